@@ -1,0 +1,182 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/unzstd.h"
+
+enum { BUFFER_BYTES = 128 << 10, POLL_MS = 200 };
+
+#define GRACE_SECONDS 1.5
+#define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
+
+double monotonic_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* False once the time allowed after Ctrl-C is over. */
+static bool wait_for_writer(struct input *input)
+{
+	struct pollfd pipe = { .fd = input->fd, .events = POLLIN };
+
+	do {
+		if (!input->interrupted || !*input->interrupted)
+			continue;
+		if (input->deadline == 0)
+			input->deadline = monotonic_seconds() + GRACE_SECONDS;
+		if (monotonic_seconds() > input->deadline)
+			return false;
+	} while (poll(&pipe, 1, POLL_MS) <= 0);
+	return true;
+}
+
+static int read_stored(struct input *input, char *to, size_t room, size_t *got, struct error *error)
+{
+	ssize_t count;
+
+	do
+		count = input->regular || wait_for_writer(input) ? read(input->fd, to, room) : 0;
+	while (count < 0 && (errno == EINTR || errno == EAGAIN));
+	if (count < 0)
+		return FAIL(error, "%s: cannot read: %s", input->name, strerror(errno));
+	*got = (size_t)count;
+	input->taken += *got;
+	return 0;
+}
+
+static int read_unpacked(struct input *input, char *to, size_t room, size_t *got,
+			 struct error *error)
+{
+	for (;;) {
+		size_t packed;
+
+		if (unzstd_read(input->unzstd, to, room, got, error))
+			return FAIL(error, "%s: %s", input->name, error->message);
+		if (*got)
+			return 0;
+		if (read_stored(input, input->packed, BUFFER_BYTES, &packed, error))
+			return -1;
+		if (!packed) {
+			input->cut_short = unzstd_in_frame(input->unzstd);
+			return 0;
+		}
+		unzstd_feed(input->unzstd, input->packed, packed);
+	}
+}
+
+static int read_more(struct input *input, char *to, size_t room, size_t *got, struct error *error)
+{
+	*got = 0;
+	if (!input->ended &&
+	    (input->unzstd ? read_unpacked : read_stored)(input, to, room, got, error))
+		return -1;
+	input->ended = !*got;
+	return 0;
+}
+
+int input_fill(struct input *input, size_t wanted, struct error *error)
+{
+	while (input->end - input->start < wanted && !input->ended) {
+		size_t got;
+
+		memmove(input->buffer, input->buffer + input->start, input->end - input->start);
+		input->end -= input->start;
+		input->start = 0;
+		if (input->end == input->room) {
+			input->room *= 2;
+			input->buffer = xreallocarray(input->buffer, input->room, 1);
+		}
+		if (read_more(input, input->buffer + input->end, input->room - input->end, &got,
+			      error))
+			return -1;
+		input->end += got;
+	}
+	return 0;
+}
+
+int input_read(struct input *input, char *to, size_t room, size_t *got, struct error *error)
+{
+	*got = MIN(room, input->end - input->start);
+	if (*got) {
+		memcpy(to, input->buffer + input->start, *got);
+		input_consume(input, *got);
+		return 0;
+	}
+	if (read_more(input, to, room, got, error))
+		return -1;
+	input->offset += *got;
+	return 0;
+}
+
+int input_skip(struct input *input, uint64_t count, struct error *error)
+{
+	while (count) {
+		if (input_fill(input, 1, error))
+			return -1;
+
+		size_t step = (size_t)MIN(count, input->end - input->start);
+
+		if (!step)
+			break;
+		input_consume(input, step);
+		count -= step;
+	}
+	return 0;
+}
+
+static int start_unpacking(struct input *input, struct error *error)
+{
+	input->unzstd = unzstd_new(error);
+	if (!input->unzstd)
+		return FAIL(error, "%s: %s", input->name, error->message);
+	input->packed = input->buffer;
+	unzstd_feed(input->unzstd, input->packed, input->end);
+	input->buffer = xmalloc(input->room);
+	input->end = 0;
+	return 0;
+}
+
+int input_open(struct input *input, const char *path, const volatile sig_atomic_t *interrupted,
+	       struct error *error)
+{
+	bool standard = !strcmp(path, "-");
+	struct stat status;
+
+	*input = (struct input){
+		.name = text_printable(span_of(standard ? "stdin" : path)),
+		.interrupted = interrupted,
+		.buffer = xmalloc(BUFFER_BYTES),
+		.room = BUFFER_BYTES,
+	};
+	input->fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+			     : open(path, O_RDONLY | O_CLOEXEC);
+	if (input->fd < 0 || fstat(input->fd, &status))
+		return FAIL(error, "%s: cannot open: %s", input->name, strerror(errno));
+	input->regular = S_ISREG(status.st_mode);
+	input->size = input->regular ? (uint64_t)status.st_size : 0;
+	if (input_fill(input, strlen(ZSTD_MAGIC), error))
+		return -1;
+	if (input->end >= strlen(ZSTD_MAGIC) &&
+	    !memcmp(input->buffer, ZSTD_MAGIC, strlen(ZSTD_MAGIC)))
+		return start_unpacking(input, error);
+	return 0;
+}
+
+void input_close(struct input *input)
+{
+	if (input->fd >= 0)
+		close(input->fd);
+	unzstd_free(input->unzstd);
+	free(input->packed);
+	free(input->buffer);
+	free(input->name);
+}

@@ -1,0 +1,62 @@
+/* A buffered file or pipe. A zstd file is decompressed on the way. */
+#ifndef BASE_INPUT_H
+#define BASE_INPUT_H
+
+#include <signal.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/span.h"
+
+struct unzstd;
+
+struct input {
+	char *name; /* fit to be shown */
+	int fd;
+	bool regular; /* never waits for a writer */
+	uint64_t size; /* of a regular file, as stored */
+	uint64_t taken; /* bytes read from fd */
+	uint64_t offset; /* of the first buffered byte, after decompression */
+	bool ended;
+	bool cut_short; /* the compressed data stops in the middle of a frame */
+	/*
+	 * If set, Ctrl-C raises this flag. The writer then has a moment to print its last lines,
+	 * and the input ends even if something still holds the pipe open.
+	 */
+	const volatile sig_atomic_t *interrupted;
+	double deadline;
+
+	char *buffer;
+	size_t start, end, room;
+	struct unzstd *unzstd;
+	char *packed;
+};
+
+/* "-" is standard input. Call input_close() whether or not this succeeds. */
+int input_open(struct input *input, const char *path, const volatile sig_atomic_t *interrupted,
+	       struct error *error);
+void input_close(struct input *input);
+
+/* Waits until that many bytes are buffered, or the input has ended. */
+int input_fill(struct input *input, size_t wanted, struct error *error);
+/* Hands over some bytes, buffered ones first; *got is 0 only at the end. */
+int input_read(struct input *input, char *to, size_t room, size_t *got, struct error *error);
+/* Passes over that many bytes, or all that are left. */
+int input_skip(struct input *input, uint64_t count, struct error *error);
+
+/* Valid until the next call that reads. */
+static inline struct span input_buffered(const struct input *input)
+{
+	return (struct span){ input->buffer + input->start, input->end - input->start };
+}
+
+static inline void input_consume(struct input *input, size_t count)
+{
+	input->start += count;
+	input->offset += count;
+}
+
+/* Seconds on a clock that never jumps. */
+double monotonic_seconds(void);
+
+#endif

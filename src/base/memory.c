@@ -1,0 +1,133 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { ARENA_BLOCK = 32 << 10, ARENA_ALIGNMENT = 8 };
+
+void *allocated(void *memory)
+{
+	if (!memory) {
+		fputs("spire-perf: out of memory\n"
+		      "  Raise the memory limit (ulimit -v), or give it less input at a time.\n",
+		      stderr);
+		exit(EXIT_FAILURE);
+	}
+	return memory;
+}
+
+void *xmalloc(size_t size)
+{
+	return allocated(malloc(MAX(size, 1)));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return allocated(calloc(MAX(count, 1), size));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return allocated(reallocarray(old, MAX(count, 1), size));
+}
+
+char *xstrdup(const char *text)
+{
+	return allocated(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+	return allocated(strndup(text, length));
+}
+
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return allocated(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *text = xvasprintf(format, args);
+	va_end(args);
+	return text;
+}
+
+void *vector_grow(void *items, size_t *room, size_t wanted, size_t size)
+{
+	*room = MAX(wanted, *room + *room / 2 + 4);
+	return xreallocarray(items, *room, size);
+}
+
+void *vector_extend(void *items, size_t *count, size_t *room, size_t wanted, size_t size)
+{
+	if (wanted > *room)
+		items = vector_grow(items, room, wanted, size);
+	memset((char *)items + *count * size, 0, (wanted - *count) * size);
+	*count = wanted;
+	return items;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	if (count >= ARENA_BLOCK || count * size >= ARENA_BLOCK / 4)
+		return *APPEND(arena->blocks) = xcalloc(count, size);
+
+	size_t bytes =
+		(MAX(count * size, 1) + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+
+	if (bytes > arena->left) {
+		arena->next = *APPEND(arena->blocks) = xcalloc(1, ARENA_BLOCK);
+		arena->left = ARENA_BLOCK;
+	}
+	arena->next += bytes;
+	arena->left -= bytes;
+	return arena->next - bytes;
+}
+
+void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size)
+{
+	return count ? memcpy(arena_alloc(arena, count, size), items, count * size) : NULL;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+	return memcpy(arena_alloc(arena, length + 1, 1), text, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_adopt(struct arena *arena, char *text)
+{
+	char *copy = arena_strdup(arena, text);
+
+	free(text);
+	return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *text = xvasprintf(format, args);
+	va_end(args);
+	return arena_adopt(arena, text);
+}
+
+void arena_free(struct arena *arena)
+{
+	EACH (block, arena->blocks)
+		free(*block);
+	free(arena->blocks.at);
+	*arena = (struct arena){ 0 };
+}

@@ -1,0 +1,85 @@
+#include "base/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MEMORY_BYTES = 4 << 20 };
+
+static const char *scratch_directory(void)
+{
+	const char *directory = getenv("TMPDIR");
+
+	return directory && *directory ? directory : "/tmp";
+}
+
+static int scratch_failed(struct error *error)
+{
+	return FAIL(error,
+		    "%s: cannot use a temporary file: %s\n"
+		    "Set TMPDIR to a directory with free space.",
+		    scratch_directory(), strerror(errno));
+}
+
+FILE *scratch_file(struct error *error)
+{
+	char *name = xasprintf("%s/spire-perf.XXXXXX", scratch_directory());
+	int fd = mkostemp(name, O_CLOEXEC);
+
+	if (fd < 0)
+		scratch_failed(error);
+	else
+		unlink(name);
+	free(name);
+	return fd < 0 ? NULL : allocated(fdopen(fd, "w+"));
+}
+
+static int spill(struct spool *spool, struct error *error)
+{
+	if (!spool->file)
+		spool->file = scratch_file(error);
+	if (!spool->file)
+		return -1;
+	if (fwrite(spool->bytes.at, 1, spool->bytes.count, spool->file) < spool->bytes.count ||
+	    fflush(spool->file))
+		return scratch_failed(error);
+	spool->bytes.count = 0;
+	return 0;
+}
+
+int spool_write(struct spool *spool, const void *records, size_t bytes, struct error *error)
+{
+	if (!bytes)
+		return 0;
+	RESERVE(spool->bytes, spool->bytes.count + bytes);
+	memcpy(spool->bytes.at + spool->bytes.count, records, bytes);
+	spool->bytes.count += bytes;
+	return spool->bytes.count > MEMORY_BYTES ? spill(spool, error) : 0;
+}
+
+int spool_replay(struct spool *spool, size_t size, void (*visit)(void *context, const void *record),
+		 void *context, struct error *error)
+{
+	if (spool->file) {
+		if (spill(spool, error))
+			return -1;
+		rewind(spool->file);
+	}
+	do {
+		if (spool->file)
+			spool->bytes.count = size * fread(spool->bytes.at, size,
+							  spool->bytes.room / size, spool->file);
+		for (size_t at = 0; at < spool->bytes.count; at += size)
+			visit(context, spool->bytes.at + at);
+	} while (spool->file && spool->bytes.count);
+	return spool->file && ferror(spool->file) ? scratch_failed(error) : 0;
+}
+
+void spool_free(struct spool *spool)
+{
+	if (spool->file)
+		fclose(spool->file);
+	free(spool->bytes.at);
+	*spool = (struct spool){ 0 };
+}

@@ -1,0 +1,73 @@
+#include "base/statistics.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+/* Moves the values below the pivot, or not above it, to the front, without a branch on them. */
+static size_t partition(double *values, size_t count, double pivot, bool with_equal)
+{
+	size_t front = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		double value = values[i];
+
+		values[i] = values[front];
+		values[front] = value;
+		front += with_equal ? !(value > pivot) : value < pivot;
+	}
+	return front;
+}
+
+double quantile(double *values, size_t count, double share)
+{
+	size_t wanted = (size_t)fmin(share * (double)count, (double)count - 1);
+	uint64_t seed = 0;
+
+	for (;;) {
+		double pivot = values[random_next(&seed) % count];
+		size_t below = partition(values, count, pivot, false);
+
+		if (wanted < below) {
+			count = below;
+			continue;
+		}
+		below += partition(values + below, count - below, pivot, true);
+		if (wanted < below)
+			return pivot;
+		values += below;
+		count -= below;
+		wanted -= below;
+	}
+}
+
+void moments_add(struct moments *moments, double x, double y)
+{
+	double dx = x - moments->x, dy = y - moments->y;
+
+	moments->count++;
+	moments->x += dx / moments->count;
+	moments->y += dy / moments->count;
+	moments->xx += dx * (x - moments->x);
+	moments->xy += dx * (y - moments->y);
+	moments->yy += dy * (y - moments->y);
+}
+
+double moments_deviation(const struct moments *moments)
+{
+	return moments->count > 1 ? sqrt(moments->xx / (moments->count - 1)) : NAN;
+}
+
+double moments_correlation(const struct moments *moments)
+{
+	return moments->xx > 0 && moments->yy > 0 ? moments->xy / sqrt(moments->xx * moments->yy)
+						  : 0;
+}
+
+double student_95(double degrees_of_freedom)
+{
+	static const double few[] = { 12.706, 4.303, 3.182, 2.776 };
+	double n = floor(fmax(degrees_of_freedom, 1));
+
+	/* The start of the Cornish-Fisher series, which is within 0.01 from five degrees on. */
+	return n <= 4 ? few[(int)n - 1] : 1.960 + (2.372 + (2.823 + 2.556 / n) / n) / n;
+}

@@ -1,0 +1,36 @@
+/* Quantiles, moments, Student's t, and random numbers that are the same in every run. */
+#ifndef BASE_STATISTICS_H
+#define BASE_STATISTICS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The value that this share of the others lie below. It reorders them; count is not 0. */
+double quantile(double *values, size_t count, double share);
+
+/* Running moments of pairs. Zeroed, it has seen none. */
+struct moments {
+	double count, x, y; /* the means */
+	double xx, xy, yy; /* sums of products of deviations */
+};
+
+void moments_add(struct moments *moments, double x, double y);
+/* Of x, as estimated from a sample; NaN for fewer than two. */
+double moments_deviation(const struct moments *moments);
+/* 0 if either does not vary. */
+double moments_correlation(const struct moments *moments);
+
+/* The factor on a standard error that gives a two-sided 95% interval. */
+double student_95(double degrees_of_freedom);
+
+/* SplitMix64. */
+static inline uint64_t random_next(uint64_t *state)
+{
+	uint64_t z = *state += 0x9e3779b97f4a7c15ULL;
+
+	z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9ULL;
+	z = (z ^ z >> 27) * 0x94d049bb133111ebULL;
+	return z ^ z >> 31;
+}
+
+#endif

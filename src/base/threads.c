@@ -1,0 +1,61 @@
+#include "base/threads.h"
+
+#include <sched.h>
+
+/* A turn lasts about as long as it takes to wake a sleeping thread, so look a few times first. */
+enum { LOOKS_BEFORE_SLEEP = 500 };
+
+struct task {
+	void (*work)(void *context);
+	void *context;
+};
+
+static void *start(void *argument)
+{
+	const struct task *task = argument;
+
+	task->work(task->context);
+	return NULL;
+}
+
+void threads_run(unsigned count, void (*work)(void *context), void *context)
+{
+	struct task task = { work, context };
+	pthread_t threads[MAX_THREADS];
+	unsigned started = 0;
+
+	while (started + 1 < count && started < MAX_THREADS &&
+	       !pthread_create(&threads[started], NULL, start, &task))
+		started++;
+	work(context);
+	while (started)
+		pthread_join(threads[--started], NULL);
+}
+
+unsigned threads_available(void)
+{
+	cpu_set_t allowed;
+
+	return sched_getaffinity(0, sizeof(allowed), &allowed) ? 1 : (unsigned)CPU_COUNT(&allowed);
+}
+
+void turn_await(struct turns *turns, size_t turn)
+{
+	for (int look = 0; look < LOOKS_BEFORE_SLEEP; look++) {
+		if (turns->current == turn)
+			return;
+		sched_yield();
+	}
+	pthread_mutex_lock(&turns->lock);
+	while (turns->current != turn)
+		pthread_cond_wait(&turns->changed, &turns->lock);
+	pthread_mutex_unlock(&turns->lock);
+}
+
+void turn_end(struct turns *turns)
+{
+	pthread_mutex_lock(&turns->lock);
+	turns->current++;
+	pthread_cond_broadcast(&turns->changed);
+	pthread_mutex_unlock(&turns->lock);
+}

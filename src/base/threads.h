@@ -1,0 +1,31 @@
+/* Running one function on several threads, and letting them take turns. */
+#ifndef BASE_THREADS_H
+#define BASE_THREADS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+enum { MAX_THREADS = 256 };
+
+/* The caller is one of the threads. If the system refuses some, fewer do the work. */
+void threads_run(unsigned count, void (*work)(void *context), void *context);
+/* How many CPUs this process may run on. */
+unsigned threads_available(void);
+
+struct turns {
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	atomic_size_t current;
+};
+
+#define TURNS_INITIALIZER                                              \
+	{                                                              \
+		PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0 \
+	}
+
+/* Returns once all earlier turns, counted from 0, have ended. */
+void turn_await(struct turns *turns, size_t turn);
+void turn_end(struct turns *turns);
+
+#endif

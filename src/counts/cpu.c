@@ -1,0 +1,202 @@
+#include "counts/cpu.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "counts/event.h"
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#endif
+
+#define INTEL "GenuineIntel-6-"
+
+/* Where a recording's events fit several equally well, the first of them is assumed. */
+const struct cpu cpus[] = {
+	{ "skl skylake kbl cfl cml", "Skylake", INTEL "[4589]E " INTEL "A[56]", CORE_SKYLAKE,
+	  CORE_NONE },
+	{ "skx clx cpx", "Skylake Server", INTEL "55", CORE_SKYLAKE, CORE_NONE },
+	{ "bdw broadwell", "Broadwell", INTEL "3D " INTEL "47", CORE_BROADWELL, CORE_NONE },
+	{ "bdx", "Broadwell Server", INTEL "4F " INTEL "56", CORE_BROADWELL, CORE_NONE },
+	{ "hsw haswell", "Haswell", INTEL "3C " INTEL "4[56]", CORE_HASWELL, CORE_NONE },
+	{ "hsx", "Haswell Server", INTEL "3F", CORE_HASWELL, CORE_NONE },
+	{ "ivb ivybridge", "Ivy Bridge", INTEL "3A", CORE_IVY_BRIDGE, CORE_NONE },
+	{ "ivt", "Ivy Bridge Server", INTEL "3E", CORE_IVY_BRIDGE, CORE_NONE },
+	{ "snb sandybridge", "Sandy Bridge", INTEL "2A", CORE_SANDY_BRIDGE, CORE_NONE },
+	{ "jkt", "Sandy Bridge Server", INTEL "2D", CORE_SANDY_BRIDGE, CORE_NONE },
+	{ "spr sapphirerapids sprmax emr", "Sapphire Rapids", INTEL "[8C]F", CORE_GOLDEN_COVE,
+	  CORE_NONE },
+	{ "gnr", "Granite Rapids", INTEL "A[DE]", CORE_GOLDEN_COVE, CORE_NONE },
+	{ "icl icelake rkl", "Ice Lake", INTEL "7[DE] " INTEL "A7", CORE_ICE_LAKE, CORE_NONE },
+	{ "icx", "Ice Lake Server", INTEL "6[AC]", CORE_ICE_LAKE, CORE_NONE },
+	{ "tgl tigerlake", "Tiger Lake", INTEL "8[CD]", CORE_ICE_LAKE, CORE_NONE },
+	{ "adl alderlake adl-glc rpl", "Alder Lake", INTEL "9[7A] " INTEL "B[7AF]",
+	  CORE_GOLDEN_COVE, CORE_GRACEMONT },
+	{ "mtl meteorlake mtl-rwc", "Meteor Lake", INTEL "A[AC] " INTEL "B5", CORE_GOLDEN_COVE,
+	  CORE_CRESTMONT },
+	{ "lnl lunarlake lnl-lnc arl", "Lunar Lake", INTEL "BD " INTEL "C[56]", CORE_LION_COVE,
+	  CORE_SKYMONT },
+	{ "adl-grt gracemont adln", "Gracemont", INTEL "BE", CORE_GRACEMONT, CORE_NONE },
+	{ "srf crestmont mtl-cmt grr", "Crestmont", INTEL "AF " INTEL "B6", CORE_CRESTMONT,
+	  CORE_NONE },
+	{ "lnl-skt skymont arl-skt", "Skymont", "", CORE_SKYMONT, CORE_NONE },
+	{ "zen4 amdzen4", "AMD Zen 4", "AuthenticAMD-25-[167A]?", CORE_ZEN4, CORE_NONE },
+	{ "zen5 amdzen5", "AMD Zen 5", "AuthenticAMD-26-? AuthenticAMD-26-[12467]?", CORE_ZEN5,
+	  CORE_NONE },
+	{ "neoverse-n1 n1", "Neoverse N1", "0x41?fd0c?", CORE_N1, CORE_NONE },
+	{ "neoverse-v2 v2", "Neoverse V2", "0x41?fd4f?", CORE_V2, CORE_NONE },
+	{ "neoverse-v1 v1", "Neoverse V1", "0x41?fd40?", CORE_V1, CORE_NONE },
+	{ "neoverse-n2 n2", "Neoverse N2", "0x410fd49[012]", CORE_N2, CORE_NONE },
+	{ "neoverse-n2-r0p3", "Neoverse N2 r0p3", "0x41?fd49?", CORE_N2_R0P3, CORE_NONE },
+	{ "neoverse-n3 n3", "Neoverse N3", "0x41?fd8e?", CORE_N3, CORE_NONE },
+	{ "neoverse-v3 v3", "Neoverse V3", "0x41?fd84?", CORE_V3, CORE_NONE },
+	{ "perf-slots", "perf's topdown events before Ice Lake", "", CORE_PERF_SLOTS, CORE_NONE },
+	{ "perf-topdown", "perf's topdown events", "", CORE_PERF_METRICS, CORE_NONE },
+	{ "generic", "perf's generic events", "", CORE_NONE, CORE_NONE },
+};
+const size_t cpu_count = ARRAY_SIZE(cpus);
+
+/* From Arm's architecture: the same on every core that has the event. */
+static const char arm_codes[] =
+	"l1i_cache_refill=1 l1i_tlb_refill=2 l1d_cache_refill=3 l1d_cache=4 l1d_tlb_refill=5 "
+	"instructions=8 "
+	"br_immed_retired=d br_return_retired=e br_mis_pred=10 cycles=11 l1i_cache=14 l2d_cache=16 "
+	"l2d_cache_refill=17 inst_spec=1b br_retired=21 br_mis_pred_retired=22 "
+	"stalled-cycles-frontend=23 "
+	"stalled-cycles-backend=24 l1d_tlb=25 l1i_tlb=26 l2d_tlb_refill=2d l2d_tlb=2f dtlb_walk=34 "
+	"itlb_walk=35 "
+	"ll_cache_rd=36 ll_cache_miss_rd=37 op_retired=3a op_spec=3b stall_slot_backend=3d "
+	"stall_slot_frontend=3e "
+	"stall_slot=3f ld_spec=70 st_spec=71 dp_spec=73 ase_spec=74 vfp_spec=75 pc_write_spec=76 "
+	"crypto_spec=77 "
+	"br_immed_spec=78 br_indirect_spec=7a isb_spec=7c dsb_spec=7d dmb_spec=7e "
+	"stall_backend_mem=4005 "
+	"sve_inst_spec=8006 fp_hp_spec=8014 fp_sp_spec=8018 fp_dp_spec=801c sve_pred_spec=8074 "
+	"sve_pred_empty_spec=8075 sve_pred_full_spec=8076 sve_pred_partial_spec=8077 "
+	"fp_scale_ops_spec=80c0 "
+	"fp_fixed_ops_spec=80c1 br_ind_retired=811d stall_frontend_membound=8158 "
+	"stall_frontend_l1i=8159 "
+	"stall_frontend_mem=815b stall_frontend_tlb=815c stall_frontend_cpubound=8160 "
+	"stall_frontend_flow=8161 "
+	"stall_frontend_flush=8162 stall_backend_membound=8164 stall_backend_l1d=8165 "
+	"stall_backend_tlb=8167 "
+	"stall_backend_st=8168 stall_backend_cpubound=816a stall_backend_busy=816b "
+	"stall_backend_rename=816d";
+
+long arm_event_code(const char *canonical)
+{
+	for (struct span rest = span_of(arm_codes); rest.length;) {
+		struct span code = span_word(&rest);
+
+		if (span_is(span_cut(&code, '='), canonical))
+			return strtol(code.at, NULL, 16);
+	}
+	return -1;
+}
+
+const struct cpu *cpu_named(const char *name)
+{
+	for (size_t i = 0; i < cpu_count; i++)
+		if (text_matches_any(cpus[i].names, name))
+			return &cpus[i];
+	return NULL;
+}
+
+const struct cpu *cpu_with_id(const char *id)
+{
+	for (size_t i = 0; i < cpu_count && id; i++)
+		if (text_matches_any(cpus[i].ids, id))
+			return &cpus[i];
+	return NULL;
+}
+
+enum core cpu_core(const struct cpu *cpu, const char *pmu)
+{
+	if (!pmu_same(pmu, "cpu_atom") && !pmu_same(pmu, "cpu_lowpower"))
+		return cpu->core;
+	return cpu->core >= CORE_GRACEMONT && cpu->core <= CORE_SKYMONT ? cpu->core
+									: cpu->small_core;
+}
+
+enum vendor core_vendor(enum core core)
+{
+	if (core >= CORE_N1 && core <= CORE_V3)
+		return VENDOR_ARM;
+	if (core == CORE_ZEN4 || core == CORE_ZEN5)
+		return VENDOR_AMD;
+	return core ? VENDOR_INTEL : VENDOR_UNKNOWN;
+}
+
+enum vendor cpu_id_vendor(const char *id)
+{
+	if (text_matches_any("GenuineIntel*", id))
+		return VENDOR_INTEL;
+	if (text_matches_any("AuthenticAMD* HygonGenuine*", id))
+		return VENDOR_AMD;
+	return text_matches_any("0x*", id) ? VENDOR_ARM : VENDOR_UNKNOWN;
+}
+
+char *cpu_short_name(const struct cpu *cpu)
+{
+	return xstrndup(cpu->names, strcspn(cpu->names, " "));
+}
+
+/* perf.data has GenuineIntel,6,85,4 or, from newer perf, GenuineIntel-6-55-4. The stepping goes. */
+char *cpu_id_normalised(const char *id)
+{
+	size_t vendor = strcspn(id, ",-");
+	char *end;
+
+	if (!strncmp(id, "0x", 2))
+		return xasprintf("0x%llx", strtoull(id, NULL, 16));
+
+	unsigned long family = id[vendor] ? strtoul(id + vendor + 1, &end, 10) : 0;
+
+	if (!family || *end != id[vendor])
+		return xstrdup(id);
+	return xasprintf("%.*s-%lu-%lX", (int)vendor, id, family,
+			 strtoul(end + 1, NULL, *end == ',' ? 10 : 16));
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+char *host_cpu_id(void)
+{
+	unsigned vendor[3] = { 0 }, signature = 0, unused;
+
+	__get_cpuid(0, &unused, &vendor[0], &vendor[2], &vendor[1]);
+	__get_cpuid(1, &signature, &unused, &unused, &unused);
+
+	unsigned family = signature >> 8 & 0xf, model = signature >> 4 & 0xf;
+
+	return xasprintf("%.12s-%u-%X", (const char *)vendor,
+			 family + (family == 0xf ? signature >> 20 & 0xff : 0),
+			 model | (family >= 6 ? signature >> 12 & 0xf0 : 0));
+}
+#else
+char *host_cpu_id(void)
+{
+	char *midr = text_first_line("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
+	char *id = midr ? cpu_id_normalised(midr) : NULL;
+
+	free(midr);
+	return id;
+}
+#endif
+
+const struct cpu *host_cpu(void)
+{
+	char *id = host_cpu_id();
+	const struct cpu *cpu = cpu_with_id(id);
+
+	free(id);
+	return cpu;
+}
+
+bool host_smt_is_on(void)
+{
+	char *active = text_first_line("/sys/devices/system/cpu/smt/active");
+	bool on = active && *active == '1';
+
+	free(active);
+	return on;
+}

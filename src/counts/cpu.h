@@ -1,0 +1,69 @@
+/*
+ * The CPUs that have built-in formulas. A CPU's id is as perf spells it: GenuineIntel-6-55 or
+ * AuthenticAMD-25-11 (family in decimal, model in hex), or an Arm core's MIDR.
+ */
+#ifndef COUNTS_CPU_H
+#define COUNTS_CPU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* One for each set of top-down formulas. */
+enum core {
+	CORE_NONE,
+	CORE_SANDY_BRIDGE,
+	CORE_IVY_BRIDGE,
+	CORE_HASWELL,
+	CORE_BROADWELL,
+	CORE_SKYLAKE,
+	CORE_ICE_LAKE,
+	CORE_GOLDEN_COVE,
+	CORE_LION_COVE,
+	CORE_GRACEMONT,
+	CORE_CRESTMONT,
+	CORE_SKYMONT,
+	CORE_ZEN4,
+	CORE_ZEN5,
+	CORE_N1,
+	CORE_N2,
+	CORE_N2_R0P3,
+	CORE_N3,
+	CORE_V1,
+	CORE_V2,
+	CORE_V3,
+	CORE_PERF_SLOTS, /* perf's topdown-total-slots and the like, before Ice Lake */
+	CORE_PERF_METRICS, /* perf's topdown-retiring and the like, from Ice Lake on */
+	CORE_COUNT
+};
+
+enum vendor { VENDOR_UNKNOWN, VENDOR_INTEL, VENDOR_AMD, VENDOR_ARM };
+
+struct cpu {
+	const char *names; /* toplev's or topdown-tool's, then others, with blanks between */
+	const char *title;
+	const char *ids; /* globs */
+	enum core core;
+	enum core small_core; /* of cpu_atom, on a hybrid CPU */
+};
+
+extern const struct cpu cpus[];
+extern const size_t cpu_count;
+
+/* NULL if there is none. */
+const struct cpu *cpu_named(const char *name);
+const struct cpu *cpu_with_id(const char *id);
+/* The core that a PMU stands for; pmu may be NULL. */
+enum core cpu_core(const struct cpu *cpu, const char *pmu);
+enum vendor core_vendor(enum core core);
+enum vendor cpu_id_vendor(const char *id);
+/* These three return strings for the caller to free; the last is NULL if it cannot tell. */
+char *cpu_short_name(const struct cpu *cpu);
+char *cpu_id_normalised(const char *id);
+char *host_cpu_id(void);
+const struct cpu *host_cpu(void);
+bool host_smt_is_on(void);
+
+/* The code of one of Arm's common events, by its canonical name; -1 if it is none. */
+long arm_event_code(const char *canonical);
+
+#endif

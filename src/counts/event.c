@@ -1,0 +1,309 @@
+#include "counts/event.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+enum { MAX_TERMS = 16 };
+
+/* The canonical name, then its aliases. '-', '_' and ' ' are one character here. */
+static const char *const generic_events[] = {
+	"cycles cpu-cycles cpu_clk_unhalted.thread cpu_clk_unhalted.thread_p cpu_clk_unhalted.core "
+	"cpu_clk_unhalted.core_p ls_not_halted_cyc",
+	"instructions inst_retired.any inst_retired.any_p inst_retired ex_ret_instr",
+	"branches branch-instructions br_inst_retired.all_branches ex_ret_brn",
+	"branch-misses br_misp_retired.all_branches ex_ret_brn_misp",
+	"cache-references longest_lat_cache.reference",
+	"cache-misses longest_lat_cache.miss",
+	"ref-cycles cpu_clk_unhalted.ref_tsc",
+	"bus-cycles",
+	"stalled-cycles-frontend idle-cycles-frontend stall_frontend",
+	"stalled-cycles-backend idle-cycles-backend stall_backend",
+	"task-clock",
+	"cpu-clock",
+	"duration_time",
+	"page-faults faults",
+	"minor-faults",
+	"major-faults",
+	"context-switches cs",
+	"cpu-migrations migrations",
+	"l1-dcache-loads",
+	"l1-dcache-load-misses l1-dcache-misses l1d-load-misses l1d-misses",
+	"l1-icache-load-misses l1-icache-misses l1i-load-misses l1i-misses",
+	/* To perf, L2 is another name for the last level. */
+	"llc-loads l2-loads",
+	"llc-stores l2-stores",
+	"llc-load-misses llc-misses l2-load-misses l2-misses",
+	"llc-store-misses l2-store-misses",
+	"dtlb-load-misses dtlb-misses",
+	"itlb-load-misses itlb-misses",
+	"slots topdown.slots topdown.slots_p",
+	"topdown-retiring perf_metrics.retiring",
+	"topdown-bad-spec perf_metrics.bad_speculation",
+	"topdown-fe-bound perf_metrics.frontend_bound",
+	"topdown-be-bound perf_metrics.backend_bound",
+	"topdown-heavy-ops perf_metrics.heavy_operations",
+	"topdown-br-mispredict perf_metrics.branch_mispredicts",
+	"topdown-fetch-lat perf_metrics.fetch_latency",
+	"topdown-mem-bound perf_metrics.memory_bound",
+};
+
+/* The first pattern that matches decides; the PMU of any other name is no core's. */
+static const struct {
+	const char *pattern;
+	bool hybrid;
+} core_pmus[] = {
+	{ "cpu", false },  { "armv8_pmuv3", false }, { "armv8_pmuv3_0", false },
+	{ "cpu_*", true }, { "armv[789]_*", true },  { "apple_*_pmu", true },
+};
+
+/* How Intel's files and libpfm4 write perf's terms, as in EVENT:c1:e1. */
+static const struct {
+	char letter;
+	const char *term;
+} term_letters[] = { { 'c', "cmask" }, { 'e', "edge" }, { 'i', "inv" }, { 'u', "umask" } };
+
+struct parts {
+	struct span pmu, body;
+	bool hybrid, user, kernel;
+	char *terms[MAX_TERMS];
+	size_t term_count;
+};
+
+static char folded(char c)
+{
+	return c == '_' || c == ' ' ? '-' : (char)tolower((unsigned char)c);
+}
+
+static bool starts_alike(struct span whole, struct span start)
+{
+	if (start.length > whole.length)
+		return false;
+	for (size_t i = 0; i < start.length; i++)
+		if (folded(whole.at[i]) != folded(start.at[i]))
+			return false;
+	return true;
+}
+
+/* The canonical name of the generic event that has this spelling, or one that starts so. */
+static struct span find_generic(struct span name, bool whole)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++) {
+		struct span rest = span_of(generic_events[i]), canonical = span_word(&rest);
+
+		for (struct span alias = canonical; alias.length; alias = span_word(&rest))
+			if ((alias.length == name.length) == whole && starts_alike(alias, name))
+				return canonical;
+	}
+	return (struct span){ 0 };
+}
+
+static bool take_modifiers(struct parts *parts, struct span text)
+{
+	for (size_t i = 0; i < text.length; i++)
+		if (!text.at[i] || !strchr("uUkKhIGHpPSDWebR", text.at[i]))
+			return false;
+	parts->user |= span_find(text, "u") || span_find(text, "U");
+	parts->kernel |= span_find(text, "k") || span_find(text, "K");
+	return true;
+}
+
+/* Spells the value in one way, and leaves out what does not change the count. */
+static void take_term(struct parts *parts, struct span name, struct span value)
+{
+	char *text = xstrndup(value.at, value.length), *end;
+	unsigned long long number = value.length ? strtoull(text, &end, 0) : 1;
+
+	if (parts->term_count < MAX_TERMS && !span_is(name, "period") &&
+	    !span_is(name, "percore")) {
+		if (value.length && *end)
+			parts->terms[parts->term_count++] =
+				xasprintf("%.*s=%s", (int)name.length, name.at, text);
+		else if (number)
+			parts->terms[parts->term_count++] =
+				xasprintf("%.*s=%llu", (int)name.length, name.at, number);
+	}
+	free(text);
+}
+
+static bool take_suffix(struct parts *parts, struct span suffix)
+{
+	if (span_is(suffix, "sup") || span_is(suffix, "user"))
+		return take_modifiers(parts, span_of(suffix.length == 3 ? "k" : "u"));
+	if (span_is(suffix, "perf_metrics") || span_is(suffix, "percore") ||
+	    span_is(suffix, "one_unit"))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(term_letters) && suffix.length > 1; i++) {
+		if (suffix.at[0] == term_letters[i].letter && is_digit(suffix.at[1])) {
+			take_term(parts, span_of(term_letters[i].term), span_skip(suffix, 1));
+			return true;
+		}
+	}
+	return take_modifiers(parts, suffix);
+}
+
+static void take_suffixes(struct parts *parts)
+{
+	const char *colon;
+
+	while ((colon = memrchr(parts->body.at, ':', parts->body.length)) &&
+	       colon > parts->body.at &&
+	       take_suffix(parts, span_between(colon + 1, span_end(parts->body))))
+		parts->body = span_between(parts->body.at, colon);
+}
+
+static bool is_core_pmu(struct span pmu, bool *hybrid)
+{
+	char *name = xstrndup(pmu.at, pmu.length);
+	size_t i = 0;
+
+	while (i < ARRAY_SIZE(core_pmus) && fnmatch(core_pmus[i].pattern, name, FNM_CASEFOLD))
+		i++;
+	free(name);
+	*hybrid = i < ARRAY_SIZE(core_pmus) && core_pmus[i].hybrid;
+	return i < ARRAY_SIZE(core_pmus);
+}
+
+/* Takes apart PMU/EVENT,TERM=VALUE/MODIFIERS. */
+static void take_core_pmu(struct parts *parts)
+{
+	struct span rest = parts->body, pmu = span_cut(&rest, '/'), inside = span_cut(&rest, '/');
+
+	if (!inside.length || !take_modifiers(parts, rest) || !is_core_pmu(pmu, &parts->hybrid))
+		return;
+	parts->pmu = pmu;
+	parts->body = inside;
+	take_suffixes(parts);
+	rest = parts->body;
+	parts->body.length = 0;
+	while (rest.length) {
+		struct span value = span_cut(&rest, ','), name = span_cut(&value, '=');
+
+		if (!value.length && name.at == inside.at)
+			parts->body = name;
+		else
+			take_term(parts, name, value);
+	}
+}
+
+static int compare_terms(const void *a, const void *b)
+{
+	return strcasecmp(*(char *const *)a, *(char *const *)b);
+}
+
+static char *canonical_body(struct span body)
+{
+	struct span generic = find_generic(body, true);
+	char *text = generic.length ? xstrndup(generic.at, generic.length)
+				    : xstrndup(body.at, body.length);
+
+	/* A raw code: r00c0 is rc0. */
+	if (text[0] == 'r' && !text[1 + strspn(text + 1, "0123456789abcdefABCDEF")])
+		while (text[1] == '0' && text[2])
+			memmove(text + 1, text + 2, strlen(text + 1));
+	return text;
+}
+
+static char *take_apart(struct span name, struct parts *parts)
+{
+	*parts = (struct parts){ .body = span_trim(name) };
+	take_suffixes(parts);
+	take_core_pmu(parts);
+	qsort(parts->terms, parts->term_count, sizeof(char *), compare_terms);
+
+	char *text = canonical_body(parts->body);
+
+	for (size_t i = 0; i < parts->term_count; i++) {
+		text_append(&text, "%s%s", *text ? "," : "", parts->terms[i]);
+		free(parts->terms[i]);
+	}
+	return text_lower(text);
+}
+
+static enum privilege privilege_of(const struct parts *parts)
+{
+	if (parts->user == parts->kernel)
+		return PRIVILEGE_ALL;
+	return parts->user ? PRIVILEGE_USER : PRIVILEGE_KERNEL;
+}
+
+char *event_canonical_at(struct span name, enum privilege *privilege)
+{
+	struct parts parts;
+	char *canonical = take_apart(name, &parts);
+
+	*privilege = privilege_of(&parts);
+	return canonical;
+}
+
+char *event_canonical(struct span name)
+{
+	enum privilege unused;
+
+	return event_canonical_at(name, &unused);
+}
+
+void event_describe(struct event *event, struct span name, struct arena *arena)
+{
+	struct parts parts;
+
+	*event = (struct event){ .name = arena_adopt(arena, text_printable(name)) };
+	event->key = event->canonical =
+		arena_adopt(arena, take_apart(span_of(event->name), &parts));
+	event->privilege = privilege_of(&parts);
+	if (event->privilege == PRIVILEGE_KERNEL)
+		event->key = arena_printf(arena, "%s:k", event->canonical);
+	if (parts.hybrid)
+		event->pmu = arena_adopt(arena, canonical_body(parts.pmu));
+	event->class = event_classify(event->canonical);
+}
+
+/* The level asked for is best, then the one that covers most. */
+unsigned event_fitness(const struct event *event, enum privilege wanted)
+{
+	return event->privilege == wanted ? 4 : 3 - event->privilege;
+}
+
+bool event_same(const char *a, const char *b)
+{
+	char *first = event_canonical(span_of(a)), *second = event_canonical(span_of(b));
+	bool same = !strcmp(first, second);
+
+	free(first);
+	free(second);
+	return same;
+}
+
+bool event_is_generic(struct span name)
+{
+	char *canonical = event_canonical(name);
+	bool generic = find_generic(span_of(canonical), true).length;
+
+	free(canonical);
+	return generic;
+}
+
+bool event_is_generic_start(struct span text)
+{
+	return !event_is_generic(text) && find_generic(text, false).length;
+}
+
+bool event_is_software_clock(const struct event *event)
+{
+	return !strcmp(event->canonical, "task-clock") || !strcmp(event->canonical, "cpu-clock");
+}
+
+double unit_seconds(const char *unit)
+{
+	if (unit && !strcmp(unit, "ns"))
+		return 1e-9;
+	return unit && !strcmp(unit, "msec") ? 1e-3 : NAN;
+}
+
+bool pmu_same(const char *a, const char *b)
+{
+	return a && b ? !strcasecmp(a, b) : a == b;
+}

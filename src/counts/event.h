@@ -1,0 +1,49 @@
+/*
+ * What an event's name says: which event it is under any spelling, on which kind of core it was
+ * counted, and at which privilege levels.
+ */
+#ifndef COUNTS_EVENT_H
+#define COUNTS_EVENT_H
+
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "base/span.h"
+#include "counts/category.h"
+
+/* Only CPUs with SMT on, before Ice Lake, have a use for this event. */
+#define BOTH_THREADS_CYCLES "cpu_clk_unhalted.thread_any"
+
+enum privilege { PRIVILEGE_ALL, PRIVILEGE_USER, PRIVILEGE_KERNEL };
+
+/* The strings live in the arena that event_describe() was given. */
+struct event {
+	const char *name; /* as perf printed it */
+	const char *canonical; /* no alias, capital, modifier or core PMU: "cycles" */
+	const char *key; /* what a model knows it by: canonical, but ":k" is kept */
+	const char *pmu; /* the kind of core on a hybrid CPU, else NULL */
+	const char *unit; /* "msec", "ns" and the like; NULL for a plain count */
+	enum privilege privilege;
+	const struct event_class *class;
+};
+
+void event_describe(struct event *event, struct span name, struct arena *arena);
+/* The caller frees the result. */
+char *event_canonical(struct span name);
+char *event_canonical_at(struct span name, enum privilege *privilege);
+/* How well the event serves where one at that privilege level is wanted: from 1, at worst, to 4. */
+unsigned event_fitness(const struct event *event, enum privilege wanted);
+/* Whether two spellings mean one event. */
+bool event_same(const char *a, const char *b);
+/* One of perf's generic events or a usual name for one. It tells a row from other output. */
+bool event_is_generic(struct span name);
+/* Whether the text is how such a name starts, but is not all of it. */
+bool event_is_generic_start(struct span text);
+/* task-clock or cpu-clock, which the kernel counts in ns. */
+bool event_is_software_clock(const struct event *event);
+/* The seconds in one of that unit; NaN if it is none of time, or NULL. */
+double unit_seconds(const char *unit);
+/* Either may be NULL. */
+bool pmu_same(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,95 @@
+#include "counts/recording.h"
+
+#include "base/text.h"
+
+enum { MAX_NAME_BYTES = 1024 };
+
+void recording_init(struct recording *recording, const char *path)
+{
+	*recording = (struct recording){ 0 };
+	recording->name = arena_adopt(&recording->arena,
+				      text_printable(span_of(strcmp(path, "-") ? path : "stdin")));
+}
+
+void recording_free(struct recording *recording)
+{
+	free(recording->events.at);
+	free(recording->seats.at);
+	names_free(&recording->spellings);
+	names_free(&recording->keys);
+	names_free(&recording->parts);
+	warnings_free(&recording->warnings);
+	arena_free(&recording->arena);
+}
+
+/* Two events of one recording, such as branches and branches:u, must not share a roofline. */
+static void make_key_unique(struct recording *recording, struct event *event)
+{
+	char *qualified = xasprintf("%s/%s", event->pmu ? event->pmu : "", event->key);
+	size_t before = recording->keys.count;
+
+	if (names_add(&recording->keys, span_of(qualified)) < before)
+		event->key = arena_printf(&recording->arena, "%s (%s)", event->key, event->name);
+	free(qualified);
+}
+
+int recording_event(struct recording *recording, struct span name, uint32_t *event,
+		    struct error *error)
+{
+	*event = names_find(&recording->spellings, name);
+	if (*event != NO_NAME)
+		return 0;
+	if (recording->events.count == MAX_EVENTS)
+		return FAIL(error,
+			    "%s: more than %d different events, which is the limit\n"
+			    "Record fewer events at a time.",
+			    recording->name, MAX_EVENTS);
+	if (name.length > MAX_NAME_BYTES)
+		return FAIL(error,
+			    "%s: an event's name is longer than the limit of %d bytes\n"
+			    "Give it a short one with perf's name= term.",
+			    recording->name, MAX_NAME_BYTES);
+	*event = names_add(&recording->spellings, name);
+	event_describe(APPEND(recording->events), name, &recording->arena);
+	make_key_unique(recording, &LAST(recording->events));
+	return 0;
+}
+
+int recording_part(struct recording *recording, struct span name, uint32_t *part,
+		   struct error *error)
+{
+	*part = names_add(&recording->parts, name);
+	if (*part >= MAX_PARTS)
+		return FAIL(error,
+			    "%s: more than %d parts, which is the limit\nUse a coarser --by.",
+			    recording->name, MAX_PARTS);
+	return 0;
+}
+
+int recording_cpu_part(struct recording *recording, uint32_t cpu, enum scope by, uint32_t *part,
+		       struct error *error)
+{
+	const struct seat *seat = cpu < recording->seats.count ? &recording->seats.at[cpu] : NULL;
+	char name[32];
+
+	*part = NO_PART;
+	if (by == BY_CPU)
+		snprintf(name, sizeof(name), "CPU%u", cpu);
+	else if (by == BY_CORE && seat && seat->known)
+		snprintf(name, sizeof(name), "S%u-C%u", seat->socket, seat->core);
+	else if (by == BY_SOCKET && seat && seat->known)
+		snprintf(name, sizeof(name), "S%u", seat->socket);
+	else
+		return 0;
+	return recording_part(recording, span_of(name), part, error);
+}
+
+const char *scope_name(enum scope scope)
+{
+	static const char *const names[SCOPE_COUNT] = {
+		NULL,	  "interval", "phase",	 "cpu",	   "core",     "socket",
+		"thread", "cgroup",   "process", "module", "function",
+	};
+
+	return names[scope];
+}
