@@ -1,0 +1,166 @@
+#include "read/lines.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/threads.h"
+
+enum { BATCH_BYTES = 128 << 10, PADDING = 33 };
+
+struct driver {
+	struct input *input;
+	const struct line_reader *reader;
+	struct error *error;
+
+	pthread_mutex_t reading; /* guards the input and the next two */
+	VECTOR(char) carried; /* the start of a line that the last batch did not hold whole */
+	size_t batches_read;
+
+	struct turns turns; /* a batch's turn guards the reader's context and the next two */
+	size_t next_line;
+	atomic_bool failed;
+};
+
+struct worker {
+	struct batch batch;
+	VECTOR(char) bytes;
+	bool too_long;
+	struct error error;
+};
+
+struct span line_next(struct span *text)
+{
+	size_t length = 0;
+
+	while (length < text->length && text->at[length] != '\n' && text->at[length] != '\r')
+		length++;
+
+	struct span line = { text->at, length };
+
+	*text = span_skip(*text, length);
+	*text = span_skip(*text, span_starts(*text, "\r\n") ? 2 : text->length > 0);
+	return line;
+}
+
+static void unify_line_ends(struct batch *batch)
+{
+	char *end = batch->text + batch->length;
+
+	for (char *at = batch->text; (at = memchr(at, '\r', (size_t)(end - at))); at++)
+		*at = at + 1 < end && at[1] == '\n' ? ' ' : '\n';
+}
+
+/* Reads until the bytes hold a line end, and says how many of them are whole lines. */
+static int read_whole_lines(struct input *input, struct worker *worker, size_t *whole)
+{
+	for (;;) {
+		size_t got;
+
+		RESERVE(worker->bytes, worker->bytes.count + BATCH_BYTES + PADDING);
+
+		char *fresh = worker->bytes.at + worker->bytes.count;
+
+		if (input_read(input, fresh, BATCH_BYTES, &got, &worker->error))
+			return -1;
+		*whole = worker->bytes.count += got;
+		if (!got)
+			return 0;
+
+		const char *end = memrchr(fresh, '\n', got);
+
+		if (end || (end = memrchr(fresh, '\r', got))) {
+			*whole = (size_t)(end + 1 - worker->bytes.at);
+			return 0;
+		}
+		worker->too_long = worker->bytes.count > MAX_LINE_BYTES;
+		if (worker->too_long)
+			return -1;
+	}
+}
+
+static int read_batch(struct driver *driver, struct worker *worker)
+{
+	struct batch *batch = &worker->batch;
+
+	RESERVE(worker->bytes, driver->carried.count + 1);
+	memcpy(worker->bytes.at, driver->carried.at, driver->carried.count);
+	worker->bytes.count = driver->carried.count;
+	if (read_whole_lines(driver->input, worker, &batch->length))
+		return -1;
+	batch->text = worker->bytes.at;
+	driver->carried.count = worker->bytes.count - batch->length;
+	RESERVE(driver->carried, driver->carried.count);
+	memcpy(driver->carried.at, batch->text + batch->length, driver->carried.count);
+	batch->unterminated = batch->length && !strchr("\r\n", batch->text[batch->length - 1]);
+	memset(batch->text + batch->length, 0, PADDING);
+	if (batch->length && (batch->unterminated || !batch->text[batch->length - 1]))
+		batch->text[batch->length++] = '\n';
+	return 0;
+}
+
+static void consume_batch(struct driver *driver, struct worker *worker, int status)
+{
+	worker->batch.first_line = driver->next_line;
+	driver->next_line += worker->batch.lines;
+	if (worker->too_long)
+		error_format(&worker->error,
+			     "%s:%zu: the line is longer than the limit of %d MiB\n"
+			     "Is this the right file?",
+			     driver->input->name, worker->batch.first_line, MAX_LINE_BYTES >> 20);
+	if (status ||
+	    driver->reader->consume(driver->reader->context, &worker->batch, &worker->error)) {
+		*driver->error = worker->error;
+		driver->failed = true;
+	}
+}
+
+static bool work_on_batch(struct driver *driver, struct worker *worker)
+{
+	pthread_mutex_lock(&driver->reading);
+
+	size_t turn = driver->batches_read++;
+	int status = read_batch(driver, worker);
+
+	pthread_mutex_unlock(&driver->reading);
+	worker->batch.lines = worker->batch.items.count = 0;
+	if (!status) {
+		unify_line_ends(&worker->batch);
+		driver->reader->parse(driver->reader->context, &worker->batch);
+	}
+	turn_await(&driver->turns, turn);
+	if (!driver->failed)
+		consume_batch(driver, worker, status);
+	turn_end(&driver->turns);
+	return !driver->failed && worker->batch.length;
+}
+
+static void work(void *context)
+{
+	struct worker worker = { 0 };
+
+	while (work_on_batch(context, &worker))
+		;
+	free(worker.batch.items.at);
+	free(worker.bytes.at);
+}
+
+int lines_read(struct input *input, size_t first_line, unsigned jobs,
+	       const struct line_reader *reader, struct error *error)
+{
+	struct driver driver = {
+		.input = input,
+		.reader = reader,
+		.error = error,
+		.reading = PTHREAD_MUTEX_INITIALIZER,
+		.turns = TURNS_INITIALIZER,
+		.next_line = first_line,
+	};
+
+	RESERVE(driver.carried, 1);
+	/* A pipe has no size and gets one thread: a second could wait in read() long after an
+	 * error. */
+	threads_run((unsigned)MIN(jobs, input->size / (4 * (size_t)BATCH_BYTES) + 1), work,
+		    &driver);
+	free(driver.carried.at);
+	return driver.failed ? -1 : 0;
+}

@@ -1,0 +1,43 @@
+/*
+ * Drives a text reader. The input is cut into batches of whole lines. Any thread may parse a
+ * batch, but batches are consumed one at a time and in order, and where they are cut does not
+ * depend on the number of threads; so neither does the result.
+ */
+#ifndef READ_LINES_H
+#define READ_LINES_H
+
+#include "base/input.h"
+
+enum { MAX_LINE_BYTES = 4 << 20 };
+
+struct batch {
+	/* Every line ends in '\n', and 32 readable bytes follow the last. parse() may edit it. */
+	char *text;
+	size_t length;
+	bool unterminated; /* the input ended without the last '\n' */
+	size_t lines; /* parse() counts them */
+	size_t first_line; /* known to consume() only; from 1 */
+	VECTOR(char) items; /* what parse() leaves for consume() */
+};
+
+struct line_reader {
+	void (*parse)(const void *context, struct batch *batch);
+	int (*consume)(void *context, const struct batch *batch, struct error *error);
+	void *context;
+};
+
+int lines_read(struct input *input, size_t first_line, unsigned jobs,
+	       const struct line_reader *reader, struct error *error);
+
+/* Takes the next line, with any kind of line end, off the text. */
+struct span line_next(struct span *text);
+
+/* Room for one more item; size is a multiple of 8. */
+static inline void *batch_append(struct batch *batch, size_t size)
+{
+	RESERVE(batch->items, batch->items.count + size);
+	batch->items.count += size;
+	return batch->items.at + batch->items.count - size;
+}
+
+#endif

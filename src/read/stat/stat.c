@@ -1,0 +1,345 @@
+/* Follows the rows through runs and intervals, and tells perf's from what got mixed in with them.
+ */
+#include "read/stat/stat.h"
+
+#include "base/text.h"
+#include "counts/hints.h"
+#include "read/lines.h"
+#include "read/number.h"
+#include "read/stat/dialect.h"
+#include "read/stat/interval.h"
+
+/* How many lines something happened to, and the first of them. */
+struct incidents {
+	size_t count, line;
+};
+
+struct reader {
+	struct source *source;
+	struct interval interval;
+	size_t line;
+	bool any_rows;
+
+	/* Of the current run. */
+	enum layout layout;
+	bool in_table; /* between the human layout's title and its footer */
+	bool full_rows; /* CSV rows have a run time */
+	double torn_fraction; /* of the time stamp in the last foreign line */
+	bool saw_fragment; /* a row without a time among rows with one */
+	bool novel_name; /* the last row's event was in no interval before */
+	struct row nameless; /* waits for its name on the next line */
+
+	struct incidents foreign, torn, cut;
+};
+
+static void note(struct incidents *incidents, size_t line)
+{
+	if (!incidents->count++)
+		incidents->line = line;
+}
+
+static void tear(struct reader *reader)
+{
+	if (!reader->interval.slice.torn)
+		note(&reader->torn, reader->line);
+	reader->interval.slice.torn = true;
+}
+
+static bool in_timed_run(const struct reader *reader)
+{
+	return reader->interval.slice.timed;
+}
+
+static int end_run(struct reader *reader, struct error *error)
+{
+	struct slice *slice = &reader->interval.slice;
+
+	slice->edge = slice->timed;
+	if (interval_flush(&reader->interval, error))
+		return -1;
+	*slice = (struct slice){ .start = 0,
+				 .end = NAN,
+				 .interval = slice->interval,
+				 .run = slice->run + slice->timed };
+	reader->full_rows = reader->in_table = reader->saw_fragment = false;
+	return 0;
+}
+
+static bool same_fraction(double time, double fraction)
+{
+	return fabs(time - floor(time) - fraction) < 5e-10;
+}
+
+static int start_interval(struct reader *reader, double time, struct error *error)
+{
+	struct slice *slice = &reader->interval.slice;
+
+	if (time > slice->end && slice->timed) {
+		if (interval_flush(&reader->interval, error))
+			return -1;
+		slice->start = slice->end;
+	} else if (end_run(reader, error)) {
+		return -1;
+	}
+	slice->edge = !slice->timed;
+	slice->timed = true;
+	slice->end = time;
+	if (same_fraction(time, reader->torn_fraction))
+		tear(reader);
+	reader->torn_fraction = NAN;
+	reader->saw_fragment = false;
+	return 0;
+}
+
+static void take_foreign(struct reader *reader, const struct row *row)
+{
+	note(&reader->foreign, reader->line);
+	if (reader->novel_name) {
+		interval_drop_last(&reader->interval);
+		tear(reader);
+	}
+	if (in_timed_run(reader) &&
+	    same_fraction(reader->interval.slice.end, row->time - floor(row->time)))
+		tear(reader);
+	else if (!isnan(row->time))
+		reader->torn_fraction = row->time - floor(row->time);
+	reader->novel_name = false;
+}
+
+/* Whether a row that could be anybody's stands where perf's would. */
+static bool fits_context(const struct reader *reader, const struct row *row)
+{
+	if (row->layout == LAYOUT_CSV)
+		return !row->bare || (!reader->full_rows &&
+				      (reader->any_rows ? reader->layout == LAYOUT_CSV : true));
+	return row->layout == LAYOUT_JSON || reader->in_table || row_is_convincing(row) ||
+	       (row->layout == reader->layout && reader->interval.counts.count &&
+		!in_timed_run(reader));
+}
+
+/* perf counts the same events in every interval, so a new name is suspect. */
+static bool is_novel(const struct reader *reader, const struct row *row)
+{
+	return in_timed_run(reader) && !reader->interval.slice.edge &&
+	       !span_equal(row->event, interval_expected(&reader->interval)) &&
+	       names_find(&reader->source->recording->spellings, row->event) == NO_NAME;
+}
+
+/* The expected name with something stuck to it, that does not make it another event's. */
+static bool is_smeared(const struct reader *reader, const struct row *row)
+{
+	struct span expected = interval_expected(&reader->interval);
+
+	return expected.length && !row->place.length && !event_is_generic(row->event) &&
+	       memmem(row->event.at, row->event.length, expected.at, expected.length);
+}
+
+static int take_count(struct reader *reader, const struct row *row, struct error *error)
+{
+	struct slice *slice = &reader->interval.slice;
+
+	if (!fits_context(reader, row)) {
+		take_foreign(reader, row);
+		return 0;
+	}
+	if (isnan(row->time) && slice->timed) {
+		/* The totals of --summary, or else the second half of a torn row. */
+		reader->saw_fragment = true;
+		return 0;
+	}
+	if (!isnan(row->time) && (row->time != slice->end || !slice->timed) &&
+	    start_interval(reader, row->time, error))
+		return -1;
+	if (reader->saw_fragment)
+		tear(reader);
+	if (!row->bare && row->layout == LAYOUT_CSV && !reader->full_rows) {
+		/* Rows without a run time before this one were not an old perf's after all. */
+		if (reader->interval.counts.count && slice->timed)
+			tear(reader);
+		reader->interval.counts.count = reader->interval.origins.count = 0;
+		reader->full_rows = true;
+	}
+	reader->novel_name = is_novel(reader, row);
+	if (reader->novel_name && is_smeared(reader, row)) {
+		reader->novel_name = false;
+		tear(reader);
+		return 0;
+	}
+	reader->any_rows = true;
+	reader->layout = row->layout;
+	return interval_add(&reader->interval, row, error);
+}
+
+static int take_late_name(struct reader *reader, const struct row *row, struct error *error)
+{
+	struct row whole = reader->nameless;
+	struct span rest = row->event;
+
+	reader->nameless.kind = ROW_FOREIGN;
+	whole.event = span_word(&rest);
+	if (is_event_name(whole.event))
+		return take_count(reader, &whole, error);
+	take_foreign(reader, row);
+	return 0;
+}
+
+static int take_row(struct reader *reader, const struct row *row, struct error *error)
+{
+	switch (row->kind) {
+	case ROW_COUNT:
+		if (row->event.length)
+			return take_count(reader, row, error);
+		reader->nameless = *row;
+		/* The text that they point to may be gone by the next line. */
+		reader->nameless.unit = reader->nameless.place = (struct span){ 0 };
+		return 0;
+	case ROW_FOREIGN:
+		if (reader->nameless.kind == ROW_COUNT)
+			return take_late_name(reader, row, error);
+		take_foreign(reader, row);
+		return 0;
+	case ROW_SHARE:
+		if (reader->interval.counts.count && LAST(reader->interval.counts).running == 1)
+			LAST(reader->interval.counts).running = row->running;
+		return 0;
+	case ROW_TITLE:
+		/* After intervals, a title opens the totals of --summary. */
+		if (!in_timed_run(reader) && end_run(reader, error))
+			return -1;
+		reader->in_table = true;
+		return 0;
+	case ROW_ELAPSED:
+		if (!in_timed_run(reader))
+			reader->interval.slice.end = row->value;
+		return end_run(reader, error);
+	default:
+		return row->kind == ROW_STARTED ? end_run(reader, error) : 0;
+	}
+}
+
+/* For the last line, when it has no line end. */
+static bool is_cut_short(const struct reader *reader, const struct row *row)
+{
+	if (row->kind != ROW_COUNT)
+		return row->kind == ROW_FOREIGN &&
+		       (!isnan(row->time) || (row->event.length && is_digit(row->event.at[0])));
+	if (row->layout == LAYOUT_CSV && reader->full_rows)
+		return row->bare || (row->open_ended && row->running < 0.1f);
+	if (!row->event.length || event_is_generic_start(row->event))
+		return true;
+	return row->bare && is_novel(reader, row);
+}
+
+static int consume(void *context, const struct batch *batch, struct error *error)
+{
+	struct reader *reader = context;
+	const struct row *rows = (const void *)batch->items.at;
+
+	for (size_t i = 0; i < batch->lines; i++) {
+		reader->line = batch->first_line + i;
+		if (batch->unterminated && i + 1 == batch->lines && is_cut_short(reader, &rows[i]))
+			note(&reader->cut, reader->line);
+		else if (take_row(reader, &rows[i], error))
+			return -1;
+	}
+	return 0;
+}
+
+/* Blanks out colour codes, which script(1) keeps, and no-break spaces that a web page put between
+ * columns. */
+static struct span tidy(char *line, size_t length)
+{
+	char *to = line;
+
+	for (struct span rest = { line, length }; rest.length; rest = span_skip(rest, 1)) {
+		size_t space = wide_space(rest);
+
+		if (span_starts(rest, "\033[")) {
+			rest = span_skip(rest, 1 + strspn(rest.at + 2, "0123456789;"));
+			rest = span_skip(rest, rest.length > 1);
+		} else if (space) {
+			*to++ = ' ';
+			rest = span_skip(rest, space - 1);
+		} else {
+			*to++ = rest.at[0];
+		}
+	}
+	return span_between(line, to);
+}
+
+static void parse(const void *context, struct batch *batch)
+{
+	struct dialect dialect = { 0 };
+	char *end = batch->text + batch->length, plain_separator = ',';
+
+	(void)context;
+	for (char *line = batch->text; line < end; batch->lines++) {
+		struct row *row = batch_append(batch, sizeof(*row));
+		const char *next = row_from_plain_csv(line, end, plain_separator, row);
+
+		if (!next) {
+			next = (const char *)memchr(line, '\n', (size_t)(end - line)) + 1;
+			row_parse(tidy(line, (size_t)(next - 1 - line)), &dialect, row);
+			if (dialect.separator[0] && !dialect.separator[1] &&
+			    strchr(",;\t|", dialect.separator[0]))
+				plain_separator = dialect.separator[0];
+		}
+		line += next - line;
+	}
+}
+
+bool stat_recognises(struct span line)
+{
+	struct dialect dialect = { 0 };
+	struct row row;
+	char *copy = xcalloc(line.length + 1, 1);
+
+	row_parse(tidy(memcpy(copy, line.at, line.length), line.length), &dialect, &row);
+
+	bool recognised = row.kind == ROW_TITLE || row_is_convincing(&row);
+
+	free(copy);
+	return recognised;
+}
+
+static void report_incidents(const struct reader *reader)
+{
+	struct warnings *warnings = &reader->source->recording->warnings;
+
+	if (reader->foreign.count)
+		warn(warnings, "skipped-lines",
+		     "skipped %zu line%s of other output, the first at line %zu",
+		     reader->foreign.count, plural(reader->foreign.count), reader->foreign.line);
+	if (reader->torn.count)
+		warn(warnings, "torn-rows",
+		     "dropped %zu interval%s in which other output tore a row, the first at line "
+		     "%zu. Keep the two apart:  " SAFE_PIPE,
+		     reader->torn.count, plural(reader->torn.count), reader->torn.line);
+	if (reader->cut.count)
+		warn(warnings, "cut-short", "line %zu, the last, is cut short and was left out",
+		     reader->cut.line);
+}
+
+int stat_read(struct source *source, struct error *error)
+{
+	struct reader reader = { .source = source,
+				 .torn_fraction = NAN,
+				 .foreign = { source->lines_skipped, 1 } };
+	struct line_reader lines = { parse, consume, &reader };
+
+	interval_init(&reader.interval, source);
+	reader.interval.slice.end = NAN;
+
+	int status = lines_read(&source->input, source->lines_skipped + 1, source->options->jobs,
+				&lines, error) ||
+		     end_run(&reader, error);
+
+	interval_free(&reader.interval);
+	report_incidents(&reader);
+	if (!status && !reader.any_rows)
+		return FAIL(error,
+			    "%s: perf stat printed no counts\n"
+			    "With --metric-only it prints derived values alone: record without it.",
+			    source->input.name);
+	return status ? -1 : 0;
+}

@@ -1,0 +1,378 @@
+#include "read/table.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "read/lines.h"
+#include "read/number.h"
+#include "read/table_layout.h"
+
+#define NO_COLUMN SIZE_MAX
+
+/* What parse() makes of a line. */
+struct parsed_row {
+	struct span line;
+	size_t number; /* in its batch */
+	size_t cells, numbers;
+	struct span bad_cell; /* the first that is neither a count nor missing */
+	size_t bad_column;
+	enum cell bad_kind;
+	bool overflows; /* has more cells than the header */
+	double values[]; /* by column */
+};
+
+struct reader {
+	struct source *source;
+	struct table_layout layout;
+	size_t *column_at; /* by cell */
+	size_t row_size;
+	struct parsed_row *spare_row;
+	struct triple *triples;
+	struct count *counts;
+	struct slice slice;
+	size_t skipped, first_skipped;
+};
+
+/* Any cell but plain digits. */
+static void parse_cell(const struct reader *reader, struct span *rest, struct parsed_row *row)
+{
+	struct span cell = table_cell_next(rest, reader->layout.separator);
+
+	if (row->cells >= reader->layout.cells) {
+		row->overflows |= cell.length > 0;
+		return;
+	}
+
+	size_t column = reader->column_at[row->cells];
+
+	if (column == NO_COLUMN)
+		return;
+
+	enum cell kind = table_cell_parse(cell, reader->layout.decimal_mark, &row->values[column]);
+
+	row->numbers += kind == CELL_NUMBER;
+	if (kind >= CELL_TEXT && !row->bad_cell.at) {
+		row->bad_cell = cell;
+		row->bad_column = column;
+		row->bad_kind = kind;
+	}
+}
+
+/* Reads cells for as long as they are plain digits, which is nearly always to the last but one. */
+static const char *parse_plain_cells(const struct reader *reader, const char *at,
+				     struct parsed_row *row)
+{
+	const char separator = reader->layout.separator;
+	const size_t *column_at = reader->column_at;
+	size_t cell = row->cells;
+
+	/* column_at[] ends in NO_COLUMN. */
+	for (; column_at[cell] != NO_COLUMN; cell++) {
+		int64_t value;
+		const char *end = scan_digits(at, &value);
+
+		if (*end != separator || end == at)
+			break;
+		row->values[column_at[cell]] = (double)value;
+		at = end + 1;
+	}
+	row->numbers += cell - row->cells;
+	row->cells = cell;
+	return at;
+}
+
+static void parse_row(const struct reader *reader, struct parsed_row *row)
+{
+	for (struct span rest = row->line; rest.at; row->cells++) {
+		if (row->cells < reader->layout.cells)
+			rest = span_between(parse_plain_cells(reader, rest.at, row),
+					    span_end(rest));
+		parse_cell(reader, &rest, row);
+	}
+	for (size_t cell = row->cells; cell < reader->layout.cells; cell++)
+		if (reader->column_at[cell] != NO_COLUMN)
+			row->values[reader->column_at[cell]] = NAN;
+}
+
+/* The values of many short rows of a wide table would take far more room than their text. */
+static bool is_deferred(const struct reader *reader, struct span line)
+{
+	return line.length < reader->layout.cells;
+}
+
+static void parse(const void *context, struct batch *batch)
+{
+	const struct reader *reader = context;
+
+	for (struct span rest = { batch->text, batch->length }; rest.length; batch->lines++) {
+		struct span line = span_cut(&rest, '\n');
+
+		if (!span_trim(line).length)
+			continue;
+
+		bool deferred = is_deferred(reader, line);
+		struct parsed_row *row =
+			batch_append(batch, deferred ? sizeof(*row) : reader->row_size);
+
+		*row = (struct parsed_row){ .line = line, .number = batch->lines };
+		if (!deferred)
+			parse_row(reader, row);
+	}
+}
+
+static bool is_summary(const struct reader *reader, struct span line)
+{
+	static const char *const words[] = {
+		"total", "sum", "mean", "average", "avg", "grand total"
+	};
+	struct span first = table_cell_next(&line, reader->layout.separator);
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (span_starts(first, words[i]))
+			return true;
+	return false;
+}
+
+/* A header further down, as after cat a.csv b.csv, must agree with the first. */
+static int check_text_row(struct reader *reader, struct span line, size_t number,
+			  struct error *error)
+{
+	bool differs = false, is_header = false;
+
+	for (size_t i = 0; line.at && i < reader->layout.cells; i++) {
+		struct span cell = table_cell_next(&line, reader->layout.separator);
+		size_t column = reader->column_at[i];
+
+		is_header |= i < 64 && event_is_generic(cell);
+		differs |= column != NO_COLUMN &&
+			   !span_is(cell, reader->layout.columns.at[column].name);
+	}
+	if (is_header && differs && reader->slice.interval)
+		return FAIL(error,
+			    "%s:%zu: a second header, with other columns than the first\n"
+			    "Give each table as a file of its own.",
+			    reader->source->input.name, number);
+	return 0;
+}
+
+static int refuse_cell(const struct reader *reader, const struct parsed_row *row, size_t number,
+		       struct error *error)
+{
+	const struct column *column = &reader->layout.columns.at[row->bad_column];
+	char *cell = text_excerpt(row->bad_cell), *name = text_excerpt(span_of(column->name));
+
+	error_format(error, "%s:%zu: column %zu (%s): \"%s\" %s", reader->source->input.name,
+		     number, column->position + 1, name, cell,
+		     row->bad_kind == CELL_AMBIGUOUS
+			     ? "may have a decimal mark or a thousands separator\nSave the table "
+			       "without thousands separators."
+			     : "is not a count\nCounts are finite and not negative. Mend the cell, "
+			       "or leave it empty if it is unknown.");
+	free(cell);
+	free(name);
+	return -1;
+}
+
+static int check_triples(const struct reader *reader, const double *values, size_t number,
+			 struct error *error)
+{
+	for (size_t i = 0; i < reader->layout.columns.count; i += 3)
+		if (values[i] == 0 && values[i + 1] + values[i + 2] > 0)
+			return FAIL(error,
+				    "%s:%zu: column %zu: Time is 0, but Work or the metric is not\n"
+				    "That is no sample: empty the three cells.",
+				    reader->source->input.name, number,
+				    reader->layout.columns.at[i].position + 1);
+	return 0;
+}
+
+static int emit_row(struct reader *reader, const struct parsed_row *row, size_t number,
+		    struct error *error)
+{
+	if (row->overflows)
+		return FAIL(
+			error,
+			"%s:%zu: more cells than the header's %zu\n"
+			"If numbers hold the separator, quote them or save the table without it.",
+			reader->source->input.name, number, reader->layout.cells);
+	if (row->bad_cell.at)
+		return refuse_cell(reader, row, number, error);
+	if (reader->layout.triples && check_triples(reader, row->values, number, error))
+		return -1;
+	reader->slice.values = row->values;
+	for (size_t i = 0; i < reader->slice.count; i++)
+		reader->counts[i].value = row->values[i];
+
+	int status = source_emit(reader->source, &reader->slice, error);
+
+	reader->slice.interval++;
+	return status;
+}
+
+static int consume(void *context, const struct batch *batch, struct error *error)
+{
+	struct reader *reader = context;
+
+	for (size_t at = 0; at < batch->items.count;) {
+		const struct parsed_row *row = (const void *)(batch->items.at + at);
+		size_t number = batch->first_line + row->number;
+
+		at += is_deferred(reader, row->line) ? sizeof(*row) : reader->row_size;
+		if (is_deferred(reader, row->line)) {
+			*reader->spare_row = *row;
+			parse_row(reader, reader->spare_row);
+			row = reader->spare_row;
+		}
+		if (batch->unterminated && at == batch->items.count && row->numbers &&
+		    row->cells < reader->layout.cells) {
+			warn(&reader->source->recording->warnings, "cut-short",
+			     "line %zu, the last, is cut short and was left out", number);
+		} else if (row->numbers && !is_summary(reader, row->line)) {
+			if (emit_row(reader, row, number, error))
+				return -1;
+		} else if (row->numbers || row->bad_cell.at) {
+			if (check_text_row(reader, row->line, number, error))
+				return -1;
+			if (!reader->skipped++)
+				reader->first_skipped = number;
+		}
+	}
+	return 0;
+}
+
+static int add_event(struct reader *reader, size_t column, uint32_t *event, struct error *error)
+{
+	struct recording *recording = reader->source->recording;
+	const struct column *named = &reader->layout.columns.at[column];
+	size_t before = recording->events.count;
+
+	if (recording_event(recording, span_of(named->name), event, error))
+		return -1;
+	if (*event >= before && *named->name)
+		return 0;
+	return FAIL(error,
+		    "%s:%zu: column %zu: %s\n"
+		    "Give each column its own name. A sample file has three a metric: "
+		    "time,work,metric,time,...",
+		    recording->name, reader->source->lines_skipped + reader->layout.header_line + 1,
+		    named->position + 1,
+		    *named->name ? "the header has this name twice" : "the metric has no name");
+}
+
+/* Cells 1 and 2 name Time and Work for the whole file, but each kind of core has its own. */
+static int add_base_event(struct reader *reader, size_t column, uint32_t *event,
+			  struct error *error)
+{
+	const char *name = reader->layout.columns.at[column].name;
+
+	if (!strchr(name, '/') || !event_same(name, reader->layout.columns.at[column % 3].name))
+		name = reader->layout.columns.at[column % 3].name;
+	return recording_event(reader->source->recording, span_of(name), event, error);
+}
+
+static int add_triples(struct reader *reader, struct error *error)
+{
+	struct recording *recording = reader->source->recording;
+	size_t count = reader->layout.columns.count / 3;
+
+	reader->slice.triples = reader->triples = xcalloc(count, sizeof(*reader->triples));
+	reader->slice.triple_count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct triple *triple = &reader->triples[i];
+		struct span name = span_of(reader->layout.columns.at[3 * i + 2].name);
+
+		if (add_base_event(reader, 3 * i, &triple->time, error) ||
+		    add_base_event(reader, 3 * i + 1, &triple->work, error))
+			return -1;
+		/* Time and Work may be metrics too. */
+		triple->metric = names_find(&recording->spellings, name);
+		if (triple->metric != triple->time && triple->metric != triple->work &&
+		    add_event(reader, 3 * i + 2, &triple->metric, error))
+			return -1;
+	}
+	if (reader->layout.left_over)
+		warn(&recording->warnings, "columns-ignored",
+		     "the last %zu column%s no whole triple of Time, Work and metric",
+		     reader->layout.left_over, reader->layout.left_over == 1 ? " makes" : "s make");
+	return 0;
+}
+
+static int add_counts(struct reader *reader, struct error *error)
+{
+	reader->slice.count = reader->layout.columns.count;
+	reader->slice.counts = reader->counts =
+		xcalloc(reader->slice.count, sizeof(*reader->counts));
+	for (size_t i = 0; i < reader->slice.count; i++) {
+		reader->counts[i] = (struct count){ .running = 1, .seconds = NAN, .spread = NAN };
+		if (add_event(reader, i, &reader->counts[i].event, error))
+			return -1;
+	}
+	return 0;
+}
+
+static int read_body(struct reader *reader, struct error *error)
+{
+	struct source *source = reader->source;
+	struct table_layout *layout = &reader->layout;
+	struct line_reader lines = { parse, consume, reader };
+
+	reader->row_size = sizeof(struct parsed_row) + layout->columns.count * sizeof(double);
+	reader->spare_row = xmalloc(reader->row_size);
+	reader->column_at = xcalloc(layout->cells + 1, sizeof(*reader->column_at));
+	memset(reader->column_at, 0xff, (layout->cells + 1) * sizeof(*reader->column_at));
+	EACH (column, layout->columns)
+		reader->column_at[column->position] = (size_t)(column - layout->columns.at);
+	input_consume(&source->input, layout->body_offset);
+	if ((layout->triples ? add_triples : add_counts)(reader, error) ||
+	    lines_read(&source->input, source->lines_skipped + layout->body_line + 1,
+		       source->options->jobs, &lines, error))
+		return -1;
+	if (!reader->slice.interval)
+		return FAIL(error,
+			    "%s:%zu: no rows of counts follow this header\nExport the table again.",
+			    source->input.name, source->lines_skipped + layout->header_line + 1);
+	if (reader->skipped)
+		warn(&source->recording->warnings, "skipped-lines",
+		     "skipped %zu row%s of text or totals, the first at line %zu", reader->skipped,
+		     plural(reader->skipped), reader->first_skipped);
+	return 0;
+}
+
+/* The last line in the buffer may be only part of one. */
+static struct span whole_lines(const struct input *input)
+{
+	struct span text = input_buffered(input);
+
+	while (!input->ended && text.length && text.at[text.length - 1] != '\n' &&
+	       text.at[text.length - 1] != '\r')
+		text.length--;
+	return text;
+}
+
+bool table_recognises(const struct source *source)
+{
+	struct table_layout layout;
+	bool found = table_layout_find(&layout, whole_lines(&source->input), source->options);
+
+	table_layout_free(&layout);
+	return found;
+}
+
+int table_read(struct source *source, struct error *error)
+{
+	struct reader reader = {
+		.source = source,
+		.slice = { .start = NAN, .end = NAN, .part = NO_PART, .timed = true }
+	};
+
+	table_layout_find(&reader.layout, whole_lines(&source->input), source->options);
+
+	int status = read_body(&reader, error);
+
+	table_layout_free(&reader.layout);
+	free(reader.column_at);
+	free(reader.spare_row);
+	free(reader.triples);
+	free(reader.counts);
+	return status;
+}
