@@ -1,0 +1,104 @@
+#include "spire/holdout.h"
+
+/* Workloads are left out one at a time, or in this many lots if there are more. */
+enum { MIN_WORKLOADS = 3, MAX_FOLDS = 16 };
+
+/* A workload's lowest predictions so far, as ratios to its measured throughput. */
+struct ratios {
+	double robust, published, baseline;
+};
+
+static size_t position_of(const struct model *model, const struct sketch *sketch)
+{
+	size_t position = 0;
+
+	while (position + 1 < model->sketched.count &&
+	       model->sketched.at[position] != sketch->workload)
+		position++;
+	return position;
+}
+
+/* Intervals are about equally long, so every point weighs the same. */
+static void predict(const struct sketch *sketch, struct robust robust,
+		    const struct roofline *roofline, double training_mean, struct ratios *ratios)
+{
+	double work = 0, events = 0, published = 0, count = (double)sketch->count;
+
+	EACH (entry, *sketch) {
+		struct point point = sketch_point(*entry);
+
+		work += point.throughput;
+		events += point.intensity > 0 ? point.throughput / point.intensity : 0;
+		published += roofline_at(roofline, point.intensity);
+	}
+	if (!(work > 0 && published > 0))
+		return;
+	ratios->robust = fmin(ratios->robust, robust_ceiling(robust, events / work) * count / work);
+	ratios->published = fmin(ratios->published, published / work);
+	ratios->baseline = fmin(ratios->baseline, training_mean * count / work);
+}
+
+static void try_fold(const struct model *model, const struct metric *metric, size_t fold,
+		     struct ratios *ratios)
+{
+	struct points points = { 0 };
+	struct envelope envelope = { 0 };
+	struct roofline roofline = { 0 };
+	double mean = 0;
+
+	EACH (sketch, metric->sketches)
+		if (position_of(model, sketch) % MAX_FOLDS != fold)
+			sketch_unpack(sketch, &points);
+	EACH (point, points) {
+		envelope_add(&envelope, *point);
+		mean += point->throughput / (double)points.count;
+	}
+	roofline_fit(&roofline, &envelope);
+
+	struct robust robust =
+		robust_fit(&points, metric_most_cost(metric, model_is_of_ipc(model)));
+
+	EACH (sketch, metric->sketches)
+		if (position_of(model, sketch) % MAX_FOLDS == fold && points.count)
+			predict(sketch, robust, &roofline, mean,
+				&ratios[position_of(model, sketch)]);
+	roofline_free(&roofline);
+	envelope_free(&envelope);
+	free(points.at);
+}
+
+/*
+ * The mean of these is the standard deviation, if errors are normal. Unlike a mean of squares, it
+ * is not all made of the one workload that is unlike any other.
+ */
+static double deviation_of(double ratio)
+{
+	return sqrt(M_PI / 2) * fmin(fabs(log(ratio)), log(4));
+}
+
+struct model_error holdout_error(const struct model *model)
+{
+	struct ratios ratios[MAX_SKETCHED_WORKLOADS];
+	struct model_error sum = { 0 };
+	double count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ratios); i++)
+		ratios[i] = (struct ratios){ NAN, NAN, NAN };
+	EACH (metric, model->metrics)
+		if (model->sketched.count >= MIN_WORKLOADS &&
+		    metric_class(*metric)->role <= ROLE_SYMPTOM)
+			for (size_t fold = 0; fold < MIN(model->sketched.count, MAX_FOLDS); fold++)
+				try_fold(model, *metric, fold, ratios);
+	for (size_t i = 0; i < ARRAY_SIZE(ratios); i++) {
+		if (isnan(ratios[i].robust))
+			continue;
+		sum.robust += deviation_of(ratios[i].robust);
+		sum.published += deviation_of(ratios[i].published);
+		sum.baseline += deviation_of(ratios[i].baseline);
+		count++;
+	}
+	if (count < MIN_WORKLOADS)
+		return (struct model_error){ NAN, NAN, NAN };
+	return (struct model_error){ sum.robust / count, sum.published / count,
+				     sum.baseline / count };
+}

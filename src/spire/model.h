@@ -1,0 +1,90 @@
+/*
+ * A model: for each metric, what its rooflines are fitted to. Merging two gives exactly the model
+ * of all their inputs, in whatever order. A model owns all that it points to.
+ */
+#ifndef SPIRE_MODEL_H
+#define SPIRE_MODEL_H
+
+#include "base/error.h"
+#include "base/names.h"
+#include "counts/event.h"
+#include "spire/robust.h"
+#include "spire/roofline.h"
+#include "spire/sketch.h"
+
+enum {
+	MAX_MODEL_METRICS = 16384,
+	MAX_SKETCHED_WORKLOADS = 64,
+	SKETCH_POINTS = 128, /* for one workload at most */
+	METRIC_POINTS = 2048, /* for all workloads together */
+};
+
+struct metric {
+	const char *name, *key, *pmu; /* as in struct event */
+	uint64_t samples;
+	double least_intensity, most_intensity;
+	struct envelope envelope;
+	VECTOR(struct sketch) sketches; /* by rising workload */
+
+	bool fitted; /* the next two are up to date */
+	struct roofline roofline;
+	struct robust robust;
+};
+
+/* Standard deviations of log(predicted / measured) for workloads that were left out; or NaN. */
+struct model_error {
+	double robust, published, baseline;
+};
+
+struct model {
+	const char *time, *work;
+	const char *time_unit; /* NULL for a plain count, or if unknown */
+	const char *cpu; /* NULL if unknown, "mixed" for several */
+	const char *origin; /* "trained", "calibrated" or "mixed" */
+	uint64_t workloads;
+	VECTOR(uint64_t) sketched; /* the workloads that have sketches: the lowest, rising */
+	struct model_error error;
+	VECTOR(struct metric *) metrics;
+	struct names index; /* numbered like the metrics */
+	struct arena arena;
+};
+
+struct model *model_new(void);
+void model_free(struct model *model);
+
+/* Adds the metric if it is new. */
+struct metric *model_metric(struct model *model, const char *name, const char *key,
+			    const char *pmu);
+/* NULL if the model has no samples of it. */
+struct metric *model_find(const struct model *model, const char *key, const char *pmu);
+/* Makes a workload of the samples that were added to a new model. */
+void model_seal(struct model *model);
+/* The error names no file. */
+int model_merge(struct model *into, const struct model *from, struct error *error);
+
+/* Whether its Time is cycles and its Work instructions. */
+bool model_is_of_ipc(const struct model *model);
+const struct event_class *metric_class(const struct metric *metric);
+/* The most Time that one of its events could take. */
+double metric_most_cost(const struct metric *metric, bool is_ipc);
+int metric_fit(struct metric *metric, bool is_ipc, struct error *error);
+/* Appends the points of one sketch. */
+void sketch_unpack(const struct sketch *sketch, struct points *points);
+
+/* For a model that is not sealed yet. */
+static inline void metric_add(struct metric *metric, const struct sample *sample,
+			      size_t sketch_points)
+{
+	struct point point = point_of(sample);
+
+	if (!metric->samples++)
+		*APPEND(metric->sketches) = (struct sketch){ 0 };
+	if (point.intensity < metric->least_intensity)
+		metric->least_intensity = point.intensity;
+	if (point.intensity > metric->most_intensity)
+		metric->most_intensity = point.intensity;
+	envelope_add(&metric->envelope, point);
+	sketch_add(metric->sketches.at, point, sketch_points);
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* A sample of one metric: Time, Work and the metric's count over the same stretch of execution. */
+#ifndef SPIRE_SAMPLE_H
+#define SPIRE_SAMPLE_H
+
+#include <math.h>
+#include <stdint.h>
+
+struct sample {
+	double time, work, metric;
+	uint32_t event;
+};
+
+/* A place on a roofline's plot. */
+struct point {
+	double intensity, throughput;
+};
+
+static inline double intensity_of(double work, double metric)
+{
+	if (work == 0)
+		return 0;
+	return metric == 0 ? INFINITY : work / metric;
+}
+
+static inline struct point point_of(const struct sample *sample)
+{
+	return (struct point){ intensity_of(sample->work, sample->metric),
+			       sample->time == 0 ? 0 : sample->work / sample->time };
+}
+
+#endif

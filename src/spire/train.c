@@ -1,0 +1,147 @@
+#include "spire/train.h"
+
+#include "base/threads.h"
+
+void trainer_init(struct trainer *trainer, const struct recording *recording, size_t sketch_points)
+{
+	*trainer = (struct trainer){ .recording = recording,
+				     .model = model_new(),
+				     .sketch_points = sketch_points };
+}
+
+int trainer_take(void *context, const struct slice *slice, const struct paired *paired,
+		 struct error *error)
+{
+	struct trainer *trainer = context;
+
+	(void)error;
+	while (trainer->metrics.count < trainer->recording->events.count) {
+		const struct event *event = &trainer->recording->events.at[trainer->metrics.count];
+
+		*APPEND(trainer->metrics) =
+			model_metric(trainer->model, event->name, event->key, event->pmu);
+	}
+	for (size_t i = 0; i < paired->sample_count && !slice->detail; i++)
+		metric_add(trainer->metrics.at[paired->samples[i].event], &paired->samples[i],
+			   trainer->sketch_points);
+	return 0;
+}
+
+static bool has_samples(const struct model *model)
+{
+	EACH (metric, model->metrics)
+		if ((*metric)->samples)
+			return true;
+	return false;
+}
+
+struct model *trainer_finish(struct trainer *trainer, const struct pairing *pairing,
+			     struct error *error)
+{
+	const struct recording *recording = trainer->recording;
+	const struct lane *lane = pairing_main_lane(pairing);
+	struct model *model = trainer->model;
+
+	if (!has_samples(model)) {
+		pairing_refuse(pairing, error);
+		return NULL;
+	}
+	model->time = arena_strdup(&model->arena, recording->events.at[lane->time].name);
+	model->work = arena_strdup(&model->arena, recording->events.at[lane->work].name);
+	model->time_unit = arena_strdup(&model->arena, recording->events.at[lane->time].unit);
+	model->cpu = arena_strdup(&model->arena, recording->cpu_id);
+	model->origin = "trained";
+	model_seal(model);
+	trainer->model = NULL;
+	return model;
+}
+
+void trainer_free(struct trainer *trainer)
+{
+	model_free(trainer->model);
+	free(trainer->metrics.at);
+}
+
+static struct model *train_file(const char *path, const struct read_options *options,
+				struct warnings *warnings, struct error *error)
+{
+	struct recording recording;
+	struct trainer trainer;
+	struct pairing pairing;
+	struct model *model = NULL;
+
+	recording_init(&recording, path);
+	trainer_init(&trainer, &recording, SKETCH_POINTS);
+	pairing_init(&pairing, &recording,
+		     &(struct pairing_options){ options->time, options->work, NULL, true,
+						trainer_take, &trainer });
+	if (!read_recording(path, options, &recording, &(struct sink){ pairing_take, &pairing },
+			    error))
+		model = trainer_finish(&trainer, &pairing, error);
+	warnings_copy(warnings, &recording.warnings);
+	pairing_warn(&pairing, warnings);
+	pairing_free(&pairing);
+	trainer_free(&trainer);
+	recording_free(&recording);
+	return model;
+}
+
+struct batch_of_files {
+	char *const *paths;
+	size_t count;
+	struct read_options options;
+	const struct warning_sink *sink;
+	atomic_size_t next;
+	struct turns turns; /* a file's turn guards the rest */
+	struct model *sum;
+	atomic_bool failed;
+	struct error *error;
+};
+
+static void add_to_sum(struct batch_of_files *batch, const char *path, const struct model *model,
+		       struct error *error)
+{
+	if (model && !model_merge(batch->sum, model, error))
+		return;
+	if (model)
+		error_format(error, "%s: %s", path, error->message);
+	*batch->error = *error;
+	batch->failed = true;
+}
+
+static void train_some(void *context)
+{
+	struct batch_of_files *batch = context;
+
+	for (size_t i; (i = batch->next++) < batch->count;) {
+		struct warnings warnings = { 0 };
+		struct error error;
+		struct model *model = batch->failed ? NULL
+						    : train_file(batch->paths[i], &batch->options,
+								 &warnings, &error);
+
+		turn_await(&batch->turns, i);
+		if (!batch->failed) {
+			batch->sink->show(batch->sink->context, batch->paths[i], &warnings);
+			add_to_sum(batch, batch->paths[i], model, &error);
+		}
+		turn_end(&batch->turns);
+		model_free(model);
+		warnings_free(&warnings);
+	}
+}
+
+struct model *train_files(char *const *paths, size_t count, const struct read_options *options,
+			  const struct warning_sink *sink, struct error *error)
+{
+	struct batch_of_files batch = { paths,	     count, *options, sink, 0, TURNS_INITIALIZER,
+					model_new(), false, error };
+	unsigned threads = (unsigned)MAX(MIN(options->jobs, count), 1);
+
+	batch.options.jobs = options->jobs / threads;
+	threads_run(threads, train_some, &batch);
+	if (!batch.failed)
+		return batch.sum;
+	model_free(batch.sum);
+	return NULL;
+}

@@ -1,0 +1,36 @@
+/* Making a model of recordings. */
+#ifndef SPIRE_TRAIN_H
+#define SPIRE_TRAIN_H
+
+#include "read/read.h"
+#include "spire/model.h"
+#include "spire/pairing.h"
+
+/* Gathers the samples of one recording into a model of one workload. */
+struct trainer {
+	const struct recording *recording;
+	struct model *model;
+	VECTOR(struct metric *) metrics; /* by event */
+	size_t sketch_points;
+};
+
+void trainer_init(struct trainer *trainer, const struct recording *recording, size_t sketch_points);
+/* A pairing's take(), with the trainer as its context. */
+int trainer_take(void *context, const struct slice *slice, const struct paired *paired,
+		 struct error *error);
+/* Hands over the model; NULL, with the reason, if there were no samples. */
+struct model *trainer_finish(struct trainer *trainer, const struct pairing *pairing,
+			     struct error *error);
+void trainer_free(struct trainer *trainer);
+
+struct warning_sink {
+	void (*show)(void *context, const char *path, const struct warnings *warnings);
+	void *context;
+};
+
+/* The model of the files, or NULL. Warnings and errors come in the files' order, however many
+ * threads work. */
+struct model *train_files(char *const *paths, size_t count, const struct read_options *options,
+			  const struct warning_sink *sink, struct error *error);
+
+#endif
