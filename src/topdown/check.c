@@ -1,0 +1,108 @@
+#include "topdown/check.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+/* In points. Less than the first rounds away; Arm's level 1 is off by up to the second by design.
+ */
+#define RANGE_SLACK 0.05
+#define SUM_SLACK 3
+
+#define USUAL_CAUSES                                                                              \
+	"The events may have been counted at different times, or the formulas be another CPU's: " \
+	"see --cpu and --smt"
+
+size_t tree_check_values(const struct tree *tree, int level, struct warnings *warnings)
+{
+	const struct definitions *definitions = tree->definitions;
+	struct text_list outside = { 0 };
+	double sum = 0;
+	size_t roots = 0;
+
+	for (size_t i = 0; i < definitions->tree_size; i++) {
+		const struct node *node = &definitions->nodes.at[definitions->order.at[i]];
+		double value = tree_value(tree, definitions->order.at[i]);
+
+		if (node->level <= level && node->is_percent &&
+		    (value < -RANGE_SLACK || value > 100 + RANGE_SLACK)) {
+			char *item = xasprintf("%s (%.1f%%)", node->name, value);
+
+			text_list_add(&outside, item);
+			free(item);
+		}
+		if (node->level == 1 && !strcmp(node->unit, "percent of slots")) {
+			sum += value;
+			roots++;
+		}
+	}
+
+	bool uneven = roots >= 4 && fabs(sum - 100) > SUM_SLACK;
+
+	if (outside.count)
+		warn(warnings, "topdown-out-of-range",
+		     "top-down shares outside 0 to 100%%: %s. " USUAL_CAUSES,
+		     text_list_end(&outside));
+	if (uneven)
+		warn(warnings, "topdown-sum",
+		     "top-down level 1 adds up to %.1f%%, not 100%%. " USUAL_CAUSES, sum);
+	free(outside.text);
+	return outside.count + uneven;
+}
+
+/* All of them, so that the list can be pasted after -e. */
+static char *missing_inputs(const struct binding *binding, const bool *nodes,
+			    struct text_list *constants)
+{
+	const struct definitions *definitions = binding->definitions;
+	bool *needed = binding_needs(binding, nodes);
+	char *events = NULL;
+
+	for (size_t i = 0; i < definitions->inputs.count; i++) {
+		const struct input_name *input = &definitions->inputs.at[i];
+
+		if (!needed[i] || !isnan(binding->inputs[i].value))
+			continue;
+		if (input->kind == INPUT_EVENT)
+			text_append(&events, "%s%s", events ? "," : "", input->spelling);
+		else
+			text_list_add(constants, input->spelling);
+	}
+	free(needed);
+	return events;
+}
+
+void tree_check_events(const struct tree *tree, const struct binding *binding, int level,
+		       bool others, struct warnings *warnings)
+{
+	const struct definitions *definitions = tree->definitions;
+	bool *unknown = xcalloc(definitions->nodes.count, sizeof(*unknown));
+	struct text_list names = { 0 }, constants = { 0 };
+
+	EACH (number, definitions->order) {
+		const struct node *node = &definitions->nodes.at[*number];
+
+		unknown[*number] = isnan(tree->values[*number].raw) &&
+				   (node->level ? node->level <= level : others && !node->is_extra);
+		if (unknown[*number])
+			text_list_add(&names, node->name);
+	}
+
+	char *events = missing_inputs(binding, unknown, &constants);
+
+	text_list_end(&names);
+	if (events)
+		warn(warnings, "topdown-missing-events",
+		     "unknown for lack of events: %s. Add  -e %s", names.text, events);
+	if (constants.count)
+		warn(warnings, "topdown-missing-constants",
+		     "some formulas need %s, which the recording does not tell",
+		     text_list_end(&constants));
+	if (names.count && !events && !constants.count)
+		warn(warnings, "topdown-undefined",
+		     "unknown because a formula divides by a count of zero: %s", names.text);
+	free(events);
+	free(names.text);
+	free(constants.text);
+	free(unknown);
+}

@@ -1,0 +1,245 @@
+#include "topdown/tree.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* toplev goes no deeper where the two largest children are this close, in points. */
+#define CLOSE_SIBLINGS 5
+/* For CPUs without thresholds: a stall category of this share outranks Retiring. */
+#define NOTABLE_STALL 20
+
+static bool is_input(const struct event *event, const struct input_name *input)
+{
+	char raw[32], term[32];
+
+	if (input->privilege != PRIVILEGE_ALL && input->privilege != event->privilege)
+		return false;
+	if (!strcmp(event->canonical, input->canonical))
+		return true;
+	if (input->code < 0 || (event->canonical[0] != 'r' && event->canonical[0] != 'e'))
+		return false;
+	snprintf(raw, sizeof(raw), "r%lx", input->code);
+	snprintf(term, sizeof(term), "event=%ld", input->code);
+	return !strcmp(event->canonical, raw) || !strcmp(event->canonical, term);
+}
+
+static uint32_t find_event(const struct recording *recording, const char *pmu,
+			   const struct input_name *input)
+{
+	const struct event *best = NULL;
+
+	EACH (event, recording->events)
+		if ((!event->pmu || pmu_same(event->pmu, pmu)) && is_input(event, input) &&
+		    (!best || event_fitness(event, input->privilege) >
+				      event_fitness(best, input->privilege)))
+			best = event;
+	return best ? (uint32_t)(best - recording->events.at) : NO_NAME;
+}
+
+static bool has_event(const struct recording *recording, const char *pmu, const char *canonical)
+{
+	return find_event(recording, pmu,
+			  &(struct input_name){ .canonical = canonical, .code = -1 }) != NO_NAME;
+}
+
+struct binding *binding_new(struct definitions *definitions, const struct recording *recording,
+			    const char *pmu, enum smt smt)
+{
+	struct binding *binding = xcalloc(1, sizeof(*binding));
+	bool both_threads = has_event(recording, pmu, BOTH_THREADS_CYCLES);
+	bool one_thread = has_event(recording, pmu, "cpu_clk_unhalted.one_thread_active") &&
+			  has_event(recording, pmu, "int_misc.recovery_cycles_any");
+
+	binding->definitions = definitions;
+	binding->smt = smt == SMT_UNKNOWN ? both_threads || one_thread : smt == SMT_ON;
+	binding->core_wide = both_threads || !one_thread;
+	binding->events = xcalloc(definitions->inputs.count, sizeof(*binding->events));
+	binding->inputs = xcalloc(definitions->inputs.count, sizeof(*binding->inputs));
+	binding->results = xcalloc(definitions->program.ops.count, sizeof(*binding->results));
+	for (size_t i = 0; i < definitions->inputs.count; i++)
+		binding->events[i] = find_event(recording, pmu, &definitions->inputs.at[i]);
+	return binding;
+}
+
+void binding_free(struct binding *binding)
+{
+	if (!binding)
+		return;
+	definitions_free(binding->definitions);
+	free(binding->events);
+	free(binding->inputs);
+	free(binding->results);
+	free(binding);
+}
+
+bool binding_sums_cores(const struct binding *binding)
+{
+	for (size_t i = 0; i < binding->definitions->inputs.count; i++)
+		if (binding->events[i] != NO_NAME &&
+		    !strcmp(binding->definitions->inputs.at[i].canonical, BOTH_THREADS_CYCLES))
+			return binding->smt;
+	return false;
+}
+
+static struct operand input_value(const struct binding *binding, const struct tree_counts *counts,
+				  size_t input)
+{
+	uint32_t event = binding->events[input];
+
+	switch (binding->definitions->inputs.at[input].kind) {
+	case INPUT_EVENT:
+		return event < counts->event_count ? counts->events[event]
+						   : (struct operand){ NAN, 1 };
+	case INPUT_SMT:
+		return (struct operand){ binding->smt, 1 };
+	case INPUT_THREADS:
+		return (struct operand){ 1 + binding->smt, 1 };
+	case INPUT_CORE_WIDE:
+		return (struct operand){ binding->core_wide || !binding->smt, 1 };
+	case INPUT_SECONDS:
+		return (struct operand){ counts->seconds, 1 };
+	case INPUT_MILLISECONDS:
+		return (struct operand){ 1000 * counts->seconds, 1 };
+	default:
+		return (struct operand){ NAN, 1 };
+	}
+}
+
+static bool is_candidate(const struct tree *tree, uint32_t node, uint32_t parent, int level)
+{
+	const struct node *definition = &tree->definitions->nodes.at[node];
+
+	return definition->parent == parent && definition->level <= level &&
+	       tree->values[node].above != ANSWER_NO && tree_value(tree, node) > -5 &&
+	       tree_value(tree, node) < 105;
+}
+
+/* The largest child that is over its threshold, and its lead over the next. */
+static uint32_t largest_child(const struct tree *tree, uint32_t parent, int level, bool stalls_only,
+			      double *lead)
+{
+	uint32_t best = NO_NODE;
+	double second = -INFINITY;
+
+	for (size_t i = 0; i < tree->definitions->tree_size; i++) {
+		uint32_t node = tree->definitions->order.at[i];
+
+		if (!is_candidate(tree, node, parent, level) ||
+		    (stalls_only &&
+		     (tree->definitions->nodes.at[node].category == CATEGORY_RETIRING ||
+		      (tree->values[node].above == ANSWER_UNKNOWN &&
+		       tree_value(tree, node) < NOTABLE_STALL))))
+			continue;
+		if (best == NO_NODE || tree_value(tree, node) > tree_value(tree, best)) {
+			second = best == NO_NODE ? second : tree_value(tree, best);
+			best = node;
+		} else {
+			second = fmax(second, tree_value(tree, node));
+		}
+	}
+	*lead = best == NO_NODE ? 0 : tree_value(tree, best) - second;
+	return best;
+}
+
+/* A root is the largest only if the roots that are unknown leave no room for a larger. */
+static bool is_surely_largest(const struct tree *tree, uint32_t root)
+{
+	double rest = 100;
+	bool all_known = true;
+
+	for (size_t i = 0; i < tree->definitions->tree_size; i++) {
+		uint32_t node = tree->definitions->order.at[i];
+
+		if (tree->definitions->nodes.at[node].level == 1) {
+			all_known &= !isnan(tree_value(tree, node));
+			rest -= fmax(tree_value(tree, node), 0);
+		}
+	}
+	return all_known || tree_value(tree, root) > rest;
+}
+
+static uint32_t find_bottleneck(const struct tree *tree, int level, bool stalls_only)
+{
+	double lead;
+	uint32_t node = largest_child(tree, NO_NODE, level, stalls_only, &lead);
+
+	if (node == NO_NODE || !is_surely_largest(tree, node))
+		return NO_NODE;
+	for (uint32_t child; (child = largest_child(tree, node, level, false, &lead)) != NO_NODE &&
+			     lead > CLOSE_SIBLINGS;)
+		node = child;
+	return node;
+}
+
+struct tree tree_evaluate(struct binding *binding, const struct tree_counts *counts, int level,
+			  struct arena *arena)
+{
+	const struct definitions *definitions = binding->definitions;
+	struct tree tree = { definitions,
+			     arena_alloc(arena, definitions->nodes.count, sizeof(*tree.values)),
+			     NO_NODE, NO_NODE };
+	double lead;
+
+	for (size_t i = 0; i < definitions->inputs.count; i++) {
+		binding->inputs[i] = input_value(binding, counts, i);
+		if (isnan(binding->inputs[i].value))
+			binding->inputs[i].running = 0;
+	}
+	program_run(&definitions->program, binding->inputs, binding->results);
+	for (size_t i = 0; i < definitions->nodes.count; i++) {
+		const struct node *node = &definitions->nodes.at[i];
+		struct operand result = binding->results[node->value.op];
+
+		tree.values[i] = (struct node_value){ isfinite(result.value) ? result.value : NAN,
+						      result.running,
+						      isnan(result.value) && result.running == 0,
+						      ANSWER_UNKNOWN };
+		if (node->threshold.op != NO_OP && isfinite(result.value))
+			tree.values[i].above = fabs(binding->results[node->threshold.op].value) > 0
+						       ? ANSWER_YES
+						       : ANSWER_NO;
+	}
+	tree.toplev_bottleneck = find_bottleneck(&tree, level, false);
+	tree.bottleneck = largest_child(&tree, NO_NODE, level, true, &lead) == NO_NODE
+				  ? tree.toplev_bottleneck
+				  : find_bottleneck(&tree, level, true);
+	return tree;
+}
+
+size_t tree_known(const struct tree *tree, int level)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; tree->definitions && i < tree->definitions->order.count; i++) {
+		uint32_t node = tree->definitions->order.at[i];
+
+		count += tree->definitions->nodes.at[node].level == level &&
+			 !isnan(tree->values[node].raw);
+	}
+	return count;
+}
+
+size_t tree_size_of_level(const struct tree *tree, int level)
+{
+	size_t count = 0;
+
+	EACH (node, tree->definitions->nodes)
+		count += node->level == level;
+	return count;
+}
+
+bool *binding_needs(const struct binding *binding, const bool *nodes)
+{
+	const struct definitions *definitions = binding->definitions;
+	bool *ops = xcalloc(definitions->program.ops.count, sizeof(*ops)),
+	     *inputs = xcalloc(definitions->inputs.count, sizeof(*inputs));
+
+	for (size_t i = 0; i < definitions->nodes.count; i++)
+		ops[definitions->nodes.at[i].value.op] |= nodes[i];
+	program_trace(&definitions->program, binding->results, ops);
+	for (size_t i = 0; i < definitions->program.ops.count; i++)
+		if (ops[i] && definitions->program.ops.at[i].kind == OP_INPUT)
+			inputs[definitions->program.ops.at[i].a] = true;
+	free(ops);
+	return inputs;
+}

@@ -1,0 +1,63 @@
+/* Definitions applied to counts: the value of every node, and which one is the bottleneck. */
+#ifndef TOPDOWN_TREE_H
+#define TOPDOWN_TREE_H
+
+#include "counts/recording.h"
+#include "topdown/definitions.h"
+
+enum answer { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES };
+
+struct node_value {
+	double raw; /* times the node's scale for its unit; NaN if unknown */
+	float running;
+	bool lacks_input; /* as opposed to a division by zero */
+	uint8_t above; /* an answer: is it over its threshold? Unknown where it has none */
+};
+
+/* What was counted over some stretch. */
+struct tree_counts {
+	struct operand *events; /* by the recording's numbers; NaN where there is no count */
+	size_t event_count;
+	double seconds;
+};
+
+/* Definitions whose events have been looked up in a recording. It owns them. */
+struct binding {
+	struct definitions *definitions;
+	uint32_t *events; /* by input; NO_NAME where the recording lacks it */
+	bool smt; /* as given, or as the events suggest */
+	bool core_wide; /* both threads of a core must be summed */
+	struct operand *inputs, *results; /* of the last evaluation */
+};
+
+struct tree {
+	const struct definitions *definitions; /* NULL if it was not evaluated */
+	struct node_value *values; /* by node */
+	uint32_t bottleneck; /* or NO_NODE */
+	uint32_t toplev_bottleneck; /* differs where Retiring is the largest share */
+};
+
+/*  Takes over the definitions. */
+struct binding *binding_new(struct definitions *definitions, const struct recording *recording,
+			    const char *pmu, enum smt smt);
+void binding_free(struct binding *binding);
+
+/* Whether its formulas need the counts of both threads of a core. */
+bool binding_sums_cores(const struct binding *binding);
+
+/* The bottleneck is sought down to that level. The values live in the arena. */
+struct tree tree_evaluate(struct binding *binding, const struct tree_counts *counts, int level,
+			  struct arena *arena);
+
+static inline double tree_value(const struct tree *tree, uint32_t node)
+{
+	return tree->values[node].raw * tree->definitions->nodes.at[node].scale;
+}
+
+/* How many nodes of that level of the tree have a value. */
+size_t tree_known(const struct tree *tree, int level);
+size_t tree_size_of_level(const struct tree *tree, int level);
+/* What the last evaluation read for the chosen nodes: an array by input, for the caller to free. */
+bool *binding_needs(const struct binding *binding, const bool *nodes);
+
+#endif
