@@ -1,0 +1,48 @@
+AC_PREREQ([2.69])
+AC_INIT([spire-perf], [0.1])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_LN_S
+AC_PROG_AWK
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_ARG_VAR([PYTHON], [the Python 3 that runs the tests])
+AC_PATH_PROG([PYTHON], [python3], [python3])
+
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.10], [],
+	[AC_MSG_ERROR([Jansson is required: install libjansson-dev or jansson-devel])])
+
+dnl SPIRE_OPTIONAL(NAME, option, pkg-config modules, Debian package, what it is for, [another way to look])
+AC_DEFUN([SPIRE_OPTIONAL], [
+	AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave out $5])])
+	found=no
+	AS_IF([test "$with_$2" != no], [PKG_CHECK_MODULES([$1], [$3], [found=yes], [$6
+		:])])
+	AS_IF([test $found = yes], [
+		AC_DEFINE([HAVE_$1], [1], [Define for $5.])
+		summary="$summary
+  yes  $5"
+	], [test "$with_$2" = yes], [AC_MSG_ERROR([--with-$2 needs $4])], [
+		summary="$summary
+  no   $5: needs $4"
+	])
+	AM_CONDITIONAL([HAVE_$1], [test $found = yes])
+])
+
+SPIRE_OPTIONAL([ZSTD], [zstd], [libzstd], [libzstd-dev], [compressed recordings])
+SPIRE_OPTIONAL([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [the unit tests])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+AC_MSG_NOTICE([optional features:$summary])

@@ -1,0 +1,60 @@
+#include "cli/cli.h"
+
+enum { USUAL_ROWS = 10 };
+
+static int add_file(struct report *report, const char *path, struct error *error)
+{
+	size_t first = report->workloads.count;
+
+	if (report_add_file(report, path, error))
+		return -1;
+	for (size_t i = first; i < report->workloads.count; i++)
+		if (report->workloads.at[i].limits.count)
+			return 0;
+	if (!warnings_have(&report->workloads.at[first].warnings, "not-in-model"))
+		return pairing_refuse(&LAST(report->studies)->pairing, error);
+	return FAIL(error,
+		    "%s: the model has none of its events\nRecord those that  spire-perf models "
+		    "show %s  lists, or train on these.",
+		    report->workloads.at[first].name, report->options->model_name);
+}
+
+static int run(struct options *options)
+{
+	struct report report = { .options = &options->analysis };
+	struct error error;
+	size_t count;
+	char *const *inputs = cli_inputs(options, 1, &count);
+
+	if (!inputs)
+		return EXIT_USAGE;
+	options->model_path = options->arguments.at[0];
+	if (!options->view.rows_given)
+		options->view.rows = USUAL_ROWS;
+
+	int status = cli_check_output(options, options->output, &error) ||
+		     cli_load_model(options, &error);
+
+	for (size_t i = 0; i < count && !status; i++)
+		status = add_file(&report, inputs[i], &error);
+	if (status ||
+	    cli_deliver(options, &report,
+			options->format->render == render_json ? render_json : render_listing,
+			&error))
+		status = cli_failure(&error);
+	report_free(&report);
+	return status;
+}
+
+const struct command analyze_command = {
+	ANALYZE,
+	"analyze",
+	"[OPTION]... MODEL FILE...",
+	"the plain SPIRE listing: estimate, left, metric",
+	"List the metrics with the lowest throughput estimates, exactly as the published SPIRE "
+	"method does. "
+	"The second column is the share of Time left of the roofline's peak, where fewer events "
+	"would help.",
+	1,
+	run,
+};

@@ -1,0 +1,107 @@
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "counts/hints.h"
+
+static const struct command *const commands[] = {
+	&report_command, &train_command, &analyze_command, &convert_command, &merge_command,
+};
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int signal)
+{
+	(void)signal;
+	interrupted = 1;
+}
+
+/* Ctrl-C reaches perf too, which then prints its last counts. A second one ends us. */
+static void outlive_the_writer(struct options *options)
+{
+	struct sigaction action = { .sa_handler = note_interrupt,
+				    .sa_flags = (int)SA_RESETHAND | SA_RESTART };
+	struct stat input;
+	bool piped = !fstat(STDIN_FILENO, &input) &&
+		     (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode));
+	bool reads_it =
+		options->arguments.count <= (options->command->id & (TRAIN | ANALYZE) ? 1 : 0);
+
+	EACH (argument, options->arguments)
+		reads_it |= !strcmp(*argument, "-");
+	if (!piped || !reads_it || !(options->command->id & (REPORT | TRAIN | ANALYZE | CONVERT)))
+		return;
+	sigaction(SIGINT, &action, NULL);
+	options->analysis.read.interrupted = &interrupted;
+}
+
+/* Caught and not ignored, so that a command that we start gets the usual behaviour. */
+static void do_nothing(int signal)
+{
+	(void)signal;
+}
+
+static void print_help(const struct command *command)
+{
+	printf("Usage: spire-perf %s %s\n\n", command->id == REPORT ? "[report]" : command->name,
+	       command->arguments);
+	text_wrap(stdout, command->help, 0, 80);
+	if (command->id == REPORT) {
+		puts("\n  " SAFE_PIPE "\n\nOther commands, each with its own --help:");
+		for (size_t i = 1; i < ARRAY_SIZE(commands); i++)
+			printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
+	}
+	options_print_help(stdout, command);
+	puts("\nThe manual is spire-perf(1).");
+}
+
+static int flush_output(int status)
+{
+	struct output output;
+	struct error error;
+
+	return status || !(output_open(&output, NULL, &error) || output_commit(&output, &error))
+		       ? status
+		       : cli_failure(&error);
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands) && name; i++)
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	const struct command *named = find_command(argv[1]),
+			     *command = named ? named : &report_command;
+	struct options options;
+
+	text_init();
+	json_init();
+	/* A closed pipe and a file past its size limit are errors of writing, with a message. */
+	signal(SIGPIPE, do_nothing);
+	signal(SIGXFSZ, do_nothing);
+	if (argc == 2 && (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))) {
+		puts(PACKAGE_STRING);
+		return flush_output(EXIT_SUCCESS);
+	}
+
+	int status =
+		options_parse(&options, command, argc - (named != NULL), argv + (named != NULL));
+
+	if (!status && options.help) {
+		print_help(command);
+	} else if (!status) {
+		outlive_the_writer(&options);
+		status = command->run(&options);
+	}
+	options_free(&options);
+	return flush_output(status);
+}

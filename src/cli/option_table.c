@@ -1,0 +1,251 @@
+#include "cli/option_table.h"
+
+#include <errno.h>
+
+#include "base/threads.h"
+
+static const char *take_flag(struct options *options, void *field, const char *value)
+{
+	(void)options, (void)value;
+	*(bool *)field = true;
+	return NULL;
+}
+
+static const char *take_text(struct options *options, void *field, const char *value)
+{
+	(void)options;
+	*(const char **)field = value;
+	return *value ? NULL : "something";
+}
+
+static bool parse_whole(const char *value, long least, long most, long *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtol(value, &end, 10);
+	return !errno && end > value && !*end && *number >= least && *number <= most;
+}
+
+static bool parse_real(const char *value, const char *unit, double *number)
+{
+	char *end;
+
+	*number = strtod(value, &end);
+	return end > value && (!*end || !strcmp(end, unit)) && isfinite(*number) && *number >= 0;
+}
+
+static const char *take_rows(struct options *options, void *field, const char *value)
+{
+	long rows;
+
+	if (!parse_whole(value, 0, INT32_MAX, &rows))
+		return "a number of rows, or 0 for all";
+	*(size_t *)field = rows ? (size_t)rows : SIZE_MAX;
+	options->view.rows_given = true;
+	return NULL;
+}
+
+static const char *take_level(struct options *options, void *field, const char *value)
+{
+	long level;
+
+	if (!parse_whole(value, 1, MAX_LEVEL, &level))
+		return "a level from 1 to 16";
+	*(int *)field = options->view.level = (int)level;
+	return NULL;
+}
+
+static const char *take_jobs(struct options *options, void *field, const char *value)
+{
+	long jobs;
+
+	if (!parse_whole(value, 0, INT32_MAX, &jobs))
+		return "a number of threads, or 0 for one for each CPU";
+	*(unsigned *)field = jobs ? (unsigned)MIN(jobs, MAX_THREADS) : options->analysis.read.jobs;
+	return NULL;
+}
+
+static const char *take_format(struct options *options, void *field, const char *value)
+{
+	(void)options;
+	for (size_t i = 0; i < format_count; i++) {
+		if (!strcasecmp(formats[i].name, value)) {
+			*(const struct format **)field = &formats[i];
+			return NULL;
+		}
+	}
+	return "text, json, csv, html, xlsx, toplev, toplev-csv, toplev-json, topdown-tool or "
+	       "topdown-tool-csv";
+}
+
+static const char *take_json(struct options *options, void *field, const char *value)
+{
+	(void)value;
+	return take_format(options, field, "json");
+}
+
+static const char *take_scope(struct options *options, void *field, const char *value)
+{
+	(void)options;
+	for (int scope = BY_NOTHING + 1; scope < SCOPE_COUNT; scope++) {
+		if (!strcasecmp(scope_name((enum scope)scope), value)) {
+			*(enum scope *)field = (enum scope)scope;
+			return NULL;
+		}
+	}
+	return "interval, phase, cpu, core, socket, thread, cgroup, process, module or function";
+}
+
+/* For an option that stands for one value of an enumeration. */
+#define CHOICE(function, type, choice)                                                       \
+	static const char *function(struct options *options, void *field, const char *value) \
+	{                                                                                    \
+		(void)options, (void)value;                                                  \
+		*(type *)field = choice;                                                     \
+		return NULL;                                                                 \
+	}
+
+CHOICE(take_global, enum scope, BY_NOTHING)
+CHOICE(take_per_thread, enum scope, BY_CPU)
+CHOICE(take_per_core, enum scope, BY_CORE)
+CHOICE(take_per_socket, enum scope, BY_SOCKET)
+CHOICE(take_no_description, enum description, DESCRIBE_NONE)
+CHOICE(take_descriptions, enum description, DESCRIBE_ALL)
+
+/* As with topdown-tool, it may also be a file. */
+static const char *take_cpu(struct options *options, void *field, const char *value)
+{
+	if (strchr(value, '/') || strstr(value, ".json"))
+		return take_text(options, &options->analysis.formulas.metrics_path, value);
+	*(const struct cpu **)field = cpu_named(value);
+	return cpu_named(value) ? NULL : "a name that --list-cpus shows";
+}
+
+static const char *take_smt(struct options *options, void *field, const char *value)
+{
+	*(enum smt *)field = options->analysis.read.smt =
+		strcasecmp(value, "on") ? SMT_OFF : SMT_ON;
+	return span_is_any(span_of(value), "on off") ? NULL : "on or off";
+}
+
+static const char *take_separator(struct options *options, void *field, const char *value)
+{
+	(void)options;
+	*(char *)field = strcmp(value, "\\t") ? value[0] : '\t';
+	return (strlen(value) == 1 && !strchr("\".-\n", *value)) || !strcmp(value, "\\t")
+		       ? NULL
+		       : "one character that no number holds";
+}
+
+/* An event's name may hold '=' too. */
+static const char *take_scenario(struct options *options, void *field, const char *value)
+{
+	const char *equals = strrchr(value, '=');
+	double factor;
+
+	(void)field;
+	if (!equals || equals == value || !parse_real(equals + 1, "x", &factor))
+		return "EVENT=FACTOR, such as branch-misses=0.5";
+	*APPEND(options->analysis.scenarios) =
+		(struct scenario){ arena_strndup(&options->arena, value, (size_t)(equals - value)),
+				   factor };
+	return NULL;
+}
+
+#define AT(member) offsetof(struct options, member)
+#define HEADING(commands, text)                        \
+	{                                              \
+		NULL, 0, NULL, commands, NULL, 0, text \
+	}
+
+#define READERS (REPORT | TRAIN | ANALYZE | CONVERT | DIFF | VALIDATE)
+#define REPORTERS (REPORT | STAT)
+#define ALL (~0u)
+
+const struct option_row option_rows[] = {
+	HEADING(ALL, "Options"),
+	{ "model", 'm', "FILE", REPORTERS | DIFF, take_text, AT(model_path),
+	  "the model to use, instead of the stored one or a self-fit" },
+	{ "time", 0, "EVENT", READERS | STAT | CALIBRATE, take_text, AT(analysis.read.time),
+	  "what counts as Time (default: cycles)" },
+	{ "work", 0, "EVENT", READERS | STAT | CALIBRATE, take_text, AT(analysis.read.work),
+	  "what counts as Work (default: instructions)" },
+	{ "by", 0, "PART", REPORTERS | DIFF, take_scope, AT(analysis.read.by),
+	  "also report each interval, phase, cpu, core, socket, thread, cgroup, process, module or "
+	  "function" },
+	{ "format", 0, "NAME", REPORTERS | DIFF | VALIDATE, take_format, AT(format),
+	  "text, json, csv, html, xlsx, toplev, toplev-csv, toplev-json, topdown-tool or "
+	  "topdown-tool-csv" },
+	{ "json", 0, NULL, REPORTERS | ANALYZE | DIFF | VALIDATE | MODELS, take_json, AT(format),
+	  "print JSON" },
+	{ "output", 'o', "FILE", REPORTERS | ANALYZE | CONVERT | DIFF | VALIDATE, take_text,
+	  AT(output), "write there, instead of to standard output" },
+	{ "rows", 'n', "N", REPORTERS | ANALYZE | DIFF, take_rows, AT(view.rows),
+	  "show N rows; 0 is all" },
+	{ "verbose", 'v', NULL, REPORTERS | DIFF | VALIDATE, take_flag, AT(view.verbose),
+	  "show every row, also those under their threshold" },
+	{ "what-if", 0, "EVENT=FACTOR", REPORTERS, take_scenario, 0,
+	  "what the model suggests for FACTOR times as many; repeatable" },
+	{ "plot", 0, "EVENT", REPORTERS, take_text, AT(view.plot),
+	  "draw its roofline in the terminal" },
+	{ "force", 'f', NULL, MERGE | MODELS | CALIBRATE, take_flag, AT(force),
+	  "replace what is there" },
+	{ "jobs", 'j', "N", READERS, take_jobs, AT(analysis.read.jobs),
+	  "threads to use (default: one for each CPU, up to 8)" },
+	{ "quiet", 'q', NULL, READERS | STAT | CALIBRATE, take_flag, AT(quiet),
+	  "print no warnings and no progress" },
+	{ "help", 'h', NULL, ALL, take_flag, AT(help), "print this help" },
+
+	HEADING(REPORTERS | EVENTS | DIFF | VALIDATE, "Top-down"),
+	{ "cpu force-cpu", 0, "NAME", REPORTERS | EVENTS | DIFF | VALIDATE, take_cpu,
+	  AT(analysis.formulas.cpu), "the CPU that recorded; see --list-cpus" },
+	{ "smt", 0, "on|off", REPORTERS | EVENTS | DIFF | VALIDATE, take_smt,
+	  AT(analysis.formulas.smt), "whether it ran two threads on a core" },
+	{ "metrics", 0, "FILE", REPORTERS | EVENTS | DIFF | VALIDATE, take_text,
+	  AT(analysis.formulas.metrics_path), "Intel's, Arm's or Linux's metric definitions" },
+	{ "level", 'l', "N", REPORTERS | EVENTS | DIFF, take_level, AT(analysis.level),
+	  "how deep to go" },
+	{ "list-cpus", 0, NULL, REPORT | EVENTS, take_flag, AT(list_cpus),
+	  "list the CPUs with built-in formulas" },
+	{ "list-groups list-metric-groups cpu-list-groups", 0, NULL, REPORT, take_flag,
+	  AT(list_groups), "list the CPU's metric groups" },
+	{ "list-metrics list-nodes list-all cpu-list-metrics", 0, NULL, REPORT, take_flag,
+	  AT(list_metrics), "list the CPU's metrics" },
+
+	HEADING(REPORTERS, "From toplev and topdown-tool, for their formats"),
+	{ "nodes", 0, "LIST", REPORTERS, take_text, AT(view.nodes),
+	  "add (+) or remove (-) nodes, by glob" },
+	{ "node cpu-node", 0, "NAME", REPORTERS, take_text, AT(view.node),
+	  "only that node and what is under it" },
+	{ "metric-group cpu-metric-group", 0, "LIST", REPORTERS, take_text, AT(view.groups),
+	  "those metric groups" },
+	{ "stages cpu-stages", 0, "LIST", REPORTERS, take_text, AT(view.stages),
+	  "1, 2, all or combined" },
+	{ "all-metrics", 0, NULL, REPORTERS, take_flag, AT(view.all_metrics),
+	  "also the metrics outside the tree" },
+	{ "desc descriptions cpu-descriptions", 0, NULL, REPORTERS, take_descriptions,
+	  AT(view.description), "describe every row" },
+	{ "no-desc", 0, NULL, REPORTERS, take_no_description, AT(view.description),
+	  "describe none" },
+	{ "long-desc", 0, NULL, REPORTERS, take_flag, AT(view.long_description),
+	  "more than the first sentence" },
+	{ "show-sample-events cpu-show-sample-events", 0, NULL, REPORTERS, take_flag,
+	  AT(view.sample_events), "name the events to sample" },
+	{ "csv separator", 0, "CHAR", REPORTERS, take_separator, AT(view.separator),
+	  "the separator of CSV" },
+	{ "summary", 0, NULL, REPORTERS, take_flag, AT(view.summary),
+	  "with --by interval, end with the whole run" },
+	{ "only-bottleneck", 0, NULL, REPORTERS, take_flag, AT(view.only_bottleneck),
+	  "only the row marked <==" },
+	{ "no-sort", 0, NULL, REPORTERS, take_flag, AT(view.no_sort), "list the tree depth first" },
+	{ "no-mux", 0, NULL, REPORTERS, take_flag, AT(view.no_mux),
+	  "leave out the running shares" },
+	{ "no-area", 0, NULL, REPORTERS, take_flag, AT(view.no_area), "leave out the area column" },
+	{ "global", 0, NULL, REPORT, take_global, AT(analysis.read.by),
+	  "the whole run, as by default" },
+	{ "per-thread", 0, NULL, REPORT, take_per_thread, AT(analysis.read.by), "--by cpu" },
+	{ "per-core", 0, NULL, REPORT, take_per_core, AT(analysis.read.by), "--by core" },
+	{ "per-socket", 0, NULL, REPORT, take_per_socket, AT(analysis.read.by), "--by socket" },
+};
+const size_t option_row_count = ARRAY_SIZE(option_rows);

@@ -1,0 +1,27 @@
+/* The command line, parsed. One table of options serves the parser and --help. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "render/render.h"
+
+struct command;
+
+/* Strings point into argv. */
+struct options {
+	const struct command *command;
+	VECTOR(char *) arguments; /* a NULL follows the last */
+	struct analysis_options analysis;
+	struct view view;
+	const struct format *format;
+	const char *model_path, *output;
+	bool help, force, quiet;
+	bool list_groups, list_metrics, list_cpus;
+	struct arena arena;
+};
+
+/* Returns 0, or an exit status after a message. */
+int options_parse(struct options *options, const struct command *command, int argc, char **argv);
+void options_print_help(FILE *out, const struct command *command);
+void options_free(struct options *options);
+
+#endif

@@ -1,0 +1,74 @@
+#include "cli/cli.h"
+#include "topdown/builtin.h"
+#include "topdown/load.h"
+
+static int list_definitions(const struct options *options, const struct definitions *definitions)
+{
+	struct error error;
+
+	if (options->list_groups)
+		render_group_list(stdout, definitions);
+	if (options->list_metrics &&
+	    render_metric_list(stdout, definitions, &options->view, &error))
+		return cli_failure(&error);
+	return EXIT_SUCCESS;
+}
+
+/* Of the file or CPU that was named, or else of this machine's. */
+static int list_without_recording(const struct options *options)
+{
+	const struct formula_choice *choice = &options->analysis.formulas;
+	const struct cpu *cpu = choice->cpu ? choice->cpu : host_cpu();
+	struct error error;
+	struct definitions *definitions =
+		choice->metrics_path ? definitions_load(choice->metrics_path, NULL, &error)
+				     : builtin_definitions(cpu ? cpu : cpu_named("generic"), NULL);
+	int status = definitions ? list_definitions(options, definitions) : cli_failure(&error);
+
+	definitions_free(definitions);
+	return status;
+}
+
+static int run(struct options *options)
+{
+	struct report report = { .options = &options->analysis };
+	bool lists = options->list_groups || options->list_metrics;
+	struct error error;
+	size_t count;
+
+	if (options->list_cpus) {
+		render_cpu_list(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (lists && !options->arguments.count)
+		return list_without_recording(options);
+
+	char *const *inputs = cli_inputs(options, 0, &count);
+
+	if (!inputs)
+		return EXIT_USAGE;
+
+	int status = cli_check_output(options, options->output, &error) ||
+		     cli_load_model(options, &error);
+
+	for (size_t i = 0; i < count && !status; i++)
+		status = report_add_file(&report, inputs[i], &error);
+	if (!status && lists)
+		status = list_definitions(options, report.workloads.at->tree.definitions);
+	else if (status || cli_deliver(options, &report, options->format->render, &error))
+		status = cli_failure(&error);
+	report_free(&report);
+	return status;
+}
+
+const struct command report_command = {
+	REPORT,
+	"report",
+	"[OPTION]... [FILE]...",
+	"say what holds a program back",
+	"Say what holds a program back, from what perf stat or perf record wrote. With no FILE, "
+	"read standard input, "
+	"or ./perf.data if that is a terminal.",
+	0,
+	run,
+};

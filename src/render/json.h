@@ -1,0 +1,15 @@
+/* The report as JSON values, which src/schema/report.schema.json describes. */
+#ifndef RENDER_JSON_H
+#define RENDER_JSON_H
+
+#include "analysis/report.h"
+#include "base/json.h"
+
+enum { JSON_SCHEMA = 1 };
+
+json_t *json_of_workload(const struct workload *workload, int level);
+json_t *json_of_warnings(const struct warnings *warnings);
+/* Writes the value and a line end, and drops it. */
+void json_write(FILE *out, json_t *value, size_t flags);
+
+#endif

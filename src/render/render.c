@@ -1,0 +1,46 @@
+#include "render/render.h"
+
+#include "base/text.h"
+
+const struct format formats[] = {
+	{ "text", NULL, FAMILY_OWN, render_text },
+	{ "json", ".json", FAMILY_OWN, render_json },
+	{ "toplev", NULL, FAMILY_TOPLEV, render_toplev },
+	{ "toplev-csv", NULL, FAMILY_TOPLEV, render_toplev_csv },
+	{ "toplev-json", NULL, FAMILY_TOPLEV, render_toplev_json },
+	{ "topdown-tool", NULL, FAMILY_TOPDOWN_TOOL, render_topdown_tool },
+	{ "topdown-tool-csv", NULL, FAMILY_TOPDOWN_TOOL, render_topdown_tool_csv },
+};
+const size_t format_count = ARRAY_SIZE(formats);
+
+void render_warnings(FILE *out, const char *name, const struct warnings *warnings)
+{
+	EACH (warning, *warnings) {
+		char *line = xasprintf("%s: warning: %s", strcmp(name, "-") ? name : "stdin",
+				       warning->message);
+		char *shown = text_printable(span_of(line));
+
+		fprintf(out, "spire-perf: %s\n", shown);
+		free(shown);
+		free(line);
+	}
+}
+
+void render_model_line(FILE *out, const char *name, const struct model *model)
+{
+	unsigned long long samples = 0, workloads = model->workloads;
+	char *shown = text_printable(span_of(name));
+
+	EACH (metric, model->metrics)
+		samples += (*metric)->samples;
+	fprintf(out, "%s: %llu workload%s, %zu metric%s, %llu sample%s\n", shown, workloads,
+		plural(workloads), model->metrics.count, plural(model->metrics.count), samples,
+		plural(samples));
+	free(shown);
+}
+
+void render_cpu_list(FILE *out)
+{
+	for (const struct cpu *cpu = cpus; cpu < cpus + cpu_count; cpu++)
+		fprintf(out, "%-32s %s\n", cpu->names, cpu->title);
+}

@@ -1,0 +1,41 @@
+/* The outputs of a report. Each formats what the report holds, and works out nothing. */
+#ifndef RENDER_RENDER_H
+#define RENDER_RENDER_H
+
+#include <stdio.h>
+
+#include "analysis/report.h"
+#include "render/view.h"
+
+/* Errors of writing are left on the stream. */
+typedef int render_fn(FILE *out, const struct report *report, const struct view *view,
+		      struct error *error);
+
+enum format_family { FAMILY_OWN, FAMILY_TOPLEV, FAMILY_TOPDOWN_TOOL };
+
+struct format {
+	const char *name;
+	const char *suffix; /* of the files that get it unasked, or NULL */
+	enum format_family family;
+	render_fn *render;
+};
+
+extern const struct format formats[];
+extern const size_t format_count;
+
+render_fn render_text, render_json, render_toplev, render_toplev_csv, render_toplev_json,
+	render_topdown_tool, render_topdown_tool_csv;
+/* What analyze prints. */
+render_fn render_listing;
+
+/* The name may be a path as the user gave it. */
+void render_warnings(FILE *out, const char *name, const struct warnings *warnings);
+/* "model.json: 6 workloads, 9 metrics, 74000 samples" */
+void render_model_line(FILE *out, const char *name, const struct model *model);
+void render_cpu_list(FILE *out);
+/* --list-groups and --list-metrics. */
+void render_group_list(FILE *out, const struct definitions *definitions);
+int render_metric_list(FILE *out, const struct definitions *definitions, const struct view *view,
+		       struct error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * A report as toplev's and topdown-tool's layouts see it: one section after another, each with
+ * the values for an interval, a CPU or a whole run.
+ */
+#ifndef RENDER_SECTIONS_H
+#define RENDER_SECTIONS_H
+
+#include "analysis/report.h"
+#include "base/text.h"
+#include "render/view.h"
+
+struct section {
+	const struct workload *workload, *whole;
+	double time; /* of an interval's end; NaN for others */
+	bool is_summary;
+	const char *label; /* "C0", "S0-C1-T0", a function's name; or NULL */
+	const char *core_label; /* where top-down is the core's: on its first thread, else "" */
+};
+
+struct sections {
+	struct section *at;
+	size_t count, room;
+	bool timed, labelled;
+	int label_width;
+	struct arena arena;
+};
+
+struct sections sections_of(const struct report *report, const struct view *view);
+void sections_free(struct sections *sections);
+/* Whether SPIRE's ceilings stand in for a tree that the events do not allow. */
+bool section_shows_ceilings(const struct section *section);
+/* As Python prints a float: 100.0, 0.25. */
+struct numeral python_float(double value);
+
+#endif
