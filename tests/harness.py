@@ -111,3 +111,35 @@ class Case(unittest.TestCase):
 
     def assertClose(self, actual, expected, tolerance=1e-9):
         self.assertAlmostEqual(actual, expected, delta=tolerance * max(abs(expected), 1))
+
+
+def perf_can(*arguments):
+    """Whether perf is there, and the kernel lets it count or record that."""
+    try:
+        done = subprocess.run(["perf", "stat", "-x,", *arguments, "true"], capture_output=True, text=True)
+    except OSError:
+        return False
+    return done.returncode == 0 and "<not" not in done.stderr
+
+
+needs_perf = unittest.skipUnless(perf_can("-e", "cpu-clock") and not EMULATOR, "perf cannot count here")
+needs_tracepoints = unittest.skipUnless(perf_can("-e", "syscalls:sys_enter_write") and not EMULATOR, "no tracepoints here")
+
+
+class RecordingCase(Case):
+    """With tests/workload.c compiled to ./workload."""
+
+    def setUp(self):
+        super().setUp()
+        self.compile()
+
+    def compile(self, *flags):
+        self.run_tool("cc", "-O1", "-fno-omit-frame-pointer", "-Wl,--build-id", *flags, "-o", "workload", TESTS / "workload.c")
+
+    def run_tool(self, *command):
+        done = subprocess.run([str(word) for word in command], cwd=self.dir, env=self.env, capture_output=True, stdin=subprocess.DEVNULL)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done
+
+    def record(self, *options, rounds=400, output="perf.data"):
+        return self.run_tool("perf", "record", "-q", "--no-bpf-event", "-o", output, *options, "./workload", rounds).stdout

@@ -29,7 +29,7 @@ static bool wait_for_writer(struct input *input)
 	struct pollfd pipe = { .fd = input->fd, .events = POLLIN };
 
 	do {
-		if (!input->interrupted || !*input->interrupted)
+		if (!input->hooks.interrupted || !*input->hooks.interrupted)
 			continue;
 		if (input->deadline == 0)
 			input->deadline = monotonic_seconds() + GRACE_SECONDS;
@@ -50,6 +50,8 @@ static int read_stored(struct input *input, char *to, size_t room, size_t *got, 
 		return FAIL(error, "%s: cannot read: %s", input->name, strerror(errno));
 	*got = (size_t)count;
 	input->taken += *got;
+	if (input->hooks.progress && input->size)
+		input->hooks.progress(input->name, (double)input->taken / (double)input->size);
 	return 0;
 }
 
@@ -145,7 +147,7 @@ static int start_unpacking(struct input *input, struct error *error)
 	return 0;
 }
 
-int input_open(struct input *input, const char *path, const volatile sig_atomic_t *interrupted,
+int input_open(struct input *input, const char *path, const struct input_hooks *hooks,
 	       struct error *error)
 {
 	bool standard = !strcmp(path, "-");
@@ -153,7 +155,7 @@ int input_open(struct input *input, const char *path, const volatile sig_atomic_
 
 	*input = (struct input){
 		.name = text_printable(span_of(standard ? "stdin" : path)),
-		.interrupted = interrupted,
+		.hooks = hooks ? *hooks : (struct input_hooks){ 0 },
 		.buffer = xmalloc(BUFFER_BYTES),
 		.room = BUFFER_BYTES,
 	};
@@ -169,6 +171,18 @@ int input_open(struct input *input, const char *path, const volatile sig_atomic_
 	    !memcmp(input->buffer, ZSTD_MAGIC, strlen(ZSTD_MAGIC)))
 		return start_unpacking(input, error);
 	return 0;
+}
+
+void input_restart_from(struct input *input, int fd)
+{
+	dup3(fd, input->fd, O_CLOEXEC);
+	input->size = (uint64_t)lseek(input->fd, 0, SEEK_END);
+	lseek(input->fd, 0, SEEK_SET);
+	unzstd_free(input->unzstd);
+	input->unzstd = NULL;
+	input->regular = true;
+	input->ended = false;
+	input->taken = input->offset = input->start = input->end = 0;
 }
 
 void input_close(struct input *input)

@@ -10,6 +10,17 @@
 
 struct unzstd;
 
+/* Either may be NULL. */
+struct input_hooks {
+	/*
+	 * Ctrl-C raises this flag. The writer then has a moment to print its last lines, and the
+	 * input ends even if something still holds the pipe open.
+	 */
+	const volatile sig_atomic_t *interrupted;
+	/* Told of each read from a regular file, on any thread. */
+	void (*progress)(const char *name, double share);
+};
+
 struct input {
 	char *name; /* fit to be shown */
 	int fd;
@@ -19,11 +30,7 @@ struct input {
 	uint64_t offset; /* of the first buffered byte, after decompression */
 	bool ended;
 	bool cut_short; /* the compressed data stops in the middle of a frame */
-	/*
-	 * If set, Ctrl-C raises this flag. The writer then has a moment to print its last lines,
-	 * and the input ends even if something still holds the pipe open.
-	 */
-	const volatile sig_atomic_t *interrupted;
+	struct input_hooks hooks;
 	double deadline;
 
 	char *buffer;
@@ -33,8 +40,10 @@ struct input {
 };
 
 /* "-" is standard input. Call input_close() whether or not this succeeds. */
-int input_open(struct input *input, const char *path, const volatile sig_atomic_t *interrupted,
+int input_open(struct input *input, const char *path, const struct input_hooks *hooks,
 	       struct error *error);
+/* Starts over on a copy of what was read, which stays the caller's to close. */
+void input_restart_from(struct input *input, int fd);
 void input_close(struct input *input);
 
 /* Waits until that many bytes are buffered, or the input has ended. */

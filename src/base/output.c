@@ -87,3 +87,11 @@ void output_abandon(struct output *output)
 	free(output->path);
 	*output = (struct output){ 0 };
 }
+
+int output_finish(struct output *output, int status, struct error *error)
+{
+	if (!status)
+		return output_commit(output, error);
+	output_abandon(output);
+	return -1;
+}

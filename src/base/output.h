@@ -15,9 +15,11 @@ struct output {
 	char *temporary; /* NULL for standard output, a device or a pipe */
 };
 
-/* NULL and "-" are standard output. Follow success with one of the next two. */
+/* NULL and "-" are standard output. Follow success with one of the next three. */
 int output_open(struct output *output, const char *path, struct error *error);
 int output_commit(struct output *output, struct error *error);
 void output_abandon(struct output *output);
+/* Commits, unless the status of the writing says that it failed. */
+int output_finish(struct output *output, int status, struct error *error);
 
 #endif

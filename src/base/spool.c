@@ -35,15 +35,33 @@ FILE *scratch_file(struct error *error)
 	return fd < 0 ? NULL : allocated(fdopen(fd, "w+"));
 }
 
+static int scratch_write(FILE *file, const void *bytes, size_t size, struct error *error)
+{
+	return fwrite(bytes, 1, size, file) < size || fflush(file) ? scratch_failed(error) : 0;
+}
+
+FILE *scratch_copy(struct input *input, struct error *error)
+{
+	FILE *copy = scratch_file(error);
+
+	while (copy && !(input->ended && !input_buffered(input).length)) {
+		if (input_fill(input, 1, error) ||
+		    scratch_write(copy, input_buffered(input).at, input_buffered(input).length,
+				  error)) {
+			fclose(copy);
+			return NULL;
+		}
+		input_consume(input, input_buffered(input).length);
+	}
+	return copy;
+}
+
 static int spill(struct spool *spool, struct error *error)
 {
 	if (!spool->file)
 		spool->file = scratch_file(error);
-	if (!spool->file)
+	if (!spool->file || scratch_write(spool->file, spool->bytes.at, spool->bytes.count, error))
 		return -1;
-	if (fwrite(spool->bytes.at, 1, spool->bytes.count, spool->file) < spool->bytes.count ||
-	    fflush(spool->file))
-		return scratch_failed(error);
 	spool->bytes.count = 0;
 	return 0;
 }

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "base/error.h"
+#include "base/input.h"
 
 struct spool {
 	VECTOR(char) bytes;
@@ -17,6 +17,8 @@ struct spool {
 
 /* A file that is gone once it is closed. */
 FILE *scratch_file(struct error *error);
+/* One that holds the rest of the input; NULL on failure. */
+FILE *scratch_copy(struct input *input, struct error *error);
 int spool_write(struct spool *spool, const void *records, size_t bytes, struct error *error);
 /* Calls visit() on each record, all of which have that size. */
 int spool_replay(struct spool *spool, size_t size, void (*visit)(void *context, const void *record),

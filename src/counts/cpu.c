@@ -56,6 +56,32 @@ const struct cpu cpus[] = {
 };
 const size_t cpu_count = ARRAY_SIZE(cpus);
 
+const struct core_counters *core_counters(enum core core)
+{
+	static const struct core_counters unknown = { 4, 4, 4, false, false, NULL },
+					  neoverse = { 6, 6, 6, true, false, NULL };
+	/* On Intel's big cores, many events of the memory system run only on the first four. */
+	static const struct core_counters known[CORE_COUNT] = {
+		[CORE_SANDY_BRIDGE] = { 4, 8, 4, true, true, "snb" },
+		[CORE_IVY_BRIDGE] = { 4, 8, 4, true, true, "ivb" },
+		[CORE_HASWELL] = { 4, 8, 4, true, true, "hsw" },
+		[CORE_BROADWELL] = { 4, 8, 4, true, true, "bdw" },
+		[CORE_SKYLAKE] = { 4, 8, 4, true, true, "skl" },
+		[CORE_ICE_LAKE] = { 8, 8, 4, true, true, "icl" },
+		[CORE_GOLDEN_COVE] = { 8, 8, 4, true, true, "spr" },
+		[CORE_LION_COVE] = { 10, 10, 4, true, true, NULL },
+		[CORE_GRACEMONT] = { 6, 6, 6, true, true, NULL },
+		[CORE_CRESTMONT] = { 8, 8, 8, true, true, NULL },
+		[CORE_SKYMONT] = { 8, 8, 8, true, true, NULL },
+		[CORE_ZEN4] = { 6, 6, 6, false, false, "amd64_fam19h_zen4" },
+		[CORE_ZEN5] = { 6, 6, 6, false, false, "amd64_fam1ah_zen5" },
+	};
+
+	return known[core].general		 ? &known[core]
+	       : core_vendor(core) == VENDOR_ARM ? &neoverse
+						 : &unknown;
+}
+
 /* From Arm's architecture: the same on every core that has the event. */
 static const char arm_codes[] =
 	"l1i_cache_refill=1 l1i_tlb_refill=2 l1d_cache_refill=3 l1d_cache=4 l1d_tlb_refill=5 "

@@ -46,6 +46,13 @@ struct cpu {
 	enum core small_core; /* of cpu_atom, on a hybrid CPU */
 };
 
+struct core_counters {
+	unsigned general, general_without_smt;
+	unsigned unrestricted; /* how many of those can count any event */
+	bool fixed_cycles, fixed_instructions;
+	const char *pfm_name; /* of libpfm4's PMU, or NULL */
+};
+
 extern const struct cpu cpus[];
 extern const size_t cpu_count;
 
@@ -54,6 +61,7 @@ const struct cpu *cpu_named(const char *name);
 const struct cpu *cpu_with_id(const char *id);
 /* The core that a PMU stands for; pmu may be NULL. */
 enum core cpu_core(const struct cpu *cpu, const char *pmu);
+const struct core_counters *core_counters(enum core core);
 enum vendor core_vendor(enum core core);
 enum vendor cpu_id_vendor(const char *id);
 /* These three return strings for the caller to free; the last is NULL if it cannot tell. */

@@ -296,6 +296,11 @@ bool event_is_software_clock(const struct event *event)
 	return !strcmp(event->canonical, "task-clock") || !strcmp(event->canonical, "cpu-clock");
 }
 
+bool event_has_only_samples(const struct event *event)
+{
+	return event->unit && !strcmp(event->unit, UNIT_SAMPLES);
+}
+
 double unit_seconds(const char *unit)
 {
 	if (unit && !strcmp(unit, "ns"))

@@ -14,6 +14,9 @@
 /* Only CPUs with SMT on, before Ice Lake, have a use for this event. */
 #define BOTH_THREADS_CYCLES "cpu_clk_unhalted.thread_any"
 
+/* The unit of an event of which only the number of samples is known. */
+#define UNIT_SAMPLES "samples"
+
 enum privilege { PRIVILEGE_ALL, PRIVILEGE_USER, PRIVILEGE_KERNEL };
 
 /* The strings live in the arena that event_describe() was given. */
@@ -41,6 +44,7 @@ bool event_is_generic(struct span name);
 bool event_is_generic_start(struct span text);
 /* task-clock or cpu-clock, which the kernel counts in ns. */
 bool event_is_software_clock(const struct event *event);
+bool event_has_only_samples(const struct event *event);
 /* The seconds in one of that unit; NaN if it is none of time, or NULL. */
 double unit_seconds(const char *unit);
 /* Either may be NULL. */

@@ -15,6 +15,8 @@ void recording_free(struct recording *recording)
 {
 	free(recording->events.at);
 	free(recording->seats.at);
+	free(recording->frames.at);
+	free(recording->frame_weights.at);
 	names_free(&recording->spellings);
 	names_free(&recording->keys);
 	names_free(&recording->parts);

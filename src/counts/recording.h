@@ -35,17 +35,49 @@ struct seat {
 	uint32_t socket, core;
 };
 
+enum counting {
+	COUNTED, /* by perf stat, or in a table */
+	COUNTED_IN_ROUNDS, /* by perf stat record; each round is one of a count's samples */
+	COUNTED_AT_SAMPLES, /* a slice is one group read */
+	COUNTED_BY_SAMPLING, /* a slice is the sum of the periods in a window */
+};
+
+#define NO_FRAME UINT32_MAX
+
+/* A step of a call chain; a parent comes before its children. */
+struct frame {
+	uint32_t parent;
+	uint32_t function; /* a part */
+};
+
+/* How much of an event the chains that end in a frame have. */
+struct frame_weight {
+	uint32_t frame, event;
+	double value;
+};
+
 struct recording {
 	const char *name;
 	const char *cpu_id; /* as in counts/cpu.h; NULL unless a header says */
-	bool sampled; /* its counts have samples */
+	enum counting counting;
+	bool has_group_reads;
+	enum scope by; /* what its parts are: as asked, unless the reader knows better */
 	VECTOR(struct event) events;
 	struct names spellings; /* numbered like the events */
 	struct names keys;
-	struct names parts;
+	struct names parts; /* a function's name is followed by a NUL and its module's */
+	VECTOR(struct frame) frames;
+	VECTOR(struct frame_weight) frame_weights;
 	VECTOR(struct seat) seats; /* by CPU number */
 	struct warnings warnings;
 	struct arena arena;
+};
+
+/* Anything that fills in a recording and hands its slices to a sink. */
+struct producer {
+	int (*run)(void *context, struct recording *recording, const struct sink *sink,
+		   struct error *error);
+	void *context;
 };
 
 void recording_init(struct recording *recording, const char *path);
@@ -59,6 +91,11 @@ int recording_part(struct recording *recording, struct span name, uint32_t *part
 /* The part that a CPU belongs to, by CPU, core or socket. NO_PART if that is unknown. */
 int recording_cpu_part(struct recording *recording, uint32_t cpu, enum scope by, uint32_t *part,
 		       struct error *error);
+
+static inline bool recording_is_sampled(const struct recording *recording)
+{
+	return recording->counting >= COUNTED_AT_SAMPLES;
+}
 
 /* As --by spells it. */
 const char *scope_name(enum scope scope);

@@ -34,6 +34,7 @@ struct slice {
 	uint32_t part; /* the scope that the reader was asked for, as a number in the recording */
 	bool timed; /* an interval, not a whole run */
 	bool edge; /* the first or last interval of its run */
+	bool more_follow; /* the next slice is of the same interval */
 	bool torn; /* other output broke one of its rows, so the rest may be wrong too */
 	bool detail; /* repeats, for one part, counts that another slice has for the whole */
 

@@ -164,3 +164,39 @@ int lines_read(struct input *input, size_t first_line, unsigned jobs,
 	free(driver.carried.at);
 	return driver.failed ? -1 : 0;
 }
+
+struct each_line {
+	line_fn *take;
+	void *context;
+};
+
+static void count_lines(const void *context, struct batch *batch)
+{
+	(void)context;
+	for (struct span rest = { batch->text, batch->length }; rest.length; batch->lines++)
+		span_cut(&rest, '\n');
+}
+
+static int take_lines(void *context, const struct batch *batch, struct error *error)
+{
+	const struct each_line *each = context;
+	struct span rest = { batch->text, batch->length };
+
+	for (size_t number = batch->first_line; rest.length; number++) {
+		struct span line = span_cut(&rest, '\n');
+
+		if (each->take(each->context, line, number, batch->unterminated && !rest.length,
+			       error))
+			return -1;
+	}
+	return 0;
+}
+
+int lines_each(struct input *input, size_t first_line, line_fn *take, void *context,
+	       struct error *error)
+{
+	struct each_line each = { take, context };
+
+	return lines_read(input, first_line, 1,
+			  &(struct line_reader){ count_lines, take_lines, &each }, error);
+}

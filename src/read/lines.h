@@ -29,6 +29,13 @@ struct line_reader {
 int lines_read(struct input *input, size_t first_line, unsigned jobs,
 	       const struct line_reader *reader, struct error *error);
 
+typedef int line_fn(void *context, struct span line, size_t number, bool unterminated,
+		    struct error *error);
+
+/* For a reader that takes one line at a time. A byte that is no digit follows each line. */
+int lines_each(struct input *input, size_t first_line, line_fn *take, void *context,
+	       struct error *error);
+
 /* Takes the next line, with any kind of line end, off the text. */
 struct span line_next(struct span *text);
 

@@ -1,8 +1,12 @@
 #include "read/read.h"
 
+#include <sys/stat.h>
+
 #include "base/text.h"
 #include "counts/hints.h"
 #include "read/lines.h"
+#include "read/perfdata/perfdata.h"
+#include "read/script.h"
 #include "read/stat/stat.h"
 #include "read/table.h"
 
@@ -15,6 +19,8 @@ static const struct {
 	bool (*recognises)(struct span line);
 	reader_fn *read;
 } line_formats[] = {
+	{ script_table_recognises, script_table_read },
+	{ script_samples_recognises, script_samples_read },
 	{ stat_recognises, stat_read },
 };
 
@@ -156,18 +162,33 @@ static int read_text(struct source *source, struct error *error)
 	return status ? -1 : reader(source, error);
 }
 
-static int read_input(struct source *source, struct error *error)
+void source_note_skipped(const struct source *source, size_t count, size_t first_line)
+{
+	count += source->lines_skipped;
+	if (count)
+		warn(&source->recording->warnings, "skipped-lines",
+		     "skipped %zu line%s of other text, the first at line %zu", count,
+		     plural(count), source->lines_skipped ? 1 : first_line);
+}
+
+static int read_input(struct source *source, const char *path, struct error *error)
 {
 	struct input *input = &source->input;
 
-	if (input_open(input, source->path, source->options->interrupted, error) ||
+	if (input_open(input, path, &source->options->hooks, error) ||
 	    input_fill(input, MAGIC_BYTES, error))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(strangers); i++)
 		if (span_starts(input_buffered(input), strangers[i].magic))
 			return FAIL(error, "%s: this is %s\n%s", input->name, strangers[i].what,
 				    strangers[i].remedy);
-	if (read_text(source, error))
+
+	bool is_perf_data = perfdata_recognises(input_buffered(input));
+
+	if (source->options->fields.count && !is_perf_data)
+		return FAIL(error, "%s: --field needs a perf.data file, which this is not",
+			    input->name);
+	if ((is_perf_data ? perfdata_read : read_text)(source, error))
 		return -1;
 	if (input->cut_short)
 		warn(&source->recording->warnings, "cut-short",
@@ -178,11 +199,30 @@ static int read_input(struct source *source, struct error *error)
 int read_recording(const char *path, const struct read_options *options,
 		   struct recording *recording, const struct sink *sink, struct error *error)
 {
-	struct source source = {
-		.path = path, .options = options, .recording = recording, .sink = sink
-	};
-	int status = read_input(&source, error);
+	struct source source = { .options = options, .recording = recording, .sink = sink };
+	struct stat file;
 
+	if (!stat(path, &file) && S_ISDIR(file.st_mode))
+		source.directory = path;
+	recording->by = options->by;
+
+	char *first = xasprintf("%s%s", path, source.directory ? "/data" : "");
+	int status = read_input(&source, first, error);
+
+	if (status && source.directory && source.input.fd < 0)
+		error_format(error,
+			     "%s: a directory, but not one that perf record wrote\nName the files "
+			     "in it.",
+			     recording->name);
 	input_close(&source.input);
+	free(first);
 	return status;
+}
+
+int read_produce(void *context, struct recording *recording, const struct sink *sink,
+		 struct error *error)
+{
+	const struct file_to_read *file = context;
+
+	return read_recording(file->path, file->options, recording, sink, error);
 }

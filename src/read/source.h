@@ -6,13 +6,17 @@
 #include "read/read.h"
 
 struct source {
-	const char *path;
+	const char
+		*directory; /* if that is what was named; the input is then the file "data" in it */
 	struct input input;
 	const struct read_options *options;
 	struct recording *recording;
 	const struct sink *sink;
 	size_t lines_skipped; /* consumed before the format was known */
 };
+
+/* Warns of lines that are not of the format, those before it was known included. */
+void source_note_skipped(const struct source *source, size_t count, size_t first_line);
 
 static inline int source_emit(const struct source *source, const struct slice *slice,
 			      struct error *error)

@@ -331,10 +331,7 @@ static int read_body(struct reader *reader, struct error *error)
 		return FAIL(error,
 			    "%s:%zu: no rows of counts follow this header\nExport the table again.",
 			    source->input.name, source->lines_skipped + layout->header_line + 1);
-	if (reader->skipped)
-		warn(&source->recording->warnings, "skipped-lines",
-		     "skipped %zu row%s of text or totals, the first at line %zu", reader->skipped,
-		     plural(reader->skipped), reader->first_skipped);
+	source_note_skipped(source, reader->skipped, reader->first_skipped);
 	return 0;
 }
 

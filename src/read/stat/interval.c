@@ -170,6 +170,7 @@ static int emit_scopes(struct interval *interval, size_t from, size_t to, struct
 		*APPEND(interval->gathered_origins) = interval->origins.at[sorted->row];
 		if (sorted != &LAST(interval->order) && sorted[1].scope == sorted->scope)
 			continue;
+		interval->slice.more_follow = sorted != &LAST(interval->order);
 		if (emit(interval, interval->gathered.at, interval->gathered_origins.at,
 			 interval->gathered.count, error))
 			return -1;

@@ -242,6 +242,10 @@ static int consume(void *context, const struct batch *batch, struct error *error
 		else if (take_row(reader, &rows[i], error))
 			return -1;
 	}
+	/* Otherwise an interval is known to be whole only when the next begins. */
+	if (reader->source->options->prompt && in_timed_run(reader) &&
+	    reader->interval.counts.count == reader->interval.whole_size)
+		return interval_flush(&reader->interval, error);
 	return 0;
 }
 
@@ -306,10 +310,7 @@ static void report_incidents(const struct reader *reader)
 {
 	struct warnings *warnings = &reader->source->recording->warnings;
 
-	if (reader->foreign.count)
-		warn(warnings, "skipped-lines",
-		     "skipped %zu line%s of other output, the first at line %zu",
-		     reader->foreign.count, plural(reader->foreign.count), reader->foreign.line);
+	source_note_skipped(reader->source, reader->foreign.count, reader->foreign.line);
 	if (reader->torn.count)
 		warn(warnings, "torn-rows",
 		     "dropped %zu interval%s in which other output tore a row, the first at line "
@@ -322,9 +323,7 @@ static void report_incidents(const struct reader *reader)
 
 int stat_read(struct source *source, struct error *error)
 {
-	struct reader reader = { .source = source,
-				 .torn_fraction = NAN,
-				 .foreign = { source->lines_skipped, 1 } };
+	struct reader reader = { .source = source, .torn_fraction = NAN };
 	struct line_reader lines = { parse, consume, &reader };
 
 	interval_init(&reader.interval, source);

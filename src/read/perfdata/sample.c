@@ -1,0 +1,229 @@
+/* SAMPLE records: taken apart as they are read, and given their function when their turn comes. */
+#include <linux/perf_event.h>
+
+#include "read/perfdata/session.h"
+
+enum { FORMAT_LOST = 1 << 4 };
+
+static uint64_t words(uint64_t type, uint64_t fields)
+{
+	uint64_t count = 0;
+
+	for (type &= fields; type; type &= type - 1)
+		count++;
+	return count * sizeof(uint64_t);
+}
+
+/* perf sees to it that the id has the same place for every event. */
+static const struct attr *attr_of_sample(const struct session *session, struct cursor body)
+{
+	if (session->attrs.list.count <= 1)
+		return session->attrs.list.at;
+
+	uint64_t type = session->attrs.list.at->sample_type;
+
+	if (!(type & PERF_SAMPLE_IDENTIFIER))
+		cursor_take(&body, words(type, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+						       PERF_SAMPLE_ADDR));
+	return attrs_find(&session->attrs,
+			  type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID) ? cursor_u64(&body) : 0);
+}
+
+static uint64_t word_from_end(struct cursor body, uint64_t bytes)
+{
+	cursor_take(&body, body.left - bytes);
+	return cursor_u64(&body);
+}
+
+uint64_t record_time(const struct session *session, const struct record *record)
+{
+	const struct attr *attr = session->attrs.list.at;
+
+	if (attr && attr->sample_type & PERF_SAMPLE_IDENTIFIER)
+		attr = attrs_find(&session->attrs, word_from_end(record->body, sizeof(uint64_t)));
+	if (!attr || !(attr->flags & ATTR_SAMPLE_ID_ALL) || !(attr->sample_type & PERF_SAMPLE_TIME))
+		return 0;
+	return word_from_end(
+		record->body,
+		words(attr->sample_type, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+						 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
+}
+
+struct parsed {
+	const struct attr *attr;
+	struct item item;
+	struct cursor values, chain, raw;
+};
+
+/* Each value is followed by its id and, perhaps, a count of lost samples. */
+static struct cursor take_read(struct cursor *body, uint64_t format)
+{
+	uint64_t times =
+		words(format, PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
+	uint64_t each = sizeof(uint64_t) + words(format, PERF_FORMAT_ID | FORMAT_LOST);
+
+	if (!(format & PERF_FORMAT_GROUP))
+		return cursor_take(body, times + each);
+
+	uint64_t count = cursor_u64(body);
+
+	cursor_take(body, times);
+	return cursor_take_array(body, count, (size_t)each);
+}
+
+static void parse(struct parsed *parsed, struct cursor *body)
+{
+	uint64_t type = parsed->attr->sample_type;
+	struct item *item = &parsed->item;
+
+	cursor_take(body, words(type, PERF_SAMPLE_IDENTIFIER));
+	item->address = type & PERF_SAMPLE_IP ? cursor_u64(body) : 0;
+	item->pid = type & PERF_SAMPLE_TID ? cursor_u32(body) : 0;
+	item->tid = type & PERF_SAMPLE_TID ? cursor_u32(body) : 0;
+	item->time = type & PERF_SAMPLE_TIME ? cursor_u64(body) : 0;
+	cursor_take(body, words(type, PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID));
+	item->cpu = type & PERF_SAMPLE_CPU ? cursor_u32(body) : UINT32_MAX;
+	cursor_take(body, type & PERF_SAMPLE_CPU ? sizeof(uint32_t) : 0);
+	item->value = (double)(type & PERF_SAMPLE_PERIOD ? cursor_u64(body) : parsed->attr->period);
+	if (type & PERF_SAMPLE_READ)
+		parsed->values = take_read(body, parsed->attr->read_format);
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		parsed->chain = cursor_take_array(body, cursor_u64(body), sizeof(uint64_t));
+	if (type & PERF_SAMPLE_RAW)
+		parsed->raw = cursor_take(body, cursor_u32(body));
+}
+
+static int queue(struct session *session, const struct parsed *parsed, uint32_t column,
+		 double value, bool is_last, struct error *error)
+{
+	struct item item = parsed->item;
+	struct cursor chain = parsed->chain;
+
+	item.column = column;
+	item.value = value;
+	item.ends_read = is_last;
+	if (chain.left && session->source->options->chains && session->sampler.by == BY_FUNCTION) {
+		item.size = (uint32_t)chain.left;
+		item.bytes = xmalloc(item.size);
+		cursor_copy(&chain, item.bytes, item.size);
+	}
+	return order_add(&session->order, &item, error);
+}
+
+/* Values are running totals: of one opening of the event or, where it is inherited, of one
+ * thread's. */
+static double difference(struct session *session, uint64_t id, uint64_t thread, uint64_t total)
+{
+	uint64_t key[] = { id, thread };
+	uint32_t number = names_add(&session->counter_index, KEY(key));
+
+	EXTEND(session->counter_totals, number + 1);
+
+	uint64_t before = session->counter_totals.at[number];
+
+	session->counter_totals.at[number] = total;
+	return (double)(total >= before ? total - before
+					: total); /* a thread's number can be used again */
+}
+
+static int queue_read(struct session *session, const struct parsed *parsed, struct error *error)
+{
+	uint64_t format = parsed->attr->read_format;
+	struct cursor values = parsed->values;
+
+	while (values.left) {
+		uint64_t total = cursor_u64(&values);
+
+		if (!(format & PERF_FORMAT_GROUP))
+			cursor_take(&values, words(format, PERF_FORMAT_TOTAL_TIME_ENABLED |
+								   PERF_FORMAT_TOTAL_TIME_RUNNING));
+
+		uint64_t id = format & PERF_FORMAT_ID ? cursor_u64(&values) : 0;
+		const struct attr *member = attrs_find(&session->attrs, id);
+
+		cursor_take(&values, words(format, FORMAT_LOST));
+		if (!member || member->column == NO_COLUMN)
+			continue;
+		if (queue(session, parsed, member->column,
+			  difference(session, id,
+				     parsed->attr->flags & ATTR_INHERIT ? parsed->item.tid : 0,
+				     total),
+			  !values.left, error))
+			return -1;
+	}
+	return 0;
+}
+
+int sample_take(struct session *session, struct record *record, struct error *error)
+{
+	unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	struct parsed parsed = { .attr = attr_of_sample(session, record->body),
+				 .item.in_kernel = mode == PERF_RECORD_MISC_KERNEL };
+
+	if (!session->has_columns && columns_settle(session, false, error))
+		return -1;
+	if (!parsed.attr || parsed.attr->column == NO_COLUMN) {
+		session->strays += !parsed.attr;
+		return 0;
+	}
+	parse(&parsed, &record->body);
+	if (record->body.overrun)
+		return session_damaged(session, "a sample is shorter than its event's fields",
+				       error);
+	/* A guest's addresses mean nothing in the host's maps. */
+	if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
+		parsed.item.address = 0;
+	EACH (field, session->fields)
+		if (&session->attrs.list.at[field->attr] == parsed.attr &&
+		    queue(session, &parsed, field->column,
+			  tracing_value(field->format, parsed.raw) *
+				  (parsed.values.left ? 1 : parsed.item.value),
+			  false, error))
+			return -1;
+	return parsed.values.left ? queue_read(session, &parsed, error)
+				  : queue(session, &parsed, parsed.attr->column, parsed.item.value,
+					  true, error);
+}
+
+static void add_chain(struct session *session, const struct item *item)
+{
+	struct cursor chain = { item->bytes, item->size, session->swapped, false };
+	bool in_kernel = item->in_kernel, is_leaf = true;
+
+	session->labels.count = 0;
+	while (chain.left) {
+		uint64_t address = cursor_u64(&chain);
+
+		if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+			in_kernel = address == (uint64_t)PERF_CONTEXT_KERNEL;
+			is_leaf = true;
+			continue;
+		}
+		/* A caller's address is the one after its call, which may be another function's
+		 * first. */
+		*APPEND(session->labels) = machine_function_label(
+			&session->sampler.machine, in_kernel ? KERNEL_PID : item->pid,
+			address - !is_leaf);
+		is_leaf = false;
+	}
+	sampler_add_chain(&session->sampler, item->column, item->value, session->labels.at,
+			  session->labels.count);
+}
+
+int sample_deliver(struct session *session, const struct item *item, struct error *error)
+{
+	struct sampler *sampler = &session->sampler;
+	uint32_t part, space = item->in_kernel ? KERNEL_PID : item->pid;
+
+	if (sampler->by == BY_FUNCTION)
+		part = machine_function_label(&sampler->machine, space, item->address);
+	else if (sampler->by == BY_MODULE)
+		part = machine_module_label(&sampler->machine, space, item->address);
+	else if (sampler_place(sampler, item->pid, item->tid, item->cpu, &part, error))
+		return -1;
+	if (item->bytes)
+		add_chain(session, item);
+	if (sampler_add(sampler, item->time, item->column, item->value, part, error))
+		return -1;
+	return item->ends_read && sampler->by_reads ? sampler_end_read(sampler, error) : 0;
+}

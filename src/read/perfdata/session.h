@@ -1,0 +1,95 @@
+/* What the parts of the perf.data reader share. */
+#ifndef READ_PERFDATA_SESSION_H
+#define READ_PERFDATA_SESSION_H
+
+#include "read/perfdata/attr.h"
+#include "read/perfdata/order.h"
+#include "read/perfdata/tracing.h"
+#include "read/sampler.h"
+#include "read/totals.h"
+
+/* perf's own; the kernel's are in linux/perf_event.h. */
+enum user_record {
+	RECORD_ATTR = 64,
+	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
+	RECORD_FINISHED_ROUND = 68,
+	RECORD_AUXTRACE = 71,
+	RECORD_STAT = 76,
+	RECORD_STAT_ROUND = 77,
+	RECORD_EVENT_UPDATE = 78,
+	RECORD_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_COMPRESSED2 = 83,
+};
+
+enum { RECORD_HEADER_BYTES = 8, MAX_SECTION_BYTES = 64 << 20 };
+
+struct record {
+	uint32_t type;
+	uint16_t misc;
+	struct cursor body;
+};
+
+/* The sum of a tracepoint's field, as an event. */
+struct field {
+	uint32_t attr, column;
+	struct tep_format_field *format;
+};
+
+struct session {
+	struct source *source;
+	bool swapped;
+	const char *file; /* and the offset of the record in hand, for messages */
+	uint64_t offset;
+	bool same_host;
+
+	struct attrs attrs;
+	struct tracing tracing;
+	bool has_columns; /* the attrs are final */
+	VECTOR(struct field) fields;
+	struct order order;
+	struct sampler sampler;
+	VECTOR(uint32_t) labels;
+	struct names counter_index; /* of group reads: id and, if inherited, thread */
+	VECTOR(uint64_t) counter_totals;
+	bool misses_children;
+	uint64_t lost_records, lost_samples, strays;
+
+	struct totals totals; /* of a stat file */
+};
+
+/* Always -1. */
+int session_damaged(const struct session *session, const char *what, struct error *error);
+
+/* header.c: reads all but the records, and says where those are. *size is UINT64_MAX if they run to
+ * the end. */
+int header_read(struct session *session, uint64_t *offset, uint64_t *size, struct error *error);
+/* features.c */
+void feature_take(struct session *session, uint64_t number, struct cursor section);
+bool feature_is_used(uint64_t number);
+void build_id_take(struct session *session, const struct record *record);
+/* columns.c: names the events, once their first count comes. */
+int columns_settle(struct session *session, bool counted, struct error *error);
+/* records.c */
+int record_take(struct session *session, struct record *record, struct error *error);
+int item_deliver(void *context, const struct item *item, struct error *error);
+/* sample.c */
+int sample_take(struct session *session, struct record *record, struct error *error);
+int sample_deliver(struct session *session, const struct item *item, struct error *error);
+/* The time at the end of any other of the kernel's records; 0 if it has none. */
+uint64_t record_time(const struct session *session, const struct record *record);
+
+/* Takes a header, and as much of the body as the cursor has. *size is what the header claims. */
+static inline struct record record_split(struct cursor *bytes, size_t *size)
+{
+	struct record record = { .type = cursor_u32(bytes) };
+
+	record.misc = cursor_u16(bytes);
+	*size = cursor_u16(bytes);
+	record.body = cursor_take(bytes, *size < RECORD_HEADER_BYTES ? UINT64_MAX
+								     : *size - RECORD_HEADER_BYTES);
+	return record;
+}
+
+#endif

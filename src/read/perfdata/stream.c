@@ -1,0 +1,178 @@
+#include "read/perfdata/stream.h"
+
+#include <ctype.h>
+
+#include "base/unzstd.h"
+
+enum {
+	MAX_RECORD_BYTES = 1 << 16,
+	UNPACKED_BYTES = 4 * MAX_RECORD_BYTES,
+	RECORDS_AT_A_TIME = 1024
+};
+
+/* Takes the whole records at the front of the bytes, and leaves the start of one that is cut. */
+static int take_unpacked(struct stream *stream, struct session *session, struct error *error)
+{
+	struct cursor bytes = { stream->unpacked.at, stream->unpacked.count, session->swapped,
+				false };
+
+	while (bytes.left >= RECORD_HEADER_BYTES) {
+		struct cursor rest = bytes;
+		size_t size;
+		struct record record = record_split(&rest, &size);
+
+		if (size < RECORD_HEADER_BYTES)
+			return session_damaged(session,
+					       "a compressed record is smaller than its own header",
+					       error);
+		if (rest.overrun)
+			break;
+		if (record_take(session, &record, error))
+			return -1;
+		bytes = rest;
+	}
+	memmove(stream->unpacked.at, bytes.at, bytes.left);
+	stream->unpacked.count = bytes.left;
+	return 0;
+}
+
+/* All of a file's compressed records are one zstd stream, which is never closed. */
+static int take_compressed(struct stream *stream, struct session *session, struct record *record,
+			   struct error *error)
+{
+	struct cursor packed = record->type == RECORD_COMPRESSED
+				       ? record->body
+				       : cursor_take(&record->body, cursor_u64(&record->body));
+
+	if (packed.overrun)
+		return session_damaged(session, "compressed data is longer than its record", error);
+	if (!stream->unzstd)
+		stream->unzstd = unzstd_new(error);
+	if (!stream->unzstd)
+		return FAIL(error, "%s: %s", session->file, error->message);
+	RESERVE(stream->unpacked, UNPACKED_BYTES);
+	unzstd_feed(stream->unzstd, packed.at, packed.left);
+	for (size_t got = 1; got;) {
+		if (unzstd_read(stream->unzstd, stream->unpacked.at + stream->unpacked.count,
+				UNPACKED_BYTES - stream->unpacked.count, &got, error))
+			return FAIL(error, "%s: offset %llu: %s", session->file,
+				    (unsigned long long)session->offset, error->message);
+		stream->unpacked.count += got;
+		if (take_unpacked(stream, session, error))
+			return -1;
+	}
+	return 0;
+}
+
+/* These two are followed by bytes that their size does not count. */
+static int take_payload(struct stream *stream, struct session *session, struct record *record,
+			struct error *error)
+{
+	struct input *input = stream->input;
+	uint64_t size = record->type == RECORD_AUXTRACE ? cursor_u64(&record->body)
+							: cursor_u32(&record->body);
+
+	if (size > stream->end - input->offset ||
+	    (record->type == RECORD_TRACING_DATA && size > MAX_SECTION_BYTES))
+		return session_damaged(session, "a record's payload is longer than the data",
+				       error);
+	if (record->type == RECORD_TRACING_DATA) {
+		if (input_fill(input, (size_t)size, error))
+			return -1;
+		tracing_keep(&session->tracing,
+			     (struct cursor){ input_buffered(input).at,
+					      (size_t)MIN(size, input_buffered(input).length),
+					      false, false });
+	}
+	return input_skip(input, size, error);
+}
+
+static bool is_text(struct span bytes)
+{
+	for (size_t i = 0; i < MIN(bytes.length, RECORD_HEADER_BYTES); i++)
+		if (!isprint((unsigned char)bytes.at[i]) && bytes.at[i] != '\n')
+			return false;
+	return true;
+}
+
+/* Where the header gives no size, the data ends with the last record that is whole. */
+static int stop_at(struct stream *stream, struct session *session, size_t size, struct error *error)
+{
+	struct span rest = input_buffered(stream->input);
+	struct warnings *warnings = &session->source->recording->warnings;
+	bool unfinished =
+		warnings_have(warnings, "unfinished") || warnings_have(warnings, "cut-short");
+
+	stream->done = true;
+	if (stream->end != UINT64_MAX ||
+	    (rest.length >= RECORD_HEADER_BYTES && size < RECORD_HEADER_BYTES && !unfinished))
+		return session_damaged(session,
+				       size < RECORD_HEADER_BYTES
+					       ? "a record is smaller than its own header"
+					       : "a record reaches past the end of the data",
+				       error);
+	if (is_text(rest))
+		warn(warnings, "text-in-data",
+		     "text stands at offset %llu, where a record should, and the rest was left "
+		     "out. Keep perf's "
+		     "messages and the workload's output out of the pipe: no 2>&1",
+		     (unsigned long long)session->offset);
+	else if (!unfinished)
+		warn(warnings, "cut-short",
+		     "the last record, at offset %llu, is cut short and was left out",
+		     (unsigned long long)session->offset);
+	return 0;
+}
+
+static struct cursor buffered(const struct stream *stream, const struct session *session)
+{
+	struct span bytes = input_buffered(stream->input);
+
+	return (struct cursor){ bytes.at,
+				(size_t)MIN(bytes.length, stream->end - stream->input->offset),
+				session->swapped, false };
+}
+
+static int take_next(struct stream *stream, struct session *session, struct error *error)
+{
+	struct input *input = stream->input;
+	struct cursor bytes = buffered(stream, session);
+	size_t size;
+	struct record record = record_split(&bytes, &size);
+
+	session->offset = input->offset;
+	if (bytes.overrun) {
+		size_t wanted = MAX(size, RECORD_HEADER_BYTES), had = input_buffered(input).length;
+
+		stream->done = input->offset == stream->end || (!had && input->ended);
+		if (stream->done)
+			return 0;
+		return had < wanted && !input->ended ? input_fill(input, wanted, error)
+						     : stop_at(stream, session, size, error);
+	}
+	if (record.type > UINT16_MAX && is_text(input_buffered(input)) && stream->end == UINT64_MAX)
+		return stop_at(stream, session, size, error);
+	input_consume(input, size);
+	if (record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2)
+		return take_compressed(stream, session, &record, error);
+	if (record.type == RECORD_TRACING_DATA || record.type == RECORD_AUXTRACE)
+		return take_payload(stream, session, &record, error);
+	return record_take(session, &record, error);
+}
+
+int stream_advance(struct stream *stream, struct session *session, struct error *error)
+{
+	session->file = stream->input->name;
+	for (int i = 0; i < RECORDS_AT_A_TIME && !stream->done; i++)
+		if (take_next(stream, session, error))
+			return -1;
+	if (session->order.items.count)
+		stream->newest = LAST(session->order.items).time;
+	return 0;
+}
+
+void stream_free(struct stream *stream)
+{
+	unzstd_free(stream->unzstd);
+	free(stream->unpacked.at);
+}

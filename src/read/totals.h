@@ -1,0 +1,49 @@
+/*
+ * From counters' running totals, unscaled, to slices: what perf stat record stores, perf script
+ * prints of it, and the kernel gives to a live count.
+ */
+#ifndef READ_TOTALS_H
+#define READ_TOTALS_H
+
+#include "counts/recording.h"
+
+struct reading {
+	uint64_t value, enabled, running;
+};
+
+/* One event on one CPU and thread. */
+struct counter_key {
+	uint32_t column; /* tells apart the openings of one event */
+	uint32_t cpu; /* UINT32_MAX for any */
+	uint32_t thread;
+};
+
+struct counter {
+	struct counter_key key;
+	uint32_t event, part;
+	struct reading last, now;
+	bool fresh;
+};
+
+/* Zero it and set the first three. */
+struct totals {
+	struct recording *recording;
+	const struct sink *sink;
+	enum scope by;
+
+	struct names index;
+	VECTOR(struct counter) counters;
+	VECTOR(struct counter *) order;
+	VECTOR(struct count) counts;
+	struct slice slice;
+	bool pending;
+};
+
+int totals_add(struct totals *totals, struct counter_key key, uint32_t event,
+	       struct reading reading, struct error *error);
+/* Emits what has changed since the last round. timed is false for the one round of a run without
+ * -I. */
+int totals_end_round(struct totals *totals, double seconds, bool timed, struct error *error);
+void totals_free(struct totals *totals);
+
+#endif

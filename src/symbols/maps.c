@@ -1,0 +1,95 @@
+#include "symbols/maps.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+struct maps {
+	VECTOR(struct map) list; /* sorted, and none overlaps another */
+	size_t users;
+};
+
+/* How many maps end at or before the address. */
+static size_t maps_before(const struct maps *maps, uint64_t address)
+{
+	size_t low = 0, high = maps->list.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (maps->list.at[middle].end <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static struct maps *own_copy(struct maps *shared)
+{
+	if (shared && shared->users == 1)
+		return shared;
+
+	struct maps *maps = xcalloc(1, sizeof(*maps));
+
+	maps->users = 1;
+	if (shared) {
+		EACH (map, shared->list)
+			*APPEND(maps->list) = *map;
+		shared->users--;
+	}
+	return maps;
+}
+
+void maps_insert(struct maps **owner, struct map map)
+{
+	if (map.end <= map.start)
+		return;
+
+	struct maps *maps = *owner = own_copy(*owner);
+	size_t first = maps_before(maps, map.start), end = first, count = 0;
+	struct map pieces[3];
+
+	RESERVE(maps->list, maps->list.count + ARRAY_SIZE(pieces));
+	while (end < maps->list.count && maps->list.at[end].start < map.end)
+		end++;
+	if (end > first && maps->list.at[first].start < map.start) {
+		pieces[count] = maps->list.at[first];
+		pieces[count++].end = map.start;
+	}
+	pieces[count++] = map;
+	if (end > first && maps->list.at[end - 1].end > map.end) {
+		struct map old = maps->list.at[end - 1];
+
+		pieces[count++] = (struct map){ map.end, old.end,
+						old.offset + (map.end - old.start), old.module };
+	}
+	memmove(maps->list.at + first + count, maps->list.at + end,
+		(maps->list.count - end) * sizeof(map));
+	memcpy(maps->list.at + first, pieces, count * sizeof(map));
+	maps->list.count += count - (end - first);
+}
+
+const struct map *maps_find(const struct maps *maps, uint64_t address)
+{
+	size_t index = maps ? maps_before(maps, address) : 0;
+
+	return maps && index < maps->list.count && maps->list.at[index].start <= address
+		       ? &maps->list.at[index]
+		       : NULL;
+}
+
+struct maps *maps_share(struct maps *maps)
+{
+	if (maps)
+		maps->users++;
+	return maps;
+}
+
+void maps_release(struct maps *maps)
+{
+	if (!maps || --maps->users)
+		return;
+	free(maps->list.at);
+	free(maps);
+}
