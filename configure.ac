@@ -20,6 +20,9 @@ AC_PATH_PROG([PYTHON], [python3], [python3])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.10], [],
 	[AC_MSG_ERROR([Jansson is required: install libjansson-dev or jansson-devel])])
 
+dnl SPIRE_LIBRARY(NAME, header, library, function), for those that pkg-config does not know
+AC_DEFUN([SPIRE_LIBRARY], [AC_CHECK_HEADER([$2], [AC_CHECK_LIB([$3], [$4], [$1_LIBS=-l$3 found=yes])])])
+
 dnl SPIRE_OPTIONAL(NAME, option, pkg-config modules, Debian package, what it is for, [another way to look])
 AC_DEFUN([SPIRE_OPTIONAL], [
 	AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave out $5])])
@@ -38,6 +41,15 @@ AC_DEFUN([SPIRE_OPTIONAL], [
 ])
 
 SPIRE_OPTIONAL([ZSTD], [zstd], [libzstd], [libzstd-dev], [compressed recordings])
+SPIRE_OPTIONAL([ELF], [elf], [libelf libdw], [libdw-dev], [the names of functions])
+SPIRE_OPTIONAL([DEMANGLE], [demangle], [libiberty], [libiberty-dev], [demangling of C++ names],
+	[SPIRE_LIBRARY([DEMANGLE], [libiberty/demangle.h], [iberty], [cplus_demangle_v3])])
+SPIRE_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [libtraceevent-dev], [the fields of tracepoints])
+SPIRE_OPTIONAL([PERF], [libperf], [libperf], [libperf, which scripts/libperf builds], [stat and calibrate])
+SPIRE_OPTIONAL([PFM], [pfm], [libpfm], [libpfm4-dev], [counting by the vendors' event names],
+	[SPIRE_LIBRARY([PFM], [perfmon/pfmlib.h], [pfm], [pfm_initialize])])
+SPIRE_OPTIONAL([XLSX], [xlsx], [xlsxwriter], [libxlsxwriter-dev], [workbooks],
+	[SPIRE_LIBRARY([XLSX], [xlsxwriter.h], [xlsxwriter], [workbook_new_opt])])
 SPIRE_OPTIONAL([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [the unit tests])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])

@@ -55,7 +55,7 @@ static double run_error(const struct subject *subject, uint32_t event)
 	const struct study *study = subject->study;
 	struct moments runs = { 0 };
 
-	if (study->runs == 1 && !study->recording.sampled &&
+	if (study->runs == 1 && !recording_is_sampled(&study->recording) &&
 	    tally_event(subject->tally, event)->variance > 0)
 		return sqrt(tally_event(subject->tally, event)->variance);
 	for (size_t i = 0;
@@ -142,16 +142,25 @@ static void state_facts(const struct subject *subject, struct workload *workload
 	bool rated = tally->time > 0;
 
 	name_throughput(subject, workload);
-	workload->throughput = rated ? tally->work / tally->time : NAN;
 	workload->time_total = rated ? tally->time : NAN;
 	workload->work_total = rated ? tally->work : NAN;
+	/* A period may fall into the window after its own, but in the totals that evens out. */
+	if (rated && study->recording.counting == COUNTED_BY_SAMPLING) {
+		const struct lane *lane = &study->pairing.lanes.at[subject->lane];
+
+		workload->time_total = tally_event(tally, lane->time)->total *
+				       pairing_scale(&study->pairing, lane->time);
+		workload->work_total = tally_event(tally, lane->work)->total;
+	}
+	workload->throughput = workload->work_total / workload->time_total;
 	workload->seconds = tally->seconds;
 	workload->start = tally->start;
 	workload->end = tally->end;
 	workload->intervals = rated ? tally->rated_intervals : tally->sound_intervals;
 	workload->runs = study->runs;
 	workload->timed = study->timed;
-	workload->sampled = study->recording.sampled;
+	workload->sampled = recording_is_sampled(&study->recording);
+	workload->counting = study->recording.counting;
 	workload->share = NAN;
 	workload->cpu = workload->core = workload->socket = -1;
 	workload->source = study->source;

@@ -33,9 +33,8 @@ struct workload describe_part(const struct subject *whole_subject, const struct 
 	part.share = tally_event(own->tally, event)->sound /
 		     tally_event(whole_subject->tally, event)->sound;
 	/* A function's counts may be too few to be sound, and are its share all the same. */
-	if (whole->sampled)
-		part.share = tally_event(own->tally, event)->total /
-			     tally_event(whole_subject->tally, event)->total;
+	if (whole->sampled && whole->by > BY_PHASE)
+		part.share = tally_event(own->tally, event)->total;
 	return part;
 }
 
@@ -99,17 +98,19 @@ static void describe_scope(const struct subject *subject, struct workload *workl
 {
 	const struct study *study = subject->study;
 	const struct lane_study *lane = &study->lanes.at[subject->lane];
-	enum scope by = study->options->read.by;
+	enum scope by = study->recording.by;
 	bool core_wide = by == BY_CPU && binding_sums_cores(lane->binding);
 	struct tally core = core_wide ? sum_core(subject, number) : (struct tally){ 0 };
-	const char *name =
-		arena_adopt(subject->arena, text_printable(study->recording.parts.at[number]));
+	struct span module = study->recording.parts.at[number];
+	const char *name = arena_adopt(subject->arena, text_printable(span_cut(&module, '\0')));
 	struct workload part =
 		describe_part(subject, workload,
 			      &(struct subject){ .tally = &lane->parts.at[number],
 						 .tree_tally = core_wide ? &core : NULL },
 			      name);
 
+	part.number = (uint32_t)number;
+	part.module = module.length ? arena_adopt(subject->arena, text_printable(module)) : NULL;
 	if (by == BY_CPU || by == BY_CORE || by == BY_SOCKET)
 		locate(&study->recording, name, &part);
 	*APPEND(workload->parts) = part;
@@ -127,10 +128,14 @@ static int compare_shares(const void *a, const void *b)
 
 static void mark_critical(struct workload *workload)
 {
-	double largest = 0;
+	double largest = 0, all = 0;
 
 	EACH (part, workload->parts)
+		all += part->share;
+	EACH (part, workload->parts) {
+		part->share /= workload->sampled && workload->by > BY_PHASE ? all : 1;
 		largest = fmax(largest, part->share);
+	}
 	EACH (part, workload->parts)
 		part->critical = largest > 0 && part->share >= CRITICAL_SHARE * largest;
 }
@@ -145,7 +150,7 @@ static void warn_of_parts(const struct subject *subject, struct workload *worklo
 		[BY_CGROUP] = "perf stat -a --for-each-cgroup A,B",
 	};
 	const struct analysis_options *options = subject->study->options;
-	enum scope by = options->read.by;
+	enum scope by = subject->study->recording.by;
 	size_t thin = 0, odd = 0;
 
 	EACH (part, workload->parts) {
@@ -177,7 +182,7 @@ static void warn_of_parts(const struct subject *subject, struct workload *worklo
 void describe_parts(const struct subject *subject, struct workload *workload)
 {
 	const struct lane_study *lane = &subject->study->lanes.at[subject->lane];
-	enum scope by = subject->study->options->read.by;
+	enum scope by = subject->study->recording.by;
 	uint32_t event = weighing_event(subject, workload);
 
 	workload->by = by;
@@ -191,5 +196,7 @@ void describe_parts(const struct subject *subject, struct workload *workload)
 	if (by > BY_PHASE)
 		SORT(workload->parts, compare_shares);
 	mark_critical(workload);
+	if (subject->study->recording.frames.count)
+		trace_flames(subject, workload, event);
 	warn_of_parts(subject, workload);
 }

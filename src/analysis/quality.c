@@ -48,6 +48,20 @@ static void check_counters(struct workload *workload)
 	warn_of_list(workload, "not-counted", &absent, "never counted or not supported: ", "");
 }
 
+static void check_windows(struct workload *workload)
+{
+	struct text_list thin = { 0 };
+
+	/* Where every hit is a sample, as with tracepoints, a small count is still exact. */
+	EACH (row, workload->events)
+		if (row->samples && row->samples < FEW_PERF_SAMPLES * workload->intervals &&
+		    row->total > (double)row->samples && !strchr(row->event->canonical, ':'))
+			text_list_add(&thin, row->event->name);
+	warn_of_list(workload, "few-samples", &thin,
+		     "too few samples in a window for its ratios to mean much: ",
+		     ". Use a longer --window, or record with a higher -F");
+}
+
 static bool privileges_differ(const struct event *event, const char *name)
 {
 	enum privilege privilege;
@@ -125,6 +139,9 @@ void check_quality(const struct subject *subject, struct workload *workload)
 		free(why);
 	}
 	check_counters(workload);
+	if (workload->work && workload->counting == COUNTED_BY_SAMPLING &&
+	    !study->recording.has_group_reads)
+		check_windows(workload);
 	if (study->source != MODEL_SELF)
 		check_model(subject, workload);
 	check_tree(subject, workload);

@@ -152,14 +152,24 @@ int report_add_tally(struct report *report, struct study *study, uint32_t lane,
 	return 0;
 }
 
-int report_add_file(struct report *report, const char *path, struct error *error)
+int report_add_source(struct report *report, const char *name, const struct producer *producer,
+		      struct error *error)
 {
-	struct study *study = *APPEND(report->studies) = study_new(path, report->options);
+	struct study *study = *APPEND(report->studies) = study_new(name, report->options);
 
-	if (read_recording(path, &report->options->read, &study->recording,
-			   &(struct sink){ study_take, study }, error))
+	if (producer->run(producer->context, &study->recording, &(struct sink){ study_take, study },
+			  error))
 		return -1;
 	return report_add_study(report, study, error);
+}
+
+int report_add_file(struct report *report, const char *path, struct error *error)
+{
+	return report_add_source(
+		report, path,
+		&(struct producer){ read_produce,
+				    &(struct file_to_read){ path, &report->options->read } },
+		error);
 }
 
 void report_free(struct report *report)

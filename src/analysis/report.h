@@ -74,6 +74,8 @@ struct flame {
 /* One kind of core's share of a recording, or a part of that. */
 struct workload {
 	const char *name, *pmu;
+	const char *module; /* of a function */
+	uint32_t number; /* of a part, in the recording */
 	const char *time, *work, *time_unit;
 	const char *throughput_name; /* "IPC", "page-faults/s" */
 	double throughput_scale; /* from Work / Time to that */
@@ -82,6 +84,7 @@ struct workload {
 	uint64_t intervals;
 	uint32_t runs;
 	bool timed, sampled;
+	enum counting counting;
 	double share; /* of the Time of the whole, or of all kinds of core */
 	bool critical; /* a part within 10% of the largest */
 	int cpu, core, socket; /* of a part; -1 if it is not one or that is unknown */
@@ -125,6 +128,8 @@ struct report {
 
 /* Reads a recording and adds its workloads. */
 int report_add_file(struct report *report, const char *path, struct error *error);
+int report_add_source(struct report *report, const char *name, const struct producer *producer,
+		      struct error *error);
 /* The same for a study that has taken its slices, which stays the caller's and must outlive it. */
 int report_add_study(struct report *report, struct study *study, struct error *error);
 /* Adds only what one tally of a lane shows, such as the latest interval's. */

@@ -23,6 +23,7 @@ void study_free(struct study *study)
 		return;
 	EACH (lane, study->lanes) {
 		timeline_free(&lane->timeline);
+		tally_free(&lane->latest);
 		EACH (part, lane->parts)
 			tally_free(part);
 		free(lane->parts.at);
@@ -120,6 +121,8 @@ static int take_paired(void *context, const struct slice *slice, const struct pa
 	add_to(study,
 	       timeline_block(&lane->timeline, slice->interval, study->recording.events.count),
 	       slice, paired);
+	if (study->options->live)
+		add_to(study, &lane->latest, slice, paired);
 	if (study->options->plots)
 		note_extremes(study, paired);
 	return study->source == MODEL_SELF ? learn_from(study, slice, paired, error) : 0;

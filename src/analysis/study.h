@@ -18,6 +18,7 @@ struct extremes {
 struct lane_study {
 	struct timeline timeline;
 	VECTOR(struct tally) parts; /* by the recording's numbers */
+	struct tally latest; /* of a live study: since its user last emptied it */
 	struct binding *binding; /* found when the first report is made */
 	size_t bound_events; /* how many the recording had then */
 	struct warnings binding_warnings;

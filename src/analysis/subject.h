@@ -4,6 +4,9 @@
 
 #include "analysis/report.h"
 
+/* A sum of fewer periods than this is uncertain by more than a fifth. */
+enum { FEW_PERF_SAMPLES = 20 };
+
 struct subject {
 	struct study *study;
 	uint32_t lane;
@@ -38,6 +41,8 @@ void describe_parts(const struct subject *subject, struct workload *workload);
 /* Of own, only the tallies and blocks are used. */
 struct workload describe_part(const struct subject *whole_subject, const struct workload *whole,
 			      const struct subject *own, const char *name);
+/* flames.c: by the weight of that event. */
+void trace_flames(const struct subject *subject, struct workload *workload, uint32_t event);
 /* phases.c */
 void describe_phases(const struct subject *subject, struct workload *workload);
 

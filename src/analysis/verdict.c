@@ -14,7 +14,7 @@
 #define HEAVY_WEIGHT 0.25
 #define HEAVY_MULTIPLEXING 0.1
 
-enum { FEW_INTERVALS = 5, FEW_PERF_SAMPLES = 20 };
+enum { FEW_INTERVALS = 5 };
 
 struct jury {
 	const struct subject *subject;
@@ -41,7 +41,7 @@ static void pick_contenders(struct jury *jury)
 
 static bool has_few_perf_samples(const struct subject *subject, uint32_t event)
 {
-	return subject->study->recording.sampled && subject->whole &&
+	return recording_is_sampled(&subject->study->recording) && subject->whole &&
 	       tally_event(subject->tally, event)->perf_samples < FEW_PERF_SAMPLES;
 }
 

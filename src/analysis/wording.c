@@ -158,6 +158,9 @@ static char *word_next(const struct workload *workload)
 		free(events);
 	} else if (workload->outcome == OUTCOME_STEADY || workload->outcome == OUTCOME_TOO_FEW) {
 		text_append(&text, GET_A_MODEL);
+	} else if (workload->outcome != OUTCOME_NO_SAMPLES && workload->time_unit) {
+		text_append(&text, "count cycles and instructions, on a machine with hardware "
+				   "counters, or find the hot code with  perf record");
 	} else if (workload->outcome != OUTCOME_NO_SAMPLES) {
 		char *suspects = uncounted_suspects(workload);
 

@@ -5,6 +5,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
+#include "cli/progress.h"
 #include "counts/hints.h"
 #include "spire/model_file.h"
 
@@ -13,6 +14,7 @@ static void print_message(const char *message)
 {
 	const char *before = "spire-perf: ";
 
+	progress_clear();
 	for (struct span rest = span_of(message); rest.length; before = "  ") {
 		char *line = text_printable(span_cut(&rest, '\n'));
 
@@ -92,33 +94,47 @@ int cli_check_output(const struct options *options, const char *output, struct e
 			: 0;
 }
 
+int cli_open_output(const struct options *options, struct output *output, struct error *error)
+{
+	progress_clear();
+	if (options->format->render == render_xlsx && !options->output && isatty(STDOUT_FILENO))
+		return FAIL(error, "a workbook is not for a terminal\nName a file with -o.");
+	return output_open(output, options->output, error);
+}
+
+void cli_warnings(const struct options *options, const char *name, const struct warnings *warnings)
+{
+	progress_clear();
+	if (!options->quiet)
+		render_warnings(stderr, name, warnings);
+}
+
+void cli_warning_sink(void *options, const char *name, const struct warnings *warnings)
+{
+	cli_warnings(options, name, warnings);
+}
+
+void cli_report_warnings(const struct options *options, const struct report *report)
+{
+	struct warnings of_file = { 0 }; /* its kinds of core share some */
+
+	EACH (workload, report->workloads) {
+		warnings_copy(&of_file, &workload->warnings);
+		if (workload != &LAST(report->workloads) && workload[1].name == workload->name)
+			continue;
+		cli_warnings(options, workload->name, &of_file);
+		warnings_free(&of_file);
+	}
+}
+
 int cli_deliver(const struct options *options, const struct report *report, render_fn *render,
 		struct error *error)
 {
 	struct output output;
 
-	if (output_open(&output, options->output, error))
+	if (cli_open_output(options, &output, error) ||
+	    output_finish(&output, render(output.file, report, &options->view, error), error))
 		return -1;
-	if (render(output.file, report, &options->view, error)) {
-		output_abandon(&output);
-		return -1;
-	}
-	if (output_commit(&output, error))
-		return -1;
-	EACH (workload, report->workloads) {
-		struct warnings fresh = { 0 };
-
-		/* The kinds of core of one file share some. */
-		if (workload > report->workloads.at && workload->name == workload[-1].name)
-			warnings_copy(&fresh, &workload[-1].warnings);
-
-		size_t old = fresh.count;
-
-		warnings_copy(&fresh, &workload->warnings);
-		if (!options->quiet && fresh.count > old)
-			render_warnings(stderr, workload->name,
-					&(struct warnings){ fresh.at + old, fresh.count - old, 0 });
-		warnings_free(&fresh);
-	}
+	cli_report_warnings(options, report);
 	return 0;
 }

@@ -2,6 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include "base/output.h"
 #include "cli/options.h"
 
 enum { EXIT_USAGE = 2, EXIT_GATE = 3, EXIT_STAT_FAILED = 125 };
@@ -30,7 +31,8 @@ struct command {
 };
 
 extern const struct command report_command, train_command, analyze_command, convert_command,
-	merge_command;
+	merge_command, stat_command, events_command, calibrate_command, models_command,
+	diff_command, validate_command;
 
 /* Both print the message, and return the exit status. */
 int cli_failure(const struct error *error);
@@ -43,6 +45,11 @@ char *const *cli_inputs(const struct options *options, size_t first, size_t *cou
 int cli_load_model(struct options *options, struct error *error);
 /* Refuses an output that is one of the inputs. */
 int cli_check_output(const struct options *options, const char *output, struct error *error);
+int cli_open_output(const struct options *options, struct output *output, struct error *error);
+/* These print nothing under --quiet. The second is a warning_sink's show(). */
+void cli_warnings(const struct options *options, const char *name, const struct warnings *warnings);
+void cli_warning_sink(void *options, const char *name, const struct warnings *warnings);
+void cli_report_warnings(const struct options *options, const struct report *report);
 /* Writes the report where and how the options say, then its warnings. */
 int cli_deliver(const struct options *options, const struct report *report, render_fn *render,
 		struct error *error);

@@ -2,21 +2,10 @@
 #include "cli/cli.h"
 #include "spire/sample_file.h"
 
-static int write_samples(struct sample_file *samples, const char *path, struct error *error)
-{
-	struct output output;
-
-	if (output_open(&output, path, error))
-		return -1;
-	if (!sample_file_write(samples, output.file, error))
-		return output_commit(&output, error);
-	output_abandon(&output);
-	return -1;
-}
-
 static int run(struct options *options)
 {
 	struct sample_file samples = { 0 };
+	struct output output;
 	struct error error;
 	size_t count;
 	char *const *inputs = cli_inputs(options, 0, &count);
@@ -31,11 +20,11 @@ static int run(struct options *options)
 
 		status = sample_file_add(&samples, inputs[i], &options->analysis.read, &warnings,
 					 &error);
-		if (!options->quiet)
-			render_warnings(stderr, inputs[i], &warnings);
+		cli_warnings(options, inputs[i], &warnings);
 		warnings_free(&warnings);
 	}
-	if (status || write_samples(&samples, options->output, &error))
+	if (status || cli_open_output(options, &output, &error) ||
+	    output_finish(&output, sample_file_write(&samples, output.file, &error), &error))
 		status = cli_failure(&error);
 	sample_file_free(&samples);
 	return status;

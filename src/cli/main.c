@@ -6,10 +6,13 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/progress.h"
 #include "counts/hints.h"
 
 static const struct command *const commands[] = {
-	&report_command, &train_command, &analyze_command, &convert_command, &merge_command,
+	&report_command, &train_command, &analyze_command,  &convert_command,
+	&merge_command,	 &stat_command,	 &events_command,   &calibrate_command,
+	&models_command, &diff_command,	 &validate_command,
 };
 
 static volatile sig_atomic_t interrupted;
@@ -36,7 +39,7 @@ static void outlive_the_writer(struct options *options)
 	if (!piped || !reads_it || !(options->command->id & (REPORT | TRAIN | ANALYZE | CONVERT)))
 		return;
 	sigaction(SIGINT, &action, NULL);
-	options->analysis.read.interrupted = &interrupted;
+	options->analysis.read.hooks.interrupted = &interrupted;
 }
 
 /* Caught and not ignored, so that a command that we start gets the usual behaviour. */
@@ -99,6 +102,8 @@ int main(int argc, char **argv)
 	if (!status && options.help) {
 		print_help(command);
 	} else if (!status) {
+		options.analysis.read.hooks.progress =
+			options.quiet || options.analysis.live ? NULL : progress_show;
 		outlive_the_writer(&options);
 		status = command->run(&options);
 	}

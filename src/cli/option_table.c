@@ -153,6 +153,67 @@ static const char *take_scenario(struct options *options, void *field, const cha
 	return NULL;
 }
 
+static const char *take_milliseconds(struct options *options, void *field, const char *value)
+{
+	(void)options;
+	return parse_real(value, "ms", field) && *(double *)field >= 0.001 &&
+			       *(double *)field <= 1e9
+		       ? NULL
+		       : "a number of milliseconds";
+}
+
+static const char *take_field(struct options *options, void *field, const char *value)
+{
+	(void)field;
+	*APPEND(options->analysis.read.fields) = value;
+	return strchr(value, ':') && strchr(value, '.') ? NULL : "SYSTEM:TRACEPOINT.FIELD";
+}
+
+static const char *take_input(struct options *options, void *field, const char *value)
+{
+	(void)field;
+	*APPEND(options->arguments) = arena_strdup(&options->arena, value);
+	return NULL;
+}
+
+static const char *take_events(struct options *options, void *field, const char *value)
+{
+	(void)field;
+	*APPEND(options->events) = value;
+	return NULL;
+}
+
+static const char *take_seconds(struct options *options, void *field, const char *value)
+{
+	(void)options;
+	return parse_real(value, "s", field) && *(double *)field > 0 ? NULL : "a number of seconds";
+}
+
+static const char *take_process(struct options *options, void *field, const char *value)
+{
+	long process;
+
+	(void)options;
+	if (!parse_whole(value, 1, INT32_MAX, &process))
+		return "the number of a process";
+	*(pid_t *)field = (pid_t)process;
+	return NULL;
+}
+
+static const char *take_vs(struct options *options, void *field, const char *value)
+{
+	(void)value;
+	*(size_t *)field = options->arguments.count;
+	options->has_vs = true;
+	return NULL;
+}
+
+static const char *take_percent(struct options *options, void *field, const char *value)
+{
+	options->gated = true;
+	return parse_real(value, "%", field) ? NULL : "a percentage, such as 2.5";
+}
+
 #define AT(member) offsetof(struct options, member)
 #define HEADING(commands, text)                        \
 	{                                              \
@@ -189,13 +250,47 @@ const struct option_row option_rows[] = {
 	  "what the model suggests for FACTOR times as many; repeatable" },
 	{ "plot", 0, "EVENT", REPORTERS, take_text, AT(view.plot),
 	  "draw its roofline in the terminal" },
+	{ "live", 0, NULL, REPORTERS, take_flag, AT(analysis.live),
+	  "redraw on a terminal as intervals arrive; else write a JSON line for each" },
+	{ "vs", 0, NULL, DIFF, take_vs, AT(before_vs),
+	  "ends the files before, and begins those after" },
+	{ "fail-if-slower", 0, "PERCENT", DIFF, take_percent, AT(slower_percent),
+	  "exit with 3 if total Time rose by more" },
+	{ "gate", 0, "EVENT", DIFF, take_text, AT(gate),
+	  "the event that --fail-if-slower looks at, instead of Time" },
 	{ "force", 'f', NULL, MERGE | MODELS | CALIBRATE, take_flag, AT(force),
 	  "replace what is there" },
 	{ "jobs", 'j', "N", READERS, take_jobs, AT(analysis.read.jobs),
 	  "threads to use (default: one for each CPU, up to 8)" },
-	{ "quiet", 'q', NULL, READERS | STAT | CALIBRATE, take_flag, AT(quiet),
+	{ "quiet", 'q', NULL, READERS | STAT | CALIBRATE | EVENTS, take_flag, AT(quiet),
 	  "print no warnings and no progress" },
 	{ "help", 'h', NULL, ALL, take_flag, AT(help), "print this help" },
+
+	HEADING(STAT | CALIBRATE | EVENTS, "Counting"),
+	{ "event", 'e', "EVENTS", STAT | CALIBRATE, take_events, 0,
+	  "in perf's syntax; repeatable (default: those of spire-perf events)" },
+	{ "interval-print", 'I', "MS", STAT | CALIBRATE, take_milliseconds, AT(interval_ms),
+	  "the length of an interval (default: 100)" },
+	{ "pid", 'p', "PID", STAT, take_process, AT(process), "count that process" },
+	{ "all-cpus", 'a', NULL, STAT, take_flag, AT(all_cpus), "count the whole machine" },
+	{ "save", 0, "FILE", STAT, take_text, AT(save),
+	  "also write the counts as perf stat -x, does: totals, or intervals with -I" },
+	{ "seconds", 0, "N", CALIBRATE, take_seconds, AT(seconds),
+	  "how long the built-in workloads take together (default: 55)" },
+	{ "all", 0, NULL, EVENTS | CALIBRATE, take_flag, AT(all), "every core event of the CPU" },
+	{ "record", 0, NULL, EVENTS, take_flag, AT(for_record), "in the form for perf record" },
+
+	HEADING(READERS, "perf.data"),
+	{ "input", 'i', "FILE", REPORT, take_input, 0,
+	  "the same as FILE, as perf's own commands take it" },
+	{ "window", 0, "MS", READERS, take_milliseconds, AT(analysis.read.window_ms),
+	  "sum the samples over windows of that length (default: 100)" },
+	{ "field", 0, "EVENT.FIELD", READERS, take_field, 0,
+	  "make an event of the sum of a tracepoint's field; repeatable" },
+	{ "symfs", 0, "DIR", REPORT | DIFF, take_text, AT(analysis.read.symfs),
+	  "look for programs and libraries under that directory" },
+	{ "kallsyms", 0, "FILE", REPORT | DIFF, take_text, AT(analysis.read.kallsyms),
+	  "the recorded kernel's /proc/kallsyms" },
 
 	HEADING(REPORTERS | EVENTS | DIFF | VALIDATE, "Top-down"),
 	{ "cpu force-cpu", 0, "NAME", REPORTERS | EVENTS | DIFF | VALIDATE, take_cpu,

@@ -111,7 +111,10 @@ static void settle_format(struct options *options)
 	options->analysis.other_metrics =
 		options->format->family == FAMILY_TOPDOWN_TOOL && !view->level && !view->groups &&
 		!view->node && !(view->stages && span_is_any(span_of(view->stages), "1 topdown"));
-	options->analysis.plots = view->plot;
+	options->analysis.read.chains = options->analysis.read.prefer_functions =
+		options->format->render == render_html;
+	options->analysis.plots = view->plot || options->format->render == render_html;
+	options->analysis.read.prompt = options->analysis.live;
 }
 
 static void settle_terminal(struct options *options)
@@ -150,6 +153,12 @@ int options_parse(struct options *options, const struct command *command, int ar
 	free(tables.letters);
 	settle_format(options);
 	settle_terminal(options);
+	if (!status && options->analysis.live &&
+	    (options->output || options->analysis.read.by == BY_INTERVAL ||
+	     (options->format->render != render_text && options->format->render != render_json)))
+		return cli_usage(command,
+				 "--live writes text or JSON lines to standard output, and goes "
+				 "with neither -o, another --format nor --by interval");
 	if (!status && !options->help && options->arguments.count < command->least_arguments)
 		return cli_usage(command, "too few arguments: spire-perf %s %s", command->name,
 				 command->arguments);
@@ -189,6 +198,8 @@ void options_free(struct options *options)
 {
 	model_free(options->analysis.model);
 	free(options->analysis.scenarios.at);
+	free(options->analysis.read.fields.at);
+	free(options->events.at);
 	free(options->arguments.at);
 	arena_free(&options->arena);
 }

@@ -16,6 +16,20 @@ struct options {
 	const char *model_path, *output;
 	bool help, force, quiet;
 	bool list_groups, list_metrics, list_cpus;
+
+	/* Counting. */
+	VECTOR(const char *) events;
+	double interval_ms, seconds; /* 0 unless given */
+	pid_t process;
+	bool all_cpus, all, for_record;
+	const char *save;
+
+	/* diff */
+	bool has_vs, gated;
+	size_t before_vs;
+	double slower_percent;
+	const char *gate;
+
 	struct arena arena;
 };
 

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/session.h"
 #include "topdown/builtin.h"
 #include "topdown/load.h"
 
@@ -52,10 +52,15 @@ static int run(struct options *options)
 		     cli_load_model(options, &error);
 
 	for (size_t i = 0; i < count && !status; i++)
-		status = report_add_file(&report, inputs[i], &error);
+		status = session_add(
+			options, &report, inputs[i],
+			&(struct producer){
+				read_produce,
+				&(struct file_to_read){ inputs[i], &options->analysis.read } },
+			&error);
 	if (!status && lists)
 		status = list_definitions(options, report.workloads.at->tree.definitions);
-	else if (status || cli_deliver(options, &report, options->format->render, &error))
+	else if (status || session_deliver(options, &report, &error))
 		status = cli_failure(&error);
 	report_free(&report);
 	return status;

@@ -2,12 +2,6 @@
 #include "cli/cli.h"
 #include "spire/model_file.h"
 
-static void show_warnings(void *context, const char *name, const struct warnings *warnings)
-{
-	if (!((const struct options *)context)->quiet)
-		render_warnings(stderr, name, warnings);
-}
-
 static int run(struct options *options)
 {
 	const char *path = options->arguments.at[0];
@@ -25,8 +19,9 @@ static int run(struct options *options)
 		return cli_failure(&error);
 	}
 
-	struct model *model = train_files(inputs, count, &options->analysis.read,
-					  &(struct warning_sink){ show_warnings, options }, &error);
+	struct model *model =
+		train_files(inputs, count, &options->analysis.read,
+			    &(struct warning_sink){ cli_warning_sink, options }, &error);
 	int status = !model || model_save(model, path, &error) ? cli_failure(&error) : EXIT_SUCCESS;
 
 	if (!status && !options->quiet)

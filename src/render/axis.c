@@ -55,3 +55,16 @@ double round_step(double at_least)
 			: at_least <= 5 * power ? 5
 						: 10);
 }
+
+struct numeral decade_label(int decade)
+{
+	struct numeral label;
+
+	if (decade < -3 || decade >= 15)
+		snprintf(label.text, sizeof(label.text), "1e%d", decade);
+	else
+		snprintf(label.text, sizeof(label.text), "%g%.*s",
+			 pow(10, decade < 0 ? decade : decade % 3), decade >= 3,
+			 &" kMGT"[MAX(decade, 0) / 3]);
+	return label;
+}

@@ -3,6 +3,7 @@
 #define RENDER_AXIS_H
 
 #include "analysis/report.h"
+#include "base/text.h"
 
 struct axes {
 	int first_decade, last_decade;
@@ -14,6 +15,8 @@ struct axes axes_for(const struct limit *limit);
 /* From 0 at the left to 1 at the right, where infinite intensity goes too. */
 double axes_x(const struct axes *axes, double intensity);
 double axes_intensity(const struct axes *axes, double x);
+/* 0.01, 1, 100, 10k, 1M */
+struct numeral decade_label(int decade);
 /* The next 1, 2 or 5 times a power of ten. */
 double round_step(double at_least);
 

@@ -1,5 +1,6 @@
 #include "render/json.h"
 
+#include "render/phrases.h"
 #include "render/render.h"
 
 static json_t *json_count(uint64_t count)
@@ -20,10 +21,11 @@ static json_t *json_metric(const struct limit *limit)
 static json_t *json_of_event(const struct workload *workload, const struct event_row *row)
 {
 	return json_pack("{ss so so so so so so}", "name", row->event->name, "total",
-			 json_figure(row->total), "unit", json_text(row->event->unit),
-			 "not_counted", json_count(row->not_counted), "not_supported",
-			 json_count(row->not_supported), "running", json_figure(row->running),
-			 "samples", workload->sampled ? json_count(row->samples) : json_null());
+			 json_figure(event_has_only_samples(row->event) ? NAN : row->total), "unit",
+			 json_text(row->event->unit), "not_counted", json_count(row->not_counted),
+			 "not_supported", json_count(row->not_supported), "running",
+			 json_figure(row->running), "samples",
+			 workload->counting != COUNTED ? json_count(row->samples) : json_null());
 }
 
 static json_t *json_of_what_if(const struct what_if *what_if)
@@ -58,8 +60,7 @@ static json_t *json_of_tree(const struct tree *tree, int level)
 	EACH (number, tree->definitions->order) {
 		const struct node *node = &tree->definitions->nodes.at[*number];
 
-		if ((level && node->level > level) ||
-		    (node->is_extra && isnan(tree_value(tree, *number))))
+		if (!node_is_listed(tree, *number, level))
 			continue;
 		json_array_append_new(
 			rows, json_pack("{ss so ss so sb so so}", "node", node->path, "value",
@@ -115,16 +116,17 @@ static json_t *json_of_whole(const struct workload *workload, int level)
 							json_figure(phase->throughput), "verdict",
 							json_of_verdict(phase)));
 	return json_pack(
-		"{ss so so so so so so so so so so sb s{ss ss so so} so so so so so so so so so "
+		"{ss so so so so so so so so so so so sb s{ss ss so so} so so so so so so so so so "
 		"so}",
-		"name", workload->name, "pmu", json_text(workload->pmu), "time",
-		json_text(workload->time), "work", json_text(workload->work), "time_unit",
-		json_text(workload->time_unit), "throughput", json_figure(workload->throughput),
-		"intervals", json_count(workload->intervals), "seconds",
-		json_figure(workload->seconds), "start", json_figure(workload->start), "end",
-		json_figure(workload->end), "share", json_figure(workload->share), "critical",
-		workload->critical, "model", "source", model_source_name(workload->source), "label",
-		workload->model_label, "cpu", json_text(workload->model->cpu), "error",
+		"name", workload->name, "pmu", json_text(workload->pmu), "module",
+		json_text(workload->module), "time", json_text(workload->time), "work",
+		json_text(workload->work), "time_unit", json_text(workload->time_unit),
+		"throughput", json_figure(workload->throughput), "intervals",
+		json_count(workload->intervals), "seconds", json_figure(workload->seconds), "start",
+		json_figure(workload->start), "end", json_figure(workload->end), "share",
+		json_figure(workload->share), "critical", workload->critical, "model", "source",
+		model_source_name(workload->source), "label", workload->model_label, "cpu",
+		json_text(workload->model->cpu), "error",
 		json_figure(workload->model->error.robust), "summary", json_text(workload->summary),
 		"verdict", json_of_verdict(workload), "next", json_text(workload->next), "events",
 		events, "ranking", ranking, "what_if", what_ifs, "phases", phases, "cpu",
@@ -133,7 +135,7 @@ static json_t *json_of_whole(const struct workload *workload, int level)
 		json_of_warnings(&workload->warnings));
 }
 
-json_t *json_of_workload(const struct workload *workload, int level)
+static json_t *json_of_workload(const struct workload *workload, int level)
 {
 	json_t *object = json_of_whole(workload, level),
 	       *parts = workload->by ? json_array() : json_null();
@@ -149,6 +151,16 @@ void json_write(FILE *out, json_t *value, size_t flags)
 	json_dumpf(value, out, flags);
 	fputc('\n', out);
 	json_decref(value);
+}
+
+void json_write_line(FILE *out, const struct report *report, int level)
+{
+	json_t *workloads = json_array();
+
+	EACH (workload, report->workloads)
+		json_array_append_new(workloads, json_of_workload(workload, level));
+	json_write(out, json_pack("{si so}", "schema", JSON_SCHEMA, "workloads", workloads),
+		   JSON_COMPACT);
 }
 
 /* Part by part, so that the memory needed is that of one. */

@@ -13,9 +13,10 @@ char *phrase_extent(const struct workload *workload)
 	if (workload->seconds > 0)
 		text_append(&text, "%s s, ", numeral_brief(workload->seconds).text);
 	text_append(&text, "%llu %s%s", count,
-		    workload->sampled ? "window"
-		    : workload->timed ? "interval"
-				      : "run",
+		    workload->counting == COUNTED_AT_SAMPLES ? "group read"
+		    : workload->sampled			     ? "window"
+		    : workload->timed			     ? "interval"
+							     : "run",
 		    plural(count));
 	if (!isnan(workload->throughput))
 		text_append(&text, ", %s %s", workload->throughput_name,
@@ -82,4 +83,12 @@ bool limit_is_shown(const struct limit *limit, bool verbose)
 	/* A symptom with a category is a node of the top-down tree. */
 	return verbose || (limit->role == ROLE_CAUSE && !limit->same_as) ||
 	       (limit->role == ROLE_SYMPTOM && !limit->event->class->category);
+}
+
+bool node_is_listed(const struct tree *tree, uint32_t number, int level)
+{
+	const struct node *node = &tree->definitions->nodes.at[number];
+
+	return (!level || node->level <= level) &&
+	       !(node->is_extra && isnan(tree_value(tree, number)));
 }

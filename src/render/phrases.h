@@ -17,4 +17,7 @@ char *phrase_part(const struct workload *whole, const struct workload *part);
 /* Whether a row belongs in the ranking that people see. */
 bool limit_is_shown(const struct limit *limit, bool verbose);
 
+/* The same for the full list of top-down nodes and metrics; level 0 is all. */
+bool node_is_listed(const struct tree *tree, uint32_t node, int level);
+
 #endif

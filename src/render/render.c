@@ -5,6 +5,9 @@
 const struct format formats[] = {
 	{ "text", NULL, FAMILY_OWN, render_text },
 	{ "json", ".json", FAMILY_OWN, render_json },
+	{ "csv", ".csv", FAMILY_OWN, render_csv },
+	{ "html", ".html", FAMILY_OWN, render_html },
+	{ "xlsx", ".xlsx", FAMILY_OWN, render_xlsx },
 	{ "toplev", NULL, FAMILY_TOPLEV, render_toplev },
 	{ "toplev-csv", NULL, FAMILY_TOPLEV, render_toplev_csv },
 	{ "toplev-json", NULL, FAMILY_TOPLEV, render_toplev_json },

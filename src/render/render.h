@@ -23,8 +23,8 @@ struct format {
 extern const struct format formats[];
 extern const size_t format_count;
 
-render_fn render_text, render_json, render_toplev, render_toplev_csv, render_toplev_json,
-	render_topdown_tool, render_topdown_tool_csv;
+render_fn render_text, render_json, render_csv, render_html, render_xlsx, render_toplev,
+	render_toplev_csv, render_toplev_json, render_topdown_tool, render_topdown_tool_csv;
 /* What analyze prints. */
 render_fn render_listing;
 

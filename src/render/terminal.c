@@ -89,14 +89,13 @@ static void label_decades(FILE *out, const struct canvas *canvas)
 		fputs("─", out);
 	fputc('\n', out);
 	for (int decade = canvas->axes.first_decade; decade <= canvas->axes.last_decade; decade++) {
-		char label[16];
-		int length = snprintf(label, sizeof(label), abs(decade) > 3 ? "1e%.0f" : "%g",
-				      abs(decade) > 3 ? decade : pow(10, decade));
+		struct numeral label = decade_label(decade);
+		int length = text_width(label.text);
 		int column = PLOT_MARGIN + (int)lround(axes_x(&canvas->axes, pow(10, decade)) *
 						       (canvas->columns - length));
 
 		if (column > used)
-			used += fprintf(out, "%*s%s", column - used, "", label);
+			used += fprintf(out, "%*s%s", column - used, "", label.text);
 	}
 	fputc('\n', out);
 }

@@ -297,6 +297,9 @@ static void print_part(const struct page *page, const struct workload *part, int
 		fputs("  ", page->out);
 	}
 	fputs(name, page->out);
+	style(page, STYLE_FAINT);
+	if (part->module && name[0] != '[')
+		fprintf(page->out, "  (%s)", part->module);
 	style(page, STYLE_PLAIN);
 	fputc('\n', page->out);
 	free(name);

@@ -41,7 +41,7 @@ static const char *wanted_work(const struct pairing *pairing)
 
 static uint8_t fitness(const struct event *event, const struct event *wanted)
 {
-	return strcmp(event->canonical, wanted->canonical)
+	return event_has_only_samples(event) || strcmp(event->canonical, wanted->canonical)
 		       ? 0
 		       : (uint8_t)event_fitness(event, wanted->privilege);
 }
@@ -255,7 +255,9 @@ static void pair_counts(struct pairing *pairing, const struct slice *slice, stru
 		offer(pairing, &bases, &merged->count);
 	if (bases.time && bases.work) {
 		name_lane(pairing, paired->lane, bases.time->event, bases.work->event);
-		flaw = flaw ? flaw : screen(slice, bases.time, bases.work, lane->is_ipc);
+		/* A window may simply have no sample of Time. */
+		if (!flaw && (bases.time->value > 0 || !recording_is_sampled(pairing->recording)))
+			flaw = screen(slice, bases.time, bases.work, lane->is_ipc);
 	}
 	lane->dropped[flaw] += !slice->torn && !slice->detail;
 	paired->sound = !flaw && !slice->torn;
@@ -361,6 +363,11 @@ int pairing_take(void *context, const struct slice *slice, struct error *error)
 uint32_t pairing_lane_of(const struct pairing *pairing, uint32_t event)
 {
 	return event < pairing->uses.count ? pairing->uses.at[event].lane : 0;
+}
+
+double pairing_scale(const struct pairing *pairing, uint32_t event)
+{
+	return pairing->uses.at[event].scale;
 }
 
 uint32_t pairing_time_event(const struct pairing *pairing, uint32_t lane)

@@ -67,6 +67,8 @@ void pairing_free(struct pairing *pairing);
 int pairing_take(void *context, const struct slice *slice, struct error *error);
 
 uint32_t pairing_lane_of(const struct pairing *pairing, uint32_t event);
+/* From the event's unit to the one that Time is wanted in. */
+double pairing_scale(const struct pairing *pairing, uint32_t event);
 /* The lane's Time, also where it has no Work; NO_EVENT if none was counted. */
 uint32_t pairing_time_event(const struct pairing *pairing, uint32_t lane);
 /* The lane with the most slices that gave a throughput; NULL if none did. */

@@ -62,21 +62,20 @@ void trainer_free(struct trainer *trainer)
 	free(trainer->metrics.at);
 }
 
-static struct model *train_file(const char *path, const struct read_options *options,
-				struct warnings *warnings, struct error *error)
+struct model *train_source(const char *name, const struct producer *producer, const char *time,
+			   const char *work, struct warnings *warnings, struct error *error)
 {
 	struct recording recording;
 	struct trainer trainer;
 	struct pairing pairing;
 	struct model *model = NULL;
 
-	recording_init(&recording, path);
+	recording_init(&recording, name);
 	trainer_init(&trainer, &recording, SKETCH_POINTS);
 	pairing_init(&pairing, &recording,
-		     &(struct pairing_options){ options->time, options->work, NULL, true,
-						trainer_take, &trainer });
-	if (!read_recording(path, options, &recording, &(struct sink){ pairing_take, &pairing },
-			    error))
+		     &(struct pairing_options){ time, work, NULL, true, trainer_take, &trainer });
+	if (!producer->run(producer->context, &recording, &(struct sink){ pairing_take, &pairing },
+			   error))
 		model = trainer_finish(&trainer, &pairing, error);
 	warnings_copy(warnings, &recording.warnings);
 	pairing_warn(&pairing, warnings);
@@ -116,9 +115,13 @@ static void train_some(void *context)
 	for (size_t i; (i = batch->next++) < batch->count;) {
 		struct warnings warnings = { 0 };
 		struct error error;
-		struct model *model = batch->failed ? NULL
-						    : train_file(batch->paths[i], &batch->options,
-								 &warnings, &error);
+		struct producer reader = {
+			read_produce, &(struct file_to_read){ batch->paths[i], &batch->options }
+		};
+		struct model *model =
+			batch->failed ? NULL
+				      : train_source(batch->paths[i], &reader, batch->options.time,
+						     batch->options.work, &warnings, &error);
 
 		turn_await(&batch->turns, i);
 		if (!batch->failed) {

@@ -23,6 +23,10 @@ struct model *trainer_finish(struct trainer *trainer, const struct pairing *pair
 			     struct error *error);
 void trainer_free(struct trainer *trainer);
 
+/* The model of one workload, or NULL. Adds its warnings to the list either way. */
+struct model *train_source(const char *name, const struct producer *producer, const char *time,
+			   const char *work, struct warnings *warnings, struct error *error);
+
 struct warning_sink {
 	void (*show)(void *context, const char *path, const struct warnings *warnings);
 	void *context;

@@ -1,0 +1,105 @@
+#include "analysis/calibration.h"
+#include "analysis/plan.h"
+#include "cli/counting.h"
+#include "cli/progress.h"
+#include "spire/store.h"
+
+enum { USUAL_SECONDS = 55 };
+
+static void show_progress(void *context, const char *workload, double share)
+{
+	if (!((const struct options *)context)->quiet)
+		progress_show(workload, share);
+}
+
+static struct model *measure(struct options *options, struct specs *specs, struct error *error)
+{
+	struct calibration calibration = {
+		specs,
+		options->analysis.read.time,
+		options->analysis.read.work,
+		options->seconds > 0 ? options->seconds : USUAL_SECONDS,
+		show_progress,
+		options,
+		{ 0 },
+	};
+	struct watch watch = counting_watch(options);
+	struct model *model = watch.command ? calibration_of_command(&calibration, &watch, error)
+					    : calibration_of_built_ins(&calibration, error);
+
+	progress_clear();
+	cli_warnings(options, "calibrate", &calibration.warnings);
+	warnings_free(&calibration.warnings);
+	if (model && (watch.exit_status || !model->cpu)) {
+		error_format(error,
+			     watch.exit_status
+				     ? "the command failed with status %d, so its counts were not "
+				       "added\nMend it, or end it with  || true  in a shell."
+				     : "cannot tell which CPU this machine has\nUse  spire-perf "
+				       "stat -I 100 --save FILE  and  spire-perf train.",
+			     watch.exit_status);
+		model_free(model);
+		return NULL;
+	}
+	return model;
+}
+
+static int keep(const struct options *options, struct model *model, struct error *error)
+{
+	struct store store;
+
+	store_open(&store);
+
+	int status = store_put(&store, model, !options->force, error);
+	char *name = store_name_of(model), *path = store_path(&store, name);
+
+	if (!status)
+		render_model_line(stdout, path, model);
+	if (!status && !model_is_of_ipc(model))
+		printf("\nIts throughput is %s for each unit of %s. Where those are software "
+		       "events, it can tell how\n"
+		       "page faults, system calls and context switches slow one another. It cannot "
+		       "tell anything\n"
+		       "of caches, branches or IPC: that takes a machine with hardware counters.\n",
+		       model->work, model->time);
+	free(path);
+	free(name);
+	store_close(&store);
+	return status;
+}
+
+static int run(struct options *options)
+{
+	struct read_options *read = &options->analysis.read;
+	struct specs specs = { 0 };
+	struct error error;
+
+	if (!host_has_hardware_counters()) {
+		read->time = read->time ? read->time : "task-clock";
+		read->work = read->work ? read->work : "page-faults";
+		if (!options->quiet)
+			fputs("spire-perf: no hardware counters can be opened here, so this "
+			      "calibrates with software events\n",
+			      stderr);
+	}
+
+	struct model *model =
+		counting_specs(options, &specs, &error) ? NULL : measure(options, &specs, &error);
+	int status = !model || keep(options, model, &error) ? cli_failure(&error) : EXIT_SUCCESS;
+
+	model_free(model);
+	specs_free(&specs);
+	return status;
+}
+
+const struct command calibrate_command = {
+	CALIBRATE,
+	"calibrate",
+	"[OPTION]... [-- COMMAND...]",
+	"measure this machine, and store its model",
+	"Run the built-in workloads, which takes about a minute, and add them to the stored model "
+	"of this CPU. "
+	"With COMMAND, add that as a workload instead. Reports then find the model by themselves.",
+	0,
+	run,
+};

@@ -1,0 +1,56 @@
+#include "cli/counting.h"
+
+#include "analysis/plan.h"
+
+enum { USUAL_INTERVAL_MS = 100 };
+
+static bool has_event(const struct specs *specs, const char *name)
+{
+	EACH (spec, specs->list)
+		if (event_same(spec->name, name))
+			return true;
+	return false;
+}
+
+static int add_planned(const struct options *options, struct specs *specs, struct error *error)
+{
+	struct plan_request request = { options->analysis.formulas, options->analysis.level,
+					options->all, false, true };
+	const char *also[] = { options->analysis.read.time, options->analysis.read.work };
+	struct warnings warnings = { 0 };
+	char *events = plan_events(&request, &warnings, error);
+	int status = events ? specs_parse(specs, events, error) : -1;
+
+	if (!warnings_have(&warnings, "no-pmu"))
+		cli_warnings(options, "events", &warnings);
+	/* Asked for although they cannot be counted, so that the report says why it has no IPC. */
+	if (!also[0] && !also[1] && options->command->id == STAT) {
+		also[0] = "cycles";
+		also[1] = "instructions";
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(also) && !status; i++)
+		if (also[i] && !has_event(specs, also[i]))
+			status = specs_parse(specs, also[i], error);
+	warnings_free(&warnings);
+	free(events);
+	return status;
+}
+
+int counting_specs(const struct options *options, struct specs *specs, struct error *error)
+{
+	EACH (events, options->events)
+		if (specs_parse(specs, *events, error))
+			return -1;
+	return options->events.count ? 0 : add_planned(options, specs, error);
+}
+
+struct watch counting_watch(const struct options *options)
+{
+	return (struct watch){
+		.command = options->arguments.count ? options->arguments.at : NULL,
+		.process = options->process,
+		.all_cpus = options->all_cpus,
+		.interval_ms = options->interval_ms > 0 ? options->interval_ms : USUAL_INTERVAL_MS,
+		.output_to_stderr = !options->output,
+	};
+}

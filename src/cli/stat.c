@@ -1,0 +1,75 @@
+#include "base/output.h"
+#include "cli/counting.h"
+#include "cli/session.h"
+#include "collect/stat_csv.h"
+
+struct job {
+	const struct options *options;
+	struct specs specs;
+	struct watch watch;
+};
+
+static int produce(void *context, struct recording *recording, const struct sink *sink,
+		   struct error *error)
+{
+	struct job *job = context;
+	const struct options *options = job->options;
+	struct output output;
+
+	recording->by = options->analysis.read.by;
+	if (!options->save)
+		return watch_run(&job->watch, &job->specs, recording, sink, error);
+	if (output_open(&output, options->save, error))
+		return -1;
+
+	struct stat_csv csv = { .out = output.file,
+				.recording = recording,
+				.next = sink,
+				.intervals = options->interval_ms > 0 || recording->by == BY_CPU };
+	int status = watch_run(&job->watch, &job->specs, recording,
+			       &(struct sink){ stat_csv_take, &csv }, error);
+
+	stat_csv_finish(&csv);
+	return output_finish(&output, status, error);
+}
+
+static int run(struct options *options)
+{
+	struct job job = { .options = options, .watch = counting_watch(options) };
+	struct report report = { .options = &options->analysis };
+	struct error error;
+
+	if (options->process && options->all_cpus)
+		return cli_usage(options->command, "-p and -a exclude each other");
+	if (!options->arguments.count && !options->process && !options->all_cpus)
+		return cli_usage(options->command,
+				 "nothing to count: give a command, -p PID or -a");
+
+	const char *name = options->process    ? arena_printf(&options->arena, "process %d",
+							      (int)options->process)
+			   : options->all_cpus ? "all CPUs"
+					       : options->arguments.at[0];
+	int status =
+		cli_load_model(options, &error) || counting_specs(options, &job.specs, &error) ||
+		session_add(options, &report, name, &(struct producer){ produce, &job }, &error) ||
+		session_deliver(options, &report, &error);
+
+	if (status)
+		cli_failure(&error);
+	report_free(&report);
+	specs_free(&job.specs);
+	return status && !job.watch.could_not_run ? EXIT_STAT_FAILED : job.watch.exit_status;
+}
+
+const struct command stat_command = {
+	STAT,
+	"stat",
+	"[OPTION]... [-p PID | -a] [-- COMMAND...]",
+	"count and report, without the perf binary",
+	"Count COMMAND and all that it starts, and report. What COMMAND prints goes to standard "
+	"error, unless the report "
+	"goes to a file. With -p or -a, count until COMMAND or the process ends, or until Ctrl-C. "
+	"The exit status is COMMAND's, or 125 if counting failed.",
+	0,
+	run,
+};

@@ -1,0 +1,30 @@
+/* Live counters as one more source of slices. */
+#ifndef COLLECT_COUNTERS_H
+#define COLLECT_COUNTERS_H
+
+#include "collect/group.h"
+
+/* The calling thread. */
+extern const struct target target_self;
+
+struct counters;
+
+/*
+ * Opens what can be opened: the rest is reported as not supported, and a group that does not fit
+ * is split. NULL if the kernel refuses, or nothing can be counted. The specs must outlive it.
+ */
+struct counters *counters_open(struct specs *specs, const struct target *target,
+			       struct recording *recording, const struct sink *sink,
+			       struct error *error);
+void counters_enable(struct counters *counters);
+/* Emits the slices since the last call, unless they are to be discarded. */
+int counters_read(struct counters *counters, double seconds, bool discard, struct error *error);
+void counters_close(struct counters *counters);
+
+/* Whether this process could count all of these, as one group if they are written as one. */
+bool events_can_open(const char *text);
+
+/* Why not even a software event can be counted. Always -1. */
+int counting_explain_refusal(struct error *error);
+
+#endif

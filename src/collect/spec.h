@@ -1,0 +1,29 @@
+/* perf's event syntax, turned into what the kernel takes. A zeroed list is empty. */
+#ifndef COLLECT_SPEC_H
+#define COLLECT_SPEC_H
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct spec {
+	const char *name; /* as perf stat would print it */
+	const char *unit; /* or NULL */
+	double scale;
+	struct perf_event_attr attr;
+	uint32_t group; /* members are adjacent */
+	const char *cpus; /* where its PMU is, as a list; NULL for everywhere */
+	bool is_uncore; /* counts only on those CPUs, and for no single task */
+};
+
+struct specs {
+	VECTOR(struct spec) list;
+	struct arena arena;
+};
+
+/* Adds the events of one -e argument. */
+int specs_parse(struct specs *specs, const char *text, struct error *error);
+void specs_free(struct specs *specs);
+
+#endif

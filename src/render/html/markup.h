@@ -1,0 +1,21 @@
+/* The frame of a page, and the pieces that all pages share. */
+#ifndef RENDER_HTML_MARKUP_H
+#define RENDER_HTML_MARKUP_H
+
+#include "analysis/report.h"
+#include "render/table.h"
+
+/* Like fprintf(), but every %s is escaped, so no name can become markup. It knows %s, %d and %.Nf.
+ */
+void markup(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
+void page_open(FILE *out, const char *title);
+void page_close(FILE *out);
+/* The CSS class that gives a category its colour. */
+const char *category_class(enum category category);
+
+void page_verdict(FILE *out, const struct workload *workload);
+void page_warnings(FILE *out, const struct warnings *warnings);
+/* Sortable and filterable once the script runs. With origins, also those columns are shown. */
+void page_table(FILE *out, const struct table *table, bool origins);
+
+#endif

@@ -1,0 +1,123 @@
+// Adds sorting, filtering, zooming and searching. The page reads whole without it.
+"use strict";
+
+const FEW_ROWS = 6;
+const LABELLED_WIDTH = 3; // percent
+
+function element(tag, properties, ...children) {
+	const made = Object.assign(document.createElement(tag), properties);
+	made.append(...children);
+	return made;
+}
+
+function searchBox(label, act) {
+	const input = element("input", { type: "search", placeholder: label, ariaLabel: label });
+	input.addEventListener("input", () => act(input.value.toLowerCase()));
+	return input;
+}
+
+function sortRows(table, heading) {
+	const numeric = heading.classList.contains("n");
+	const descending = heading.ariaSort ? heading.ariaSort === "ascending" : numeric;
+	const collator = new Intl.Collator(undefined, { numeric: true });
+	const keyed = [...table.tBodies[0].rows].map((row) => {
+		const cell = row.cells[heading.cellIndex];
+		return { row, key: numeric ? cell.dataset.v : cell.textContent };
+	});
+	const order = (a, b) => (numeric ? a - b : collator.compare(a, b)) * (descending ? -1 : 1);
+
+	// What is unknown goes last either way.
+	keyed.sort((a, b) => (a.key === "") - (b.key === "") || order(a.key, b.key));
+	table.tBodies[0].append(...keyed.map(({ row }) => row));
+	for (const other of heading.parentNode.cells) {
+		other.ariaSort = null;
+	}
+	heading.ariaSort = descending ? "descending" : "ascending";
+}
+
+function enhanceTable(holder) {
+	const table = holder.querySelector("table");
+	const rows = [...table.tBodies[0].rows];
+	const count = element("output", {});
+	const filter = searchBox("Filter rows", (wanted) => {
+		for (const row of rows) {
+			row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(wanted));
+		}
+		count.value = wanted ? `${rows.filter((row) => !row.hidden).length} of ${rows.length}` : "";
+	});
+
+	for (const heading of table.tHead.rows[0].cells) {
+		const button = element("button", { type: "button" }, heading.textContent);
+		button.addEventListener("click", () => sortRows(table, heading));
+		heading.replaceChildren(button);
+	}
+	if (rows.length > FEW_ROWS) {
+		holder.prepend(element("div", { className: "controls" }, filter, count));
+	}
+}
+
+function zoom(frames, left, width) {
+	for (const frame of frames) {
+		const start = Math.max(frame.left, left);
+		const shown = 100 * (Math.min(frame.left + frame.width, left + width) - start) / width;
+
+		// Widths are rounded, so a neighbour may overlap by a hair.
+		frame.node.style.display = shown * width > 0.1 ? "" : "none";
+		frame.node.setAttribute("x", `${100 * (start - left) / width}%`);
+		frame.node.setAttribute("width", `${Math.max(shown, 0)}%`);
+		frame.node.setAttribute("tabindex", shown >= LABELLED_WIDTH ? 0 : -1);
+		frame.label.classList.toggle("small", shown < LABELLED_WIDTH);
+	}
+}
+
+// Returns the share that the matches cover. Frames come callers first, from left to right.
+function search(frames, wanted) {
+	let covered = 0;
+	let reached = 0;
+
+	for (const frame of frames) {
+		const found = wanted !== "" && frame.label.textContent.toLowerCase().includes(wanted);
+
+		frame.node.classList.toggle("found", found);
+		if (found && frame.left + frame.width / 2 > reached) {
+			covered += frame.width;
+			reached = frame.left + frame.width;
+		}
+	}
+	return covered;
+}
+
+function enhanceFlames(holder) {
+	const graph = holder.querySelector(".graph");
+	const frames = [...graph.querySelectorAll(".frame")].map((node) => ({
+		node,
+		label: node.querySelector("text"),
+		left: parseFloat(node.getAttribute("x")),
+		width: parseFloat(node.getAttribute("width")),
+	}));
+	const status = element("output", {});
+	const reset = element("button", { type: "button" }, "Reset zoom");
+	const show = (left, width) => {
+		zoom(frames, left, width);
+		reset.disabled = width === 100;
+	};
+	const finder = searchBox("Search functions", (wanted) => {
+		const covered = search(frames, wanted);
+
+		graph.classList.toggle("searching", wanted !== "");
+		status.value = wanted ? `${covered.toFixed(1)}% matched` : "";
+	});
+
+	for (const { node, left, width } of frames) {
+		node.setAttribute("role", "button");
+		node.addEventListener("click", () => show(left, width));
+		node.addEventListener("keydown", (event) => event.key === "Enter" && show(left, width));
+	}
+	holder.addEventListener("keydown", (event) => event.key === "Escape" && show(0, 100));
+	reset.addEventListener("click", () => show(0, 100));
+	holder.prepend(element("div", { className: "controls" }, finder, reset, status));
+	show(0, 100);
+}
+
+document.querySelectorAll(".table").forEach(enhanceTable);
+document.querySelectorAll(".flames").forEach(enhanceFlames);

@@ -1,0 +1,250 @@
+#include "render/report_tables.h"
+
+#include "render/phrases.h"
+
+#define COLUMN(key, title, kind)                 \
+	{                                        \
+		key, title, COLUMN_##kind, false \
+	}
+#define CHARTED(key, title, kind)               \
+	{                                       \
+		key, title, COLUMN_##kind, true \
+	}
+#define ORIGIN                                                                         \
+	COLUMN("workload", "Workload", ORIGIN), COLUMN("pmu", "Kind of core", ORIGIN), \
+		COLUMN("part", "Part", ORIGIN)
+
+static const struct table_column summary_columns[] = {
+	ORIGIN,
+	COLUMN("name", "Throughput of", TEXT),
+	COLUMN("throughput", "Throughput", NUMBER),
+	COLUMN("intervals", "Intervals", COUNT),
+	COLUMN("seconds", "Seconds", NUMBER),
+	COLUMN("verdict", "Verdict", TEXT),
+	COLUMN("category", "Category", TEXT),
+	COLUMN("confidence", "Confidence", TEXT),
+	COLUMN("model", "Model", TEXT),
+	COLUMN("summary", "Summary", TEXT),
+	{ 0 },
+};
+static const struct table_column ranking_columns[] = {
+	ORIGIN,
+	COLUMN("metric", "Event", TEXT),
+	COLUMN("category", "Category", TEXT),
+	CHARTED("ceiling", "Ceiling", NUMBER),
+	COLUMN("ceiling_low", "Low", NUMBER),
+	COLUMN("ceiling_high", "High", NUMBER),
+	COLUMN("per_1000_work", "Per 1,000", NUMBER),
+	COLUMN("gain_at_half", "Gain at half", CHANGE),
+	COLUMN("estimate", "Estimate", NUMBER),
+	COLUMN("left", "Left", NUMBER),
+	COLUMN("note", "Note", TEXT),
+	{ 0 },
+};
+static const struct table_column topdown_columns[] = {
+	ORIGIN,
+	COLUMN("node", "Node", TEXT),
+	CHARTED("value", "Value", NUMBER),
+	COLUMN("unit", "Unit", TEXT),
+	COLUMN("above_threshold", "Over threshold", FLAG),
+	COLUMN("bottleneck", "Bottleneck", FLAG),
+	{ 0 },
+};
+static const struct table_column part_columns[] = {
+	ORIGIN,
+	COLUMN("name", "Name", TEXT),
+	COLUMN("module", "Module", TEXT),
+	CHARTED("share", "Share", SHARE),
+	COLUMN("throughput", "Throughput", NUMBER),
+	COLUMN("limit", "Limit", TEXT),
+	COLUMN("category", "Category", TEXT),
+	COLUMN("confidence", "Confidence", TEXT),
+	COLUMN("frontend", "Front end", SHARE),
+	COLUMN("speculation", "Speculation", SHARE),
+	COLUMN("backend", "Back end", SHARE),
+	COLUMN("retiring", "Retiring", SHARE),
+	COLUMN("critical", "Critical", FLAG),
+	{ 0 },
+};
+static const struct table_column event_columns[] = {
+	ORIGIN,
+	COLUMN("name", "Event", TEXT),
+	COLUMN("total", "Total", COUNT),
+	COLUMN("unit", "Unit", TEXT),
+	COLUMN("running", "Counted for", SHARE),
+	COLUMN("not_counted", "Rows not counted", COUNT),
+	COLUMN("samples", "Samples", COUNT),
+	{ 0 },
+};
+static const struct table_column warning_columns[] = {
+	ORIGIN, COLUMN("code", "Code", TEXT), COLUMN("message", "Message", TEXT), { 0 }
+};
+
+struct origin {
+	struct report_tables *tables;
+	const struct workload *whole, *workload;
+	double scale;
+};
+
+void report_tables_init(struct report_tables *tables, int level, bool for_people)
+{
+	*tables = (struct report_tables){
+		.at = {
+			[TABLE_SUMMARY] = { .key = "summary", .title = "Summary", .columns = summary_columns },
+			[TABLE_RANKING] = { .key = "ranking", .title = "Ranking", .columns = ranking_columns },
+			[TABLE_TOPDOWN] = { .key = "topdown", .title = "Top-down", .columns = topdown_columns },
+			[TABLE_PARTS] = { .key = "parts", .title = "Parts", .columns = part_columns },
+			[TABLE_PHASES] = { .key = "phases", .title = "Phases", .columns = part_columns },
+			[TABLE_EVENTS] = { .key = "events", .title = "Events", .columns = event_columns },
+			[TABLE_WARNINGS] = { .key = "warnings", .title = "Warnings", .columns = warning_columns },
+		},
+		.for_people = for_people,
+		.level = level,
+	};
+}
+
+static struct table *start_row(const struct origin *origin, int which, bool marked,
+			       const char *name)
+{
+	struct table *table = &origin->tables->at[which];
+
+	table_row(table, marked);
+	table_text(table, origin->whole->name);
+	table_text(table, origin->whole->pmu);
+	table_text(table, origin->workload == origin->whole ? NULL : origin->workload->name);
+	table_text(table, name);
+	return table;
+}
+
+static void add_summary(const struct origin *origin)
+{
+	const struct workload *workload = origin->workload;
+	const char *ratio =
+		workload->work ? arena_printf(&origin->tables->arena, "%s / %s%s%s", workload->work,
+					      workload->time, workload->time_unit ? " in " : "",
+					      workload->time_unit ? workload->time_unit : "")
+			       : NULL;
+	struct table *table = start_row(origin, TABLE_SUMMARY, false, ratio);
+
+	table_number(table, workload->throughput * origin->scale);
+	table_number(table, (double)workload->intervals);
+	table_number(table, workload->seconds);
+	table_text(table, workload->verdict ? workload->verdict->event->name : NULL);
+	table_text(table, workload->verdict
+				  ? category_name(workload->verdict->event->class->category)
+				  : NULL);
+	table_text(table, workload->verdict ? confidence_name(workload->confidence) : NULL);
+	table_text(table, workload->model_label);
+	table_text(table, workload->summary);
+}
+
+static void add_limit(const struct origin *origin, const struct limit *limit)
+{
+	struct table *table = start_row(origin, TABLE_RANKING, limit == origin->workload->verdict,
+					limit->event->name);
+
+	table_text(table, category_name(limit->event->class->category));
+	table_number(table, limit->ceiling * origin->scale);
+	table_number(table, limit->ceiling_low * origin->scale);
+	table_number(table, limit->ceiling_high * origin->scale);
+	table_number(table, 1000 * limit->rate);
+	table_number(table, limit->halved.limit ? limit->halved.gain : NAN);
+	table_number(table, limit->estimate * origin->scale);
+	table_number(table, limit->left);
+	table_text(table, arena_adopt(&origin->tables->arena, phrase_limit(limit)));
+}
+
+static void add_node(const struct origin *origin, uint32_t number)
+{
+	const struct tree *tree = &origin->workload->tree;
+	const struct node *node = &tree->definitions->nodes.at[number];
+
+	if (!node_is_listed(tree, number, origin->tables->level))
+		return;
+
+	struct table *table =
+		start_row(origin, TABLE_TOPDOWN, number == tree->bottleneck, node->path);
+
+	table_number(table, tree_value(tree, number));
+	table_text(table, node->unit);
+	table_number(table, tree->values[number].above == ANSWER_UNKNOWN
+				    ? NAN
+				    : (double)(tree->values[number].above == ANSWER_YES));
+	table_number(table, node->level ? (double)(number == tree->bottleneck) : NAN);
+}
+
+static double root_share(const struct tree *tree, enum category category)
+{
+	for (size_t i = 0; i < tree->definitions->tree_size; i++) {
+		uint32_t number = tree->definitions->order.at[i];
+
+		if (tree->definitions->nodes.at[number].level == 1 &&
+		    tree->definitions->nodes.at[number].category == category)
+			return tree_value(tree, number) / 100;
+	}
+	return NAN;
+}
+
+static void add_part(const struct origin *origin, int which, const struct workload *part)
+{
+	static const enum category roots[] = { CATEGORY_FRONT_END, CATEGORY_SPECULATION,
+					       CATEGORY_UNKNOWN, CATEGORY_RETIRING };
+	bool ranked = which == TABLE_PARTS && origin->whole->by > BY_PHASE;
+	const char *name = arena_adopt(&origin->tables->arena, phrase_part(origin->whole, part));
+	struct table *table =
+		start_row(origin, which, ranked && part->critical,
+			  origin->tables->for_people || which == TABLE_PHASES ? name : part->name);
+
+	table_text(table, part->module);
+	table_number(table, part->share);
+	table_number(table, part->throughput * origin->scale);
+	table_text(table, workload_limit_name(part));
+	table_text(table, category_name(workload_category(part)));
+	table_text(table, part->verdict && part->views_agree != ANSWER_NO
+				  ? confidence_name(part->confidence)
+				  : NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
+		table_number(table, root_share(&part->tree, roots[i]));
+	table_number(table, ranked ? (double)part->critical : NAN);
+}
+
+static void add_event(const struct origin *origin, const struct event_row *row)
+{
+	struct table *table = start_row(origin, TABLE_EVENTS, false, row->event->name);
+
+	table_number(table, row->total);
+	table_text(table, row->event->unit);
+	table_number(table, row->running);
+	table_number(table, (double)(row->not_counted + row->not_supported));
+	table_number(table, origin->workload->counting == COUNTED ? NAN : (double)row->samples);
+}
+
+void report_tables_add(struct report_tables *tables, const struct workload *whole,
+		       const struct workload *part)
+{
+	const struct workload *workload = part ? part : whole;
+	struct origin origin = { tables, whole, workload,
+				 tables->for_people ? workload->throughput_scale : 1 };
+
+	add_summary(&origin);
+	EACH (limit, workload->by_ceiling)
+		add_limit(&origin, *limit);
+	EACH (number, workload->tree.definitions->order)
+		add_node(&origin, *number);
+	EACH (each, workload->parts)
+		add_part(&origin, TABLE_PARTS, each);
+	EACH (phase, workload->phases)
+		add_part(&origin, TABLE_PHASES, phase);
+	EACH (row, workload->events)
+		add_event(&origin, row);
+	EACH (warning, workload->warnings)
+		table_text(start_row(&origin, TABLE_WARNINGS, false, warning->code),
+			   warning->message);
+}
+
+void report_tables_free(struct report_tables *tables)
+{
+	for (size_t i = 0; i < TABLE_COUNT; i++)
+		table_free(&tables->at[i]);
+	arena_free(&tables->arena);
+}

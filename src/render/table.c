@@ -1,0 +1,183 @@
+#include "render/table.h"
+
+#include <math.h>
+
+void table_row(struct table *table, bool marked)
+{
+	*APPEND(table->marks) = marked;
+}
+
+void table_text(struct table *table, const char *text)
+{
+	*APPEND(table->cells) = (struct table_cell){ text, NAN };
+}
+
+void table_number(struct table *table, double number)
+{
+	*APPEND(table->cells) = (struct table_cell){ NULL, isfinite(number) ? number : NAN };
+}
+
+void table_free(struct table *table)
+{
+	free(table->cells.at);
+	free(table->marks.at);
+}
+
+size_t table_width(const struct table *table)
+{
+	size_t width = 0;
+
+	while (table->columns[width].key)
+		width++;
+	return width;
+}
+
+size_t table_name_column(const struct table *table)
+{
+	size_t column = 0;
+
+	while (table->columns[column].kind == COLUMN_ORIGIN)
+		column++;
+	return column;
+}
+
+const struct table_cell *table_cell(const struct table *table, size_t row, size_t column)
+{
+	return &table->cells.at[row * table_width(table) + column];
+}
+
+bool table_column_is_empty(const struct table *table, size_t column)
+{
+	for (size_t row = 0; row < table->marks.count; row++)
+		if (table_cell(table, row, column)->text ||
+		    !isnan(table_cell(table, row, column)->number))
+			return false;
+	return true;
+}
+
+bool column_is_text(const struct table_column *column)
+{
+	return column->kind == COLUMN_TEXT || column->kind == COLUMN_ORIGIN;
+}
+
+static struct numeral grouped(double count)
+{
+	struct numeral digits = numeral_exact(count), numeral;
+	char *to = numeral.text;
+
+	for (size_t left = strlen(digits.text), i = 0; left; left--) {
+		*to++ = digits.text[i++];
+		if (left % 3 == 1 && left > 1)
+			*to++ = ',';
+	}
+	*to = '\0';
+	return numeral;
+}
+
+struct numeral table_numeral(enum column_kind kind, double number)
+{
+	struct numeral numeral = { "" };
+
+	if (isnan(number))
+		return numeral;
+	if (kind == COLUMN_FLAG)
+		return number != 0 ? (struct numeral){ "yes" } : (struct numeral){ "no" };
+	if (kind == COLUMN_COUNT && number >= 0 && number < 1e18 &&
+	    (number == floor(number) || number >= 1000))
+		return grouped(round(number));
+	if (kind == COLUMN_COUNT || kind == COLUMN_NUMBER)
+		return numeral_brief(number);
+	snprintf(numeral.text, sizeof(numeral.text),
+		 fabs(number) > 1e6	 ? "%+.1e%%"
+		 : kind == COLUMN_CHANGE ? "%+.1f%%"
+					 : "%.1f%%",
+		 100 * number);
+	return numeral;
+}
+
+/* Row 0 is the heading. */
+static const char *shown_cell(const struct table *table, size_t row, size_t column,
+			      struct numeral *room)
+{
+	const struct table_cell *cell = row ? table_cell(table, row - 1, column) : NULL;
+
+	if (!cell || cell->text)
+		return cell ? cell->text : table->columns[column].title;
+	*room = table_numeral(table->columns[column].kind, cell->number);
+	return *room->text ? room->text : "-";
+}
+
+void table_print(FILE *out, const struct table *table)
+{
+	size_t columns = table_width(table);
+	int *widths = xcalloc(columns, sizeof(*widths));
+	struct numeral room;
+
+	for (size_t column = 0; column < columns; column++)
+		for (size_t row = 0;
+		     row <= table->marks.count && (row || !table_column_is_empty(table, column));
+		     row++)
+			widths[column] = MAX(widths[column],
+					     text_width(shown_cell(table, row, column, &room)));
+	for (size_t row = 0; row <= table->marks.count; row++) {
+		int owed = 0; /* blanks are written only before more text */
+
+		for (size_t column = 0; column < columns; column++) {
+			const char *text = shown_cell(table, row, column, &room);
+			int spare = widths[column] - text_width(text);
+			bool left = column_is_text(&table->columns[column]);
+
+			if (!widths[column])
+				continue;
+			fprintf(out, "%*s%s", owed + (left ? 0 : spare), "", text);
+			owed = 2 + (left ? spare : 0);
+		}
+		fputc('\n', out);
+	}
+	free(widths);
+}
+
+void table_print_csv_number(FILE *out, double number)
+{
+	if (!isnan(number))
+		fputs(numeral_exact(number).text, out);
+}
+
+void table_print_csv(FILE *out, const struct table *table, char separator)
+{
+	for (size_t row = 0; row <= table->marks.count; row++) {
+		for (size_t column = 0; table->columns[column].key; column++) {
+			const struct table_cell *cell =
+				row ? table_cell(table, row - 1, column) : NULL;
+
+			if (!cell || cell->text)
+				text_csv_cell(out, cell ? cell->text : table->columns[column].key,
+					      separator);
+			else
+				table_print_csv_number(out, cell->number);
+			fputc(table->columns[column + 1].key ? separator : '\n', out);
+		}
+	}
+}
+
+json_t *table_json(const struct table *table)
+{
+	json_t *rows = json_array();
+
+	for (size_t row = 0; row < table->marks.count; row++) {
+		json_t *object = json_object();
+
+		for (const struct table_column *column = table->columns; column->key; column++) {
+			const struct table_cell *cell =
+				table_cell(table, row, (size_t)(column - table->columns));
+			bool is_flag = column->kind == COLUMN_FLAG && !isnan(cell->number);
+
+			json_object_set_new(object, column->key,
+					    cell->text ? json_text(cell->text)
+					    : is_flag  ? json_boolean(cell->number != 0)
+						       : json_figure(cell->number));
+		}
+		json_array_append_new(rows, object);
+	}
+	return rows;
+}

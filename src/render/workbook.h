@@ -1,0 +1,9 @@
+/* Tables as an Excel workbook, through libxlsxwriter: a sheet for each that has rows. */
+#ifndef RENDER_WORKBOOK_H
+#define RENDER_WORKBOOK_H
+
+#include "render/table.h"
+
+int workbook_write(FILE *out, const struct table *tables, size_t count, struct error *error);
+
+#endif
