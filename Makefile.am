@@ -25,3 +25,11 @@ src/render/html/page.css.inc: src/render/html/page.css
 	$(embed)
 src/render/html/page.js.inc: src/render/html/page.js
 	$(embed)
+
+EXTRA_PROGRAMS = tests/fuzz
+tests_fuzz_LDFLAGS = -fsanitize=fuzzer
+check_PROGRAMS = tests/pressure
+tests_unit_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIRECTORY='"$(abs_srcdir)"'
+tests_unit_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
+tests_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
+check_PROGRAMS += tests/unit

@@ -1,5 +1,6 @@
 """What the tests share: running the program, scratch files, and the recordings in ../shared."""
 import csv
+import importlib.util
 import json
 import lzma
 import os
@@ -30,6 +31,10 @@ def has_feature(name):
 
 def needs_feature(name):
     return unittest.skipUnless(has_feature(name), f"built without {name.lower()}")
+
+
+def needs_module(name):
+    return unittest.skipUnless(importlib.util.find_spec(name), f"no Python module {name}")
 
 
 def read_tsv(path):

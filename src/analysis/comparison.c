@@ -205,10 +205,11 @@ static void sum_up(struct comparison *comparison)
 		comparison->summary =
 			arena_printf(&comparison->arena, "No change in %s.", time->name);
 	else
-		comparison->summary = arena_printf(
-			&comparison->arena, "%s: %.1f%% %s %s%s.",
-			openings[time->significance][time->ratio > 0], 100 * fabs(time->ratio),
-			time->ratio > 0 ? "more" : "less", time->name, endings[time->significance]);
+		comparison->summary =
+			arena_printf(&comparison->arena, "%s: %s %s by %.1f%%%s.",
+				     openings[time->significance][time->ratio > 0], time->name,
+				     time->ratio > 0 ? "rose" : "fell", 100 * fabs(time->ratio),
+				     endings[time->significance]);
 	if (work && fabs(work->ratio) > DIFFERENT_WORK)
 		warn(&comparison->warnings, "different-work",
 		     "the two sides did different amounts of work, %+.1f%% in %s: judge by Time, "

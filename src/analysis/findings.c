@@ -13,9 +13,7 @@ static bool weighs_on_run(const struct subject *subject, const struct limit *lim
 {
 	if (is_whole_self_fit(subject) && limit->correlation < SELF_FIT_CORRELATION)
 		return false;
-	/* A ceiling above what the machine does anyway holds nothing back. */
-	return limit->role == ROLE_CAUSE && limit->weight >= LEAST_WEIGHT &&
-	       limit->ceiling < limit->metric->robust.top;
+	return limit->role == ROLE_CAUSE && limit->weight >= LEAST_WEIGHT;
 }
 
 static bool tell_same_story(const struct subject *subject, const struct limit *a,
@@ -45,11 +43,16 @@ void find_stories(const struct subject *subject, struct workload *workload)
 {
 	const struct limit *findings[MAX_COMPARED_FINDINGS];
 	size_t count = 0;
+	double usual_best = INFINITY;
 
 	EACH (each, workload->by_ceiling) {
 		struct limit *limit = *each;
 
-		if (!weighs_on_run(subject, limit))
+		/* An event of no weight has the machine's usual best for its ceiling; one above
+		 * that holds nothing back. */
+		if (limit->role == ROLE_CAUSE && limit->weight < LEAST_WEIGHT)
+			usual_best = fmin(usual_best, limit->ceiling);
+		if (!weighs_on_run(subject, limit) || limit->ceiling > usual_best)
 			continue;
 		for (size_t i = 0; i < count && !limit->same_as; i++)
 			if (tell_same_story(subject, findings[i], limit))

@@ -196,6 +196,12 @@ void describe_parts(const struct subject *subject, struct workload *workload)
 	if (by > BY_PHASE)
 		SORT(workload->parts, compare_shares);
 	mark_critical(workload);
+	if (by > BY_PHASE && workload->parts.count && workload->parts.at->share > 0 &&
+	    !workload_limit_name(workload))
+		workload->summary = arena_printf(
+			subject->arena, "The largest %s is %s, with %.1f%% of %s. %s",
+			scope_name(by), workload->parts.at->name, 100 * workload->parts.at->share,
+			workload->weighed_by, workload->summary);
 	if (subject->study->recording.frames.count)
 		trace_flames(subject, workload, event);
 	warn_of_parts(subject, workload);

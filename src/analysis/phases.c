@@ -29,7 +29,7 @@ static size_t pick_limits(const struct workload *workload, const struct limit **
 
 	EACH (limit, workload->by_ceiling)
 		if (count + 1 < MAX_FEATURES && (*limit)->role == ROLE_CAUSE &&
-		    !(*limit)->same_as && (*limit)->metric->robust.cost > 0)
+		    !(*limit)->same_as && (*limit)->metric->robust.many.cost > 0)
 			limits[count++] = *limit;
 	return count;
 }
@@ -75,10 +75,7 @@ static struct series make_series(const struct subject *subject, const struct wor
 				tally_event(block, event_number(subject, limit->event));
 			double rate = event->work > 0 ? event->metric / event->work : limit->rate;
 
-			after[f] = before[f] +
-				   fmax(limit->metric->robust.cost * rate *
-						robust_ceiling(limit->metric->robust, rate),
-					0);
+			after[f] = before[f] + fmax(robust_weight(limit->metric->robust, rate), 0);
 		}
 		series.blocks[series.count++] = b;
 	}

@@ -65,7 +65,7 @@ static void fill_limit(const struct subject *subject, const struct event_tally *
 	limit->throughput = sums.work / sums.time;
 	limit->rate = sums.work > 0 ? sums.metric / sums.work : NAN;
 	limit->ceiling = robust_ceiling(robust, limit->rate);
-	limit->weight = robust.cost * limit->rate * limit->ceiling;
+	limit->weight = robust_weight(robust, limit->rate);
 	limit->refuted =
 		subject->study->source != MODEL_SELF &&
 		fmin(limit->ceiling, limit->estimate) < REFUTATION_SLACK * limit->throughput;

@@ -1,4 +1,6 @@
 /* The answer in words, which every output shows alike. */
+#include <ctype.h>
+
 #include "analysis/subject.h"
 #include "base/text.h"
 
@@ -190,9 +192,10 @@ void word_answer(const struct subject *subject, struct workload *workload)
 			    tree_value(tree, tree->bottleneck),
 			    node->unit + strlen("percent") * node->is_percent);
 		word_no_verdict(subject, workload, &aside);
+		aside[0] = (char)tolower((unsigned char)aside[0]);
 		workload->advice = node->description;
-		workload->agreement = arena_printf(
-			subject->arena, "SPIRE has nothing to compare with it. %s", aside);
+		workload->agreement =
+			arena_printf(subject->arena, "From SPIRE, the other view: %s", aside);
 		free(aside);
 	} else {
 		word_no_verdict(subject, workload, &text);

@@ -17,28 +17,34 @@ static int cannot_write(struct output *output, struct error *error)
 	return -1;
 }
 
-static mode_t new_file_mode(void)
-{
-	mode_t mask = umask(0);
-
-	umask(mask);
-	return 0666 & ~mask;
-}
-
-static FILE *open_temporary(struct output *output, mode_t mode)
+/* The text waits in a file with no name, so that not even a kill leaves anything behind. */
+static FILE *open_nameless(struct output *output)
 {
 	const char *base = basename(output->path);
-	char *name =
-		xasprintf("%.*s.%.200s.XXXXXX", (int)(base - output->path), output->path, base);
-	int fd = mkostemp(name, O_CLOEXEC);
+	char *directory = xasprintf("%.*s.", (int)(base - output->path), output->path);
+	int fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
 
-	if (fd < 0) {
-		free(name);
-		return NULL;
-	}
-	output->temporary = name;
-	(void)fchmod(fd, mode); /* some file systems have no modes */
-	return allocated(fdopen(fd, "w"));
+	output->temporary = xasprintf("%s%.200s.%d.tmp", directory, base, (int)getpid());
+	free(directory);
+	/* NFS and some others have no such files. */
+	output->is_named = fd < 0;
+	if (output->is_named)
+		fd = open(output->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+	output->is_named &= fd >= 0;
+	return fd < 0 ? NULL : allocated(fdopen(fd, "w"));
+}
+
+static int put_in_place(struct output *output)
+{
+	char own[32];
+
+	snprintf(own, sizeof(own), "/proc/self/fd/%d", fileno(output->file));
+	if (fsync(fileno(output->file)) ||
+	    (!output->is_named &&
+	     linkat(AT_FDCWD, own, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW)))
+		return -1;
+	output->is_named = rename(output->temporary, output->path) != 0;
+	return output->is_named ? -1 : 0;
 }
 
 int output_open(struct output *output, const char *path, struct error *error)
@@ -57,22 +63,19 @@ int output_open(struct output *output, const char *path, struct error *error)
 	} else {
 		/* Replace what a symbolic link points to, not the link. */
 		output->path = exists ? allocated(realpath(path, NULL)) : xstrdup(path);
-		output->file =
-			open_temporary(output, exists ? old.st_mode & 0777 : new_file_mode());
+		output->file = open_nameless(output);
+		if (output->file && exists)
+			(void)fchmod(fileno(output->file),
+				     old.st_mode & 0777); /* some file systems have no modes */
 	}
 	return output->file ? 0 : cannot_write(output, error);
 }
 
 int output_commit(struct output *output, struct error *error)
 {
-	if (fflush(output->file) || ferror(output->file))
+	if (fflush(output->file) || ferror(output->file) ||
+	    (output->temporary && put_in_place(output)))
 		return cannot_write(output, error);
-	if (output->temporary) {
-		if (fsync(fileno(output->file)) || rename(output->temporary, output->path))
-			return cannot_write(output, error);
-		free(output->temporary);
-		output->temporary = NULL;
-	}
 	output_abandon(output);
 	return 0;
 }
@@ -81,7 +84,7 @@ void output_abandon(struct output *output)
 {
 	if (output->file && output->file != stdout)
 		fclose(output->file);
-	if (output->temporary)
+	if (output->is_named)
 		unlink(output->temporary);
 	free(output->temporary);
 	free(output->path);

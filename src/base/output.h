@@ -13,6 +13,7 @@ struct output {
 	FILE *file;
 	char *path;
 	char *temporary; /* NULL for standard output, a device or a pipe */
+	bool is_named; /* the temporary name exists */
 };
 
 /* NULL and "-" are standard output. Follow success with one of the next three. */

@@ -34,12 +34,12 @@ static inline struct span span_between(const char *start, const char *end)
 
 static inline const char *span_end(struct span span)
 {
-	return span.at + span.length;
+	return span.length ? span.at + span.length : span.at; /* an empty one may be NULL */
 }
 
 static inline struct span span_skip(struct span span, size_t count)
 {
-	return (struct span){ span.at + count, span.length - count };
+	return (struct span){ count ? span.at + count : span.at, span.length - count };
 }
 
 static inline bool span_equal(struct span a, struct span b)
@@ -116,7 +116,7 @@ static inline bool span_is_any(struct span span, const char *words)
 /* Takes all up to the next separator, and the separator, off the front of rest. */
 static inline struct span span_cut(struct span *rest, char separator)
 {
-	const char *stop = memchr(rest->at, separator, rest->length);
+	const char *stop = rest->length ? memchr(rest->at, separator, rest->length) : NULL;
 	struct span taken = span_between(rest->at, stop ? stop : span_end(*rest));
 
 	*rest = span_skip(*rest, taken.length + (stop != NULL));

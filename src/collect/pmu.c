@@ -141,7 +141,7 @@ int tracepoint_id(struct span system, struct span name, __u64 *id, struct error 
 	if (access(TRACEFS "/events", X_OK))
 		return FAIL(error,
 			    "cannot read " TRACEFS ": %s\nTracepoints need root, or  mount -t "
-						   "tracefs -o mode=755 nodev " TRACEFS,
+			    "tracefs -o mode=755 nodev " TRACEFS,
 			    strerror(errno));
 
 	char *path = xasprintf(TRACEFS "/events/%.*s/%.*s/id", (int)system.length, system.at,

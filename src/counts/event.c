@@ -11,8 +11,9 @@ enum { MAX_TERMS = 16 };
 
 /* The canonical name, then its aliases. '-', '_' and ' ' are one character here. */
 static const char *const generic_events[] = {
-	"cycles cpu-cycles cpu_clk_unhalted.thread cpu_clk_unhalted.thread_p cpu_clk_unhalted.core "
-	"cpu_clk_unhalted.core_p ls_not_halted_cyc",
+	("cycles cpu-cycles cpu_clk_unhalted.thread cpu_clk_unhalted.thread_p "
+	 "cpu_clk_unhalted.core "
+	 "cpu_clk_unhalted.core_p ls_not_halted_cyc"),
 	"instructions inst_retired.any inst_retired.any_p inst_retired ex_ret_instr",
 	"branches branch-instructions br_inst_retired.all_branches ex_ret_brn",
 	"branch-misses br_misp_retired.all_branches ex_ret_brn_misp",

@@ -79,7 +79,7 @@ static struct table metrics_table(const struct model *model)
 		table_number(&table, (double)metric->samples);
 		table_number(&table, 1000 / metric->most_intensity);
 		table_number(&table, 1000 / metric->least_intensity);
-		table_number(&table, metric->robust.cost);
+		table_number(&table, metric->robust.many.cost);
 	}
 	return table;
 }

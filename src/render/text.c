@@ -367,7 +367,10 @@ static void print_workload(const struct page *page)
 	print_heading(page);
 	print_answer(page);
 	print_tree(page);
-	print_ranking(page);
+	/* Fitted to a sample or two, every ceiling is just the run's own throughput. */
+	if (page->view->verbose || workload->outcome != OUTCOME_TOO_FEW ||
+	    !tree_known(&workload->tree, 1))
+		print_ranking(page);
 	if (page->view->verbose || (!workload->limits.count && !tree_known(&workload->tree, 1)))
 		print_events(page);
 	print_what_ifs(page);

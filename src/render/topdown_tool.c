@@ -28,12 +28,12 @@ struct sheet {
 
 static void add_ceilings(struct sheet *sheet, const struct workload *workload)
 {
-	for (int category = 1; category <= CATEGORY_COUNT; category++) {
+	for (unsigned category = 1; category <= CATEGORY_COUNT; category++) {
 		const char *name = category_name(category % CATEGORY_COUNT);
 		char *group = arena_printf(&sheet->arena, "Ceilings: %s", name ? name : "other");
 
 		EACH (limit, workload->by_ceiling)
-			if ((int)(*limit)->event->class->category == category % CATEGORY_COUNT &&
+			if ((*limit)->event->class->category == category % CATEGORY_COUNT &&
 			    (*limit)->role == ROLE_CAUSE && !isnan((*limit)->ceiling))
 				*APPEND(sheet->lines) = (struct line){
 					.group = group,

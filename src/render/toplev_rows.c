@@ -185,6 +185,7 @@ struct toplev_plan *toplev_plan_new(const struct workload *whole, const struct v
 
 	plan->definitions = definitions;
 	plan->view = view;
+	RESERVE(plan->rows, 1);
 	plan->nodes = xcalloc(definitions->nodes.count, sizeof(*plan->nodes));
 	EACH (number, definitions->order)
 		plan->nodes[*number].wanted =
@@ -271,12 +272,12 @@ static void add_ceilings(struct toplev_plan *plan, const struct section *section
 {
 	const struct workload *workload = section->workload;
 
-	for (int category = 1; category <= CATEGORY_COUNT; category++) {
+	for (unsigned category = 1; category <= CATEGORY_COUNT; category++) {
 		EACH (each, workload->by_ceiling) {
 			const struct limit *limit = *each;
 			const char *name = category_name(category % CATEGORY_COUNT);
 
-			if ((int)limit->event->class->category != category % CATEGORY_COUNT ||
+			if (limit->event->class->category != category % CATEGORY_COUNT ||
 			    limit->role != ROLE_CAUSE || isnan(limit->ceiling))
 				continue;
 

@@ -72,11 +72,31 @@ struct metric *model_find(const struct model *model, const char *key, const char
 								       : NULL;
 }
 
+/* Time, Work and what was never counted have a place while training, and no samples. */
+static void drop_empty_metrics(struct model *model)
+{
+	size_t kept = 0;
+
+	names_free(&model->index);
+	EACH (metric, model->metrics) {
+		char *indexed = index_name((*metric)->key, (*metric)->pmu);
+
+		if ((*metric)->samples) {
+			names_add(&model->index, span_of(indexed));
+			model->metrics.at[kept++] = *metric;
+		}
+		free(indexed);
+	}
+	model->metrics.count = kept;
+}
+
 /* A workload is known by its samples, so its file's name, format and order of columns do not
  * matter. */
 void model_seal(struct model *model)
 {
 	uint64_t workload = 0;
+
+	drop_empty_metrics(model);
 
 	EACH (metric, model->metrics)
 		EACH (sketch, (*metric)->sketches)
@@ -178,10 +198,8 @@ int model_merge(struct model *into, const struct model *from, struct error *erro
 	into->origin = common_label(into, into->origin, from->origin);
 	merge_workloads(into, from);
 	EACH (metric, from->metrics)
-		if ((*metric)->samples)
-			merge_metric(
-				model_metric(into, (*metric)->name, (*metric)->key, (*metric)->pmu),
-				*metric);
+		merge_metric(model_metric(into, (*metric)->name, (*metric)->key, (*metric)->pmu),
+			     *metric);
 	EACH (metric, into->metrics)
 		trim_sketches(into, *metric);
 	if (into->metrics.count > MAX_MODEL_METRICS)

@@ -22,7 +22,7 @@ struct context {
 
 static const struct {
 	const char *names;
-	int kind;
+	enum input_kind kind;
 } constants[] = {
 	{ "#smt_on hyperthreading_on", INPUT_SMT },
 	{ "threads_per_core", INPUT_THREADS },
@@ -42,7 +42,7 @@ static uint32_t add_input(struct definitions *definitions, struct input_name inp
 	return program_add(&definitions->program, (struct op){ .kind = OP_INPUT, .a = number });
 }
 
-static int constant_kind(const char *name)
+static enum input_kind constant_kind(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
 		if (span_is_any(span_of(name), constants[i].names))

@@ -19,7 +19,7 @@ enum { MAX_NODES = 10000, MAX_LEVEL = 16 };
 /* A name that means something else within one formula. */
 struct alias {
 	const char *name, *meaning;
-	enum { ALIAS_EVENT, ALIAS_CONSTANT, ALIAS_METRIC } kind;
+	enum alias_kind { ALIAS_EVENT, ALIAS_CONSTANT, ALIAS_METRIC } kind;
 };
 
 struct formula {
@@ -64,7 +64,7 @@ struct input_name {
 	const char *spelling; /* as perf takes it after -e, or the constant's name */
 	const char *canonical;
 	enum privilege privilege;
-	enum {
+	enum input_kind {
 		INPUT_EVENT,
 		INPUT_SMT,
 		INPUT_THREADS,

@@ -4,7 +4,7 @@
 
 /* Adds to a formula the aliases that an array of objects defines. */
 static void add_aliases(struct loading *loading, struct formula *formula, const json_t *array,
-			const char *meaning, int kind)
+			const char *meaning, enum alias_kind kind)
 {
 	struct alias *aliases =
 		arena_alloc(&loading->definitions->arena,

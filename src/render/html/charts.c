@@ -113,6 +113,8 @@ static void draw_to(FILE *out, const char *command, double x, double y)
 
 static void draw_curves(FILE *out, const struct limit *limit, const struct axes *axes)
 {
+	double height = 0;
+
 	markup(out, "<path class=\"published\" d=\"");
 	for (int step = 0; step <= 2 * CURVE_STEPS; step++)
 		draw_to(out, step ? "L" : "M", 0.5 * step / CURVE_STEPS,
@@ -125,11 +127,12 @@ static void draw_curves(FILE *out, const struct limit *limit, const struct axes 
 		markup(out, "h0");
 	}
 	markup(out, "\"/>\n<path class=\"ceiling\" d=\"");
-	for (int step = 0; step <= CURVE_STEPS && !isnan(limit->ceiling); step++)
-		draw_to(out, step ? "L" : "M", (double)step / CURVE_STEPS,
-			robust_ceiling(limit->metric->robust,
-				       1 / axes_intensity(axes, (double)step / CURVE_STEPS)) /
-				axes->top);
+	for (int step = 0; step <= CURVE_STEPS && height <= 1 && !isnan(limit->ceiling); step++) {
+		height = robust_ceiling(limit->metric->robust,
+					1 / axes_intensity(axes, (double)step / CURVE_STEPS)) /
+			 axes->top;
+		draw_to(out, step ? "L" : "M", (double)step / CURVE_STEPS, height);
+	}
 	markup(out, "\"/>\n");
 }
 
@@ -283,13 +286,14 @@ void chart_flames(FILE *out, const struct workload *workload)
 		used[flame->category] = true;
 	}
 	markup(out, "<div class=\"flames\"><ul class=\"legend\">\n");
-	for (int category = 1; category <= CATEGORY_COUNT; category++)
+	for (unsigned category = 1; category <= CATEGORY_COUNT; category++)
 		if (used[category % CATEGORY_COUNT])
 			markup(out, "<li><i class=\"%s\"></i>%s</li>\n",
 			       category_class(category % CATEGORY_COUNT),
 			       category < CATEGORY_COUNT ? category_name(category) : "no verdict");
 	markup(out,
-	       "</ul>\n<svg class=\"graph\" role=\"group\" aria-label=\"Flame graph\" "
+	       "</ul>\n<div class=\"scroll\"><svg class=\"graph\" role=\"group\" "
+	       "aria-label=\"Flame graph\" "
 	       "width=\"100%%\" height=\"%d\">\n",
 	       depth * FLAME_ROW);
 	EACH (flame, workload->flames)
@@ -303,5 +307,5 @@ void chart_flames(FILE *out, const struct workload *workload)
 		       flame->function, 100 * flame->share, flame->category ? ", " : "",
 		       flame->category ? category_name(flame->category) : "",
 		       flame->share < 0.03 ? "small" : "", flame->function);
-	markup(out, "</svg></div>\n");
+	markup(out, "</svg></div></div>\n");
 }

@@ -7,19 +7,20 @@ static void put_side(FILE *out, const struct comparison *comparison, enum side s
 {
 	const struct workload *first = comparison->sides[side]->workloads.at;
 
-	markup(out, "<section>\n<h2>%s: %s</h2>\n", side == BEFORE ? "Before" : "After",
+	markup(out, "<section><div>\n<h2>%s: %s</h2>\n", side == BEFORE ? "Before" : "After",
 	       first->name);
 	if (comparison->sides[side]->studies.count > 1)
 		markup(out, "<p class=\"note\">The first of %d files.</p>\n",
 		       (int)comparison->sides[side]->studies.count);
 	page_verdict(out, first);
+	markup(out, "</div><div>\n");
 	if (tree_known(&first->tree, 1))
 		chart_tree(out, &first->tree, 0);
 	if (first->moments.count > 1)
 		chart_timeline(out, first, top);
 	if (first->flames.count)
 		chart_flames(out, first);
-	markup(out, "</section>\n");
+	markup(out, "</div></section>\n");
 }
 
 void comparison_page(FILE *out, const struct comparison *comparison, const struct table *changes)

@@ -3,7 +3,7 @@
 #include "render/phrases.h"
 
 /* More rows than this make a page slow to open, and nobody reads them there. */
-enum { MAX_ROWS = 2000 };
+enum { MAX_ROWS = 2000, LONG_TEXT = 40 };
 
 /* The build makes these lists of bytes from the files of the same names. */
 static const char style_sheet[] = {
@@ -133,7 +133,10 @@ static void put_cell(FILE *out, const struct table_column *column, const struct 
 		     double largest)
 {
 	if (column_is_text(column)) {
-		markup(out, "<td>%s</td>", cell->text ? cell->text : "");
+		markup(out,
+		       cell->text && strlen(cell->text) > LONG_TEXT ? "<td class=\"long\">%s</td>"
+								    : "<td>%s</td>",
+		       cell->text ? cell->text : "");
 		return;
 	}
 	markup(out, "<td class=\"n\" data-v=\"%s\">%s",

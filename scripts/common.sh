@@ -1,0 +1,52 @@
+# shellcheck shell=sh
+# Sourced by the other scripts: what to install, and how to configure a build under build/.
+
+top=$(cd "$(dirname "$0")/.." && pwd)
+jobs=$(nproc)
+
+build_packages="build-essential autoconf automake pkg-config libjansson-dev libzstd-dev libdw-dev
+libiberty-dev libtraceevent-dev libpfm4-dev libxlsxwriter-dev linux-perf xz-utils"
+
+as_root() {
+	if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+is_debian() {
+	grep -qsx ID=debian /etc/os-release
+}
+
+# Takes a list of Debian's packages, and installs those that are missing.
+install_packages() {
+	if ! is_debian; then
+		echo "This is not Debian, so nothing is installed. These, or their equivalents, are needed:" >&2
+		echo "$1" >&2
+		return
+	fi
+	missing=$(for package in $1; do
+		dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || echo "$package"
+	done)
+	[ -n "$missing" ] || return 0
+	as_root apt-get update -qq
+	echo "$missing" | as_root env DEBIAN_FRONTEND=noninteractive xargs apt-get install -y -qq \
+		--no-install-recommends >/dev/null
+}
+
+# Installs what a full build needs and the listed packages, and makes configure.
+prepare() {
+	install_packages "$build_packages ${1:-}"
+	PKG_CONFIG_PATH=${PKG_CONFIG_PATH:+$PKG_CONFIG_PATH:}$top/build/libperf/lib/pkgconfig
+	export PKG_CONFIG_PATH
+	if is_debian && ! pkg-config --exists libperf; then
+		install_packages linux-source-6.12
+		"$top/scripts/libperf" "$top/build/libperf"
+	fi
+	(cd "$top" && autoreconf --install >/dev/null 2>&1 || autoreconf --install)
+}
+
+# Builds in build/NAME, with configure's arguments after the name.
+build() {
+	directory=$top/build/$1
+	shift
+	mkdir -p "$directory"
+	(cd "$directory" && ../../configure --quiet "$@" && make -s -j"$jobs" V=0 >/dev/null)
+}

@@ -1,0 +1,108 @@
+"""Limits, and what happens when the system says no."""
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import unittest
+
+from harness import CASES, DATA, PROGRAM, Case, needs_feature, needs_plain_build, run_csv, stat_csv
+
+ROW = run_csv({"cycles": 1})
+
+
+def limited(which, value):
+    return {"preexec_fn": lambda: resource.setrlimit(which, (value, value))}
+
+
+@needs_plain_build
+class Limits(Case):
+    def assertRefused(self, content, words, *arguments):
+        self.refused(*arguments, input=content, saying=[words, "limit"], **limited(resource.RLIMIT_AS, 400 << 20))
+
+    def test_line_length(self):
+        self.assertRefused("x" * (5 << 20), "stdin:1: the line is longer")
+        self.assertRefused(ROW + "x" * (5 << 20), "stdin:2: the line is longer")
+
+    def test_events_names_and_cpus(self):
+        self.assertRefused(run_csv({f"e{i}": 1 for i in range(5000)}), "4096 different events")
+        self.assertRefused(",".join(f"e{i}" for i in range(5000)) + "\n" + "1," * 5000 + "\n", "4096 different events")
+        self.assertRefused(run_csv({"e" * 2000: 1}), "1024 bytes")
+        self.assertRefused("CPU99999999999," + ROW, "CPU's number")
+
+    def test_front(self):
+        self.spire("train", "model", input="cycles,instructions,m\n" + "".join(f"{i},1000000,{1000000 / i}\n" for i in range(1, 2500)))
+        self.assertRefused("cycles,instructions,m\n1,1,1\n", "Pareto front", "analyze", "model")
+
+    @needs_feature("ZSTD")
+    def test_decompressed_size(self):
+        bomb = subprocess.run("yes '' | head -c 400000000 | zstd", shell=True, capture_output=True).stdout
+        self.assertRefused(bomb, "expands more than")
+
+    def test_memory_does_not_grow_with_the_input(self):
+        path = self.write("long.csv", "cycles,a,instructions,b,c,d\n" + "".join(f"{100 + i % 97},{i % 89},{100 + i % 83},1,2,3\n" for i in range(700_000)))
+        for arguments in [[path], ["train", "model", path], ["convert", path, "-o", os.devnull]]:
+            self.spire(*arguments, "-j", 1, **limited(resource.RLIMIT_DATA, 32 << 20))
+
+    def test_a_failed_allocation_loses_nothing(self):
+        self.write("out.json", "old")
+        text = stat_csv([{"cycles": 1, "instructions": 1, "a": 1}] * 50_000)
+        self.refused("--by", "interval", "-o", "out.json", input=text, saying=["out of memory"], **limited(resource.RLIMIT_DATA, 16 << 20))
+        self.assertEqual((self.dir / "out.json").read_text(), "old")
+
+
+class Writing(Case):
+    COMMANDS = [["train", "out", CASES / "clock.csv"], ["convert", CASES / "clock.csv", "-o", "out"], [CASES / "clock.csv", "--json", "-o", "out"]]
+
+    def old_file(self):
+        return self.write("out", (DATA / "formats/model-1.json").read_bytes()).read_bytes()
+
+    def test_a_full_disk(self):
+        old = self.old_file()
+        for command in self.COMMANDS:
+            self.refused(*command, saying=["out: cannot write"], **limited(resource.RLIMIT_FSIZE, 200))
+            self.assertEqual(([path.name for path in self.dir.iterdir()], (self.dir / "out").read_bytes()), (["out"], old))
+        self.refused(CASES / "clock.csv", "-o", "/dev/full", saying=["No space left"])
+
+    @needs_plain_build
+    @unittest.skipUnless(shutil.which("strace"), "no strace")
+    def test_a_kill_in_mid_write(self):
+        old = self.old_file()
+        for command in self.COMMANDS:
+            done = subprocess.run(["strace", "-o", os.devnull, "-e", "inject=write:signal=KILL", *PROGRAM, *command], cwd=self.dir, env=self.env)
+            self.assertEqual((done.returncode, (self.dir / "out").read_bytes()), (-signal.SIGKILL, old))
+        self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["out"])
+
+    def test_a_closed_pipe(self):
+        read, write = os.pipe()
+        os.close(read)
+        done = subprocess.run(PROGRAM + [CASES / "clock.csv"], stdout=write, stderr=subprocess.PIPE, env=self.env)
+        os.close(write)
+        self.assertEqual((done.returncode, b"Broken pipe" in done.stderr), (1, True))
+
+    def test_a_link_and_its_mode_are_kept(self):
+        self.write("real", "old").chmod(0o640)
+        (self.dir / "out").symlink_to("real")
+        self.spire(*self.COMMANDS[2])
+        self.assertEqual((json.loads((self.dir / "real").read_text())["schema"], (self.dir / "real").stat().st_mode & 0o777), (1, 0o640))
+
+
+class Kept(Case):
+    def test_files_of_format_version_1(self):
+        """The figures follow from two-groups.csv by hand."""
+        self.spire("train", "fresh", DATA / "formats/samples-1.csv")
+        for model in [DATA / "formats/model-1.json", "fresh"]:
+            ranking = self.workload("analyze", model, CASES / "two-groups.csv")["ranking"]
+            self.assertEqual([(row["metric"], row["estimate"]) for row in ranking], [("cache-misses", 0.5), ("branch-misses", 2)])
+            self.assertEqual(len(json.loads(self.spire("models", "show", model, "--json").out)["metrics"]), 6)
+
+    def test_what_fuzzing_found(self):
+        findings = sorted((DATA / "findings").iterdir())
+        self.assertGreater(len(findings), 0)
+        for path in findings:
+            target = path.name.split(".")[0]
+            uses = {"model": [["models", "show", path]], "definitions": [["--list-metrics", "--metrics", path]]}.get(
+                target, [[path, "--format", name, "--by", by] for name in ["text", "json", "html", "toplev", "toplev-csv"] for by in ["function", "cpu", "phase"]])
+            for arguments in uses:
+                self.spire(*arguments, status=(0, 1))

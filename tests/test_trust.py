@@ -1,0 +1,202 @@
+"""Screening, confidence, phases, what-if, validate, diff and --live. All counters here are simulated."""
+import json
+import os
+import random
+import select
+import subprocess
+
+from harness import CASES, PROGRAM, SHARED, Case, by_name, codes, needs_shared, run_csv, stat_csv, totals, unpacked
+from simulate import COSTS, Machine
+
+
+def exact(misses_per_instruction, other=0.0):
+    """An interval on a machine where an instruction takes 0.5 cycles, a branch miss 20 and a cache miss 100."""
+    instructions = 10**9
+    return {"cycles": round(instructions * (0.5 + 20 * misses_per_instruction + 100 * other)), "instructions": instructions,
+            "branch-misses": round(instructions * misses_per_instruction), "cache-misses": round(instructions * other)}
+
+
+class Trained(Case):
+    def train(self, recordings):
+        self.spire("train", "model", *[self.write(f"training-{i}.csv", text) for i, text in enumerate(recordings)])
+
+    def train_exact(self):
+        self.train([stat_csv([exact(scale * i / 1000) for i in range(1, 30)]) for scale in [0.5, 1, 3]] +
+                   [stat_csv([exact(0, scale * i / 5000) for i in range(1, 30)]) for scale in [0.5, 1, 3]])
+
+    def judged(self, intervals, *options):
+        return self.workload("-m", "model", *options, input=stat_csv(intervals))
+
+
+class Screening(Case):
+    def test_dead_counter(self):
+        workload = self.workload(CASES / "dead-counter.csv")
+        self.assertIn("LLC-load-misses", by_name(workload["warnings"], "code")["zero-counter"]["message"])
+        self.assertFalse(by_name(workload["ranking"], "metric")["LLC-load-misses"]["finding"])
+
+    def test_impossible_intervals(self):
+        for name, code, cycles in [("impossible-ipc.csv", "impossible-throughput", 901e6), ("wrapped-first-interval.csv", "wrapped-count", 900e6)]:
+            workload = self.workload(CASES / name)
+            self.assertEqual((workload["throughput"], codes(workload), totals([workload])["cycles"]), (1.5, [code], cycles))
+            self.assertLessEqual(max(workload["ranking"][0][key] for key in ["estimate", "ceiling"]), 2.0)
+
+    def test_slivers_and_edges(self):
+        text = stat_csv([exact(0.01)] * 3)
+        sliver = text.replace("instructions,100000000,100.00", "instructions,200000,0.20", 1)
+        edge = text + "0.305000000,100,,cycles,2000000,40.00,,\n0.305000000,900,,instructions,3000000,60.00,,\n"
+        for content, code, intervals in [(sliver, "sliver", 2), (edge, "badly-scaled-edge", 3)]:
+            workload = self.workload(input=content)
+            self.assertEqual((code in codes(workload), workload["intervals"]), (True, intervals))
+        self.assertIn("multiplexing", codes(self.workload(input=text.replace("100000000,100.00", "9000000,9.00"))))
+
+
+class Verdicts(Trained):
+    def test_planted_limits(self):
+        """On ten machines: 200 runs with one planted limit, and 200 with none that an event shows."""
+        named = confident = 0
+        for seed in range(10):
+            machine = Machine(seed, overlap=seed % 2)
+            self.train(machine.training_set())
+            planted = list(COSTS) * 5
+            runs = [machine.run(event) for event in planted] + [machine.run(hidden=hidden / 4) for hidden in range(20)]
+            report = self.report("-m", "model", *[self.write(f"{i}.csv", machine.recording(run)) for i, run in enumerate(runs)])
+            verdicts = [workload["verdict"] or {} for workload in report]
+            named += sum(verdict.get("metric") == event for verdict, event in zip(verdicts, planted))
+            confident += sum(verdict.get("confidence") == "high" for verdict in verdicts[20:])
+        print(f"# simulated: {named} of 200 planted limits named; {confident} of 200 runs without one got high confidence")
+        self.assertGreaterEqual(named, 190)
+        self.assertLess(confident, 10)
+
+    def test_ceiling_and_what_if_are_the_machines_own(self):
+        self.train_exact()
+        workload = self.judged([exact(0.05, 0.004)] * 10, "--what-if", "branch-misses=0.1", "--what-if", "cache-misses=0", "--what-if", "absent=2")
+        row = by_name(workload["ranking"], "metric")["branch-misses"]
+        self.assertEqual((workload["verdict"]["metric"], row["what_if"]["next"]), ("branch-misses", "cache-misses"))
+        for actual, expected in [(row["ceiling"], 1 / 1.5), (row["what_if"]["ceiling"], 1), (row["what_if"]["gain"], 0.5),
+                                 (workload["what_if"][0]["gain"], 1.5 / 0.9 - 1), (workload["what_if"][1]["gain"], 0)]:
+            self.assertAlmostEqual(actual, expected, delta=0.01)
+        self.assertIn("what-if-unknown-event", codes(workload))
+
+    def test_one_outlier_lifts_only_the_published_roofline(self):
+        self.train([stat_csv([exact(i / 1000) for i in range(1, 90)] + [{**exact(0.05), "cycles": 3 * 10**8}])])
+        row = by_name(self.judged([exact(0.05)])["ranking"], "metric")["branch-misses"]
+        self.assertAlmostEqual(row["estimate"], 10 / 3)
+        self.assertAlmostEqual(row["ceiling"], 1 / 1.5, delta=0.01)
+
+    def test_a_refuted_ceiling(self):
+        self.train_exact()
+        workload = self.judged([{**exact(0.05), "cycles": 10**9}] * 10)
+        row = workload["ranking"][0]
+        self.assertEqual((workload["verdict"]["confidence"], row["refuted"], row["what_if"]), ("low", True, None))
+
+    def test_outside_the_model(self):
+        self.train_exact()
+        workload = self.judged([exact(0.05), exact(0.2)] * 5)
+        self.assertAlmostEqual(workload["ranking"][0]["outside"], 4.5 / 6)
+        self.assertEqual(workload["verdict"]["confidence"], "low")
+
+    def test_a_cause_that_was_not_counted_and_a_tie(self):
+        self.train_exact()
+        for interval in [{**exact(0.005), "cycles": 4 * 10**9}, exact(0.01, 0.002)]:
+            workload = self.judged([interval] * 10)
+            self.assertIsNone(workload["verdict"])
+            self.assertIn("not among the counted events", workload["summary"])
+            self.assertIn("dTLB-load-misses", workload["next"])
+
+    def test_symptoms_and_twins(self):
+        def more(interval):
+            return {**interval, "stall_cycles": interval["cycles"] - 10**9 // 2, "branch-load-misses": interval["branch-misses"], "r13c": interval["cycles"] // 2}
+
+        workload = self.workload(input=stat_csv([more(exact(i / 1000)) for i in range(1, 40)]))
+        rows = by_name(workload["ranking"], "metric")
+        self.assertEqual((workload["verdict"]["category"], rows["stall_cycles"]["role"], rows["r13c"]["role"]), ("speculation", "symptom", "clock"))
+        self.assertEqual([name for name, row in rows.items() if row["finding"]], [workload["verdict"]["metric"]])
+        self.assertEqual(sum(row["same_as"] is not None for row in rows.values()), 1)
+
+    def test_a_steady_run_needs_a_model(self):
+        chance = random.Random(1)
+        workload = self.workload(input=stat_csv([exact(chance.uniform(0.049, 0.051)) for _ in range(50)]))
+        self.assertEqual((workload["verdict"], workload["model"]["source"]), (None, "self"))
+        self.assertIn("spire-perf calibrate", workload["next"])
+
+    def test_ranges_grow_with_noise(self):
+        self.train([stat_csv([exact(i / 1000) for i in range(1, 90)])])
+        rows = [self.judged([exact(0.04 + swing * (i // 5 % 2)) for i in range(40)])["ranking"][0] for swing in [0.001, 0.04]]
+        calm, noisy = ((row["high"] / row["low"], row["ceiling_high"] / row["ceiling_low"]) for row in rows)
+        self.assertTrue(all(1 < a < 1.02 < 1.1 < b for a, b in zip(calm, noisy)), (calm, noisy))
+
+    def test_phases(self):
+        self.train_exact()
+        # Both phases have the same IPC, so only their events tell them apart.
+        intervals = [exact(0.05)] * 30 + [exact(0, 0.01)] * 10
+        parts = self.judged(intervals, "--by", "phase")["parts"]
+        self.assertEqual([(part["share"], part["verdict"]["metric"]) for part in parts], [(0.75, "branch-misses"), (0.25, "cache-misses")])
+        self.assertIn("2 phases", self.spire("-m", "model", input=stat_csv(intervals)).out)
+        machine = Machine(1)
+        self.assertEqual(len(self.workload("--by", "phase", input=machine.recording(machine.run("branch-misses", intervals=300)))["parts"]), 1)
+
+
+class Validation(Trained):
+    def test_on_a_machine_without_noise(self):
+        files = [self.write(f"{scale}.csv", stat_csv([exact(scale * i / 1000) for i in range(1, 30)])) for scale in [1, 2, 3, 4]]
+        result = json.loads(self.spire("validate", "--json", *files[:-1], "-", input=files[-1].read_bytes()).out)
+        measured = [1 / (0.5 + 0.3 * scale) for scale in [1, 2, 3, 4]]
+        scores = by_name(result["scores"], "predictor")
+        self.assertLess(scores["robust"]["mean_error"], 0.002)
+        self.assertAlmostEqual(scores["training_mean"]["mean_error"], sum(abs((sum(measured) - m) / 3 / m - 1) for m in measured) / 4)
+
+    @needs_shared
+    def test_real_suites(self):
+        for suite, plain in [("spec2017-skylake", 0.27), ("spec2017-b", 0.22), ("broadwell-tables", 0.67)]:
+            files = [self.write(path.name, unpacked(path)) for path in sorted((SHARED / "suites" / suite).iterdir())]
+            result = json.loads(self.spire("validate", "--json", *files).out)
+            self.assertLessEqual(by_name(result["scores"], "predictor")["robust"]["mean_error"], plain * 2 / 3)
+            self.assertGreater(result["ranges"]["covering"], len(files) / 2)
+            for workload in result["workloads"]:
+                self.assertNotEqual(workload["verdict"], "stall_cycles")
+                for program, category in [("omnetpp", "memory"), ("cactuBSSN", "memory"), ("deepsjeng", "speculation")]:
+                    self.assertTrue(program not in workload["name"] or workload["category"] == category, workload)
+
+
+class Diff(Case):
+    def runs(self, side, cycles, instructions=1000, misses=50):
+        return [self.write(f"{side}{i}.csv", run_csv({"cycles": each, "instructions": instructions, "branch-misses": misses + i})) for i, each in enumerate(cycles)]
+
+    def changes(self, *arguments):
+        return {(row["quantity"], row["name"]): row for row in json.loads(self.spire("diff", "--json", *arguments).out)["changes"]}
+
+    def test_noise_comes_from_repeats(self):
+        before, near, far = self.runs("a", [990, 1000, 1010]), self.runs("b", [1000, 1010, 1020]), self.runs("c", [1090, 1100, 1110])
+        appended = [self.write(f"{name}.txt", "".join(path.read_text() for path in side)) for name, side in [("a", before), ("c", far)]]
+        repeated = [self.write(f"r{i}.txt", f"{cycles},,cycles,0.50%,1000,100.00,,\n") for i, cycles in enumerate([1000, 1100, 1010])]
+        for arguments, change, significance in [(before + ["--vs"] + near, 0.01, "within noise"), (before + ["--vs"] + far, 0.1, "real"),
+                                                ([before[1], far[1]], 0.1, "noise unknown"), (appended, 0.1, "real"),
+                                                (repeated[:2], 0.1, "real"), (repeated[::2], 0.01, "within noise")]:
+            row = self.changes(*arguments)["time", "cycles"]
+            self.assertAlmostEqual(row["change"], change)
+            self.assertEqual(row["significance"], significance)
+        self.refused("diff", *before, saying=["--vs"], status=2)
+
+    def test_the_gate_is_on_time_and_never_on_ipc(self):
+        (before,), (fewer,), (slower,) = self.runs("a", [1000]), self.runs("b", [900], 500, 100), self.runs("c", [1060], 2000)
+        self.assertIn("different amounts of work", self.spire("diff", before, fewer, "--fail-if-slower", 0).err)
+        self.assertAlmostEqual(self.changes(before, fewer)["per 1,000 work", "branch-misses"]["change"], 3)
+        self.spire("diff", before, slower, "--fail-if-slower", 5, status=3)
+        self.spire("diff", before, slower, "--fail-if-slower", "7%")
+        self.spire("diff", before, fewer, "--fail-if-slower", 5, "--gate", "branch-misses", status=3)
+        self.refused("diff", before, fewer, "--fail-if-slower", 5, "--gate", "task-clock", saying=["task-clock"])
+        self.refused("diff", CASES / "no-pmu.csv", CASES / "no-pmu.csv", "--fail-if-slower", 5, saying=["cycles", "--gate"])
+
+
+class Live(Case):
+    def test_a_line_for_each_interval_as_it_arrives(self):
+        lines = stat_csv([exact(0.025), exact(0.075), exact(0.175)]).splitlines(True)
+        with subprocess.Popen(PROGRAM + ["--live"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=self.env) as process:
+            received = b""
+            # The input stays open, so a line that waited for more of it would never come.
+            for chunk, count in [(lines[:8], 2), (lines[8:], 3)]:
+                os.write(process.stdin.fileno(), "".join(chunk).encode())
+                while received.count(b"\n") < count:
+                    self.assertTrue(select.select([process.stdout], [], [], 60)[0])
+                    received += os.read(process.stdout.fileno(), 1 << 16)
+        self.assertEqual([json.loads(line)["workloads"][0]["throughput"] for line in received.splitlines()], [1, 0.5, 0.25])

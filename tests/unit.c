@@ -1,0 +1,186 @@
+/* Seeded properties of the fit, and what cannot be reached through the command on every machine. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/statistics.h"
+#include "base/text.h"
+#include "collect/spec.h"
+#include "counts/cpu.h"
+#include "read/number.h"
+#include "spire/roofline.h"
+
+enum { TRIALS = 400, POINTS = 60 };
+
+/* From few values, so that ties, zeros and points on one line are common. */
+static struct point random_point(uint64_t *seed, uint64_t values)
+{
+	struct sample sample = { .time = (double)(1 + random_next(seed) % values) };
+
+	sample.work = (double)(random_next(seed) % values);
+	sample.metric = (double)(random_next(seed) % values);
+	return point_of(&sample);
+}
+
+static void no_sample_lies_above_its_roofline(void **unused)
+{
+	for (uint64_t trial = 0, seed = 1; trial < TRIALS; trial++) {
+		struct point points[POINTS];
+		struct envelope envelope = { 0 };
+		struct roofline roofline = { 0 };
+		double unbounded = 0;
+
+		for (size_t i = 0; i < POINTS; i++) {
+			points[i] = random_point(&seed, trial % 2 ? 8 : 1000);
+			envelope_add(&envelope, points[i]);
+			unbounded = fmax(unbounded,
+					 isinf(points[i].intensity) ? points[i].throughput : 0);
+		}
+		roofline_fit(&roofline, &envelope);
+		for (size_t i = 0; i < POINTS; i++)
+			assert_true(points[i].throughput <=
+				    roofline_at(&roofline, points[i].intensity) * (1 + 1e-12));
+		assert_true(!envelope.has_unbounded || roofline.unbounded == unbounded);
+		roofline_free(&roofline);
+		envelope_free(&envelope);
+	}
+}
+
+static void assert_points_equal(const struct points *a, const struct points *b)
+{
+	assert_true(a->count == b->count);
+	if (a->count)
+		assert_memory_equal(a->at, b->at, a->count * sizeof(*a->at));
+}
+
+static void order_does_not_change_an_envelope(void **unused)
+{
+	for (uint64_t trial = 0, seed = 2; trial < TRIALS; trial++) {
+		struct point points[POINTS];
+		struct envelope whole = { 0 }, halves[2] = { 0 };
+
+		for (size_t i = 0; i < POINTS; i++)
+			envelope_add(&whole, points[i] = random_point(&seed, 3 + trial % 20));
+		for (size_t i = POINTS; i-- > 0;)
+			envelope_add(&halves[random_next(&seed) % 2], points[i]);
+		envelope_merge(&halves[0], &halves[1]);
+		assert_points_equal(&whole.hull, &halves[0].hull);
+		assert_points_equal(&whole.front, &halves[0].front);
+		envelope_free(&whole);
+		envelope_free(&halves[0]);
+		envelope_free(&halves[1]);
+	}
+}
+
+static void numbers_agree_with_the_c_library(void **unused)
+{
+	for (uint64_t trial = 0, seed = 3; trial < 50000; trial++) {
+		uint64_t whole = random_next(&seed) >> (11 + trial % 50);
+		double value = (double)whole / (trial % 2 ? 1000 : 8), parsed;
+		char text[64] = { 0 };
+		int64_t scanned;
+
+		snprintf(text, sizeof(text), "%.*f", 1 + (int)(trial % 3 % 2), -value);
+		assert_string_equal(numeral_fixed(-value, 1 + (int)(trial % 3 % 2)).text, text);
+		assert_true(number_parse(span_of(text + 1), '.', &parsed) &&
+			    parsed == strtod(text + 1, NULL));
+		assert_true(strtod(numeral_exact(value).text, NULL) == value);
+		snprintf(text, sizeof(text), "%llu,", (unsigned long long)whole);
+		assert_true(*scan_digits(text, &scanned) == ',' && (uint64_t)scanned == whole);
+	}
+}
+
+static void quantiles_agree_with_counting(void **unused)
+{
+	for (uint64_t trial = 0, seed = 4; trial < TRIALS; trial++) {
+		double values[POINTS];
+		size_t below = 0, at_most = 0, rank = trial % POINTS;
+
+		for (size_t i = 0; i < POINTS; i++)
+			values[i] = (double)(random_next(&seed) % (1 + trial));
+
+		double found = quantile(values, POINTS, ((double)rank + 0.5) / POINTS);
+
+		for (size_t i = 0; i < POINTS; i++) {
+			below += values[i] < found;
+			at_most += values[i] <= found;
+		}
+		assert_true(below <= rank && rank < at_most);
+	}
+}
+
+static void cpus_are_known_by_their_ids(void **unused)
+{
+	static const char *const pairs[][2] = {
+		{ "GenuineIntel,6,85,4", "skx" },
+		{ "GenuineIntel-6-8F-8", "spr" },
+		{ "AuthenticAMD,25,17,1", "zen4" },
+		{ "AuthenticAMD-26-2-1", "zen5" },
+		{ "0x00000000410fd492", "neoverse-n2" },
+		{ "0x00000000410fd493", "neoverse-n2-r0p3" },
+		{ "AuthenticAMD-25-1-1", "none" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		char *id = cpu_id_normalised(pairs[i][0]);
+
+		assert_ptr_equal(cpu_with_id(id), cpu_named(pairs[i][1]));
+		free(id);
+	}
+}
+
+/* tests/data/sysfs is a made-up hybrid CPU: cpu_core is PMU 4, and cpu_atom is 10. */
+static void events_are_encoded_for_a_hybrid_cpu(void **unused)
+{
+	static const struct {
+		const char *name;
+		uint32_t type, group;
+		uint64_t config;
+	} expected[] = {
+		{ "cpu_core/cycles/u", 0, 0, 4ULL << 32 },
+		{ "cpu_core/LLC-load-misses/u", 3, 0, 4ULL << 32 | 0x10002 },
+		{ "cpu_atom/cycles/u", 0, 2, 10ULL << 32 },
+		{ "cpu_atom/LLC-load-misses/u", 3, 2, 10ULL << 32 | 0x10002 },
+		{ "cpu_core/slots/", 4, 4, 0x400 },
+		{ "mine", 4, 5, 0x100001abcULL | 3 << 24 },
+		{ "cpu_atom/r1a8/", 10, 6, 0x1a8 },
+		{ "cs", 1, 7, 3 },
+	};
+	struct specs specs = { 0 };
+	struct error error;
+
+	setenv("SYSFS_PATH", SOURCE_DIRECTORY "/tests/data/sysfs", 1);
+	assert_int_equal(specs_parse(&specs,
+				     "{cycles,LLC-load-misses}:u,cpu_core/slots/,cpu_core/"
+				     "event=0x1bc,umask=0x1a,cmask=3,name=mine/,cpu_atom/r1a8/,cs",
+				     &error),
+			 0);
+	assert_int_equal(specs.list.count, ARRAY_SIZE(expected));
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
+		assert_string_equal(specs.list.at[i].name, expected[i].name);
+		assert_int_equal(specs.list.at[i].attr.type, expected[i].type);
+		assert_int_equal(specs.list.at[i].attr.config, expected[i].config);
+		assert_int_equal(specs.list.at[i].group, expected[i].group);
+		assert_int_equal(specs.list.at[i].attr.exclude_kernel, i < 4);
+	}
+	assert_int_equal(specs_parse(&specs, "cpu_core/umask=0x100/", &error), -1);
+	specs_free(&specs);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(no_sample_lies_above_its_roofline),
+		cmocka_unit_test(order_does_not_change_an_envelope),
+		cmocka_unit_test(numbers_agree_with_the_c_library),
+		cmocka_unit_test(quantiles_agree_with_counting),
+		cmocka_unit_test(cpus_are_known_by_their_ids),
+		cmocka_unit_test(events_are_encoded_for_a_hybrid_cpu),
+	};
+
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
