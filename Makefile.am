@@ -26,10 +26,54 @@ src/render/html/page.css.inc: src/render/html/page.css
 src/render/html/page.js.inc: src/render/html/page.js
 	$(embed)
 
+dist_man_MANS = man/spire-perf.1 man/spire-perf.5 man/spire-perf.7 \
+	man/spire-perf-record.7 man/spire-perf-topdown.7
+dist_pkgdata_DATA = src/schema/model.schema.json src/schema/report.schema.json
+bashdir = $(datadir)/bash-completion/completions
+dist_bash_DATA = src/shell/spire-perf
+zshdir = $(datadir)/zsh/site-functions
+dist_zsh_DATA = src/shell/_spire-perf
+
+# "perf script report NAME" looks under scripts/LANGUAGE/bin in perf's own directory.
+EXTRA_DIST += src/shell/spire-report
+if HAVE_PERF_DIRECTORY
+perfscriptdir = $(PERF_DIRECTORY)/scripts/spire/bin
+perfscript_SCRIPTS = src/shell/spire-report
+endif
+
+# "perf NAME" runs perf-NAME from the PATH.
+install-exec-hook:
+	ln -sf spire-perf "$(DESTDIR)$(bindir)/perf-spire"
+install-data-hook:
+	ln -sf spire-perf.1 "$(DESTDIR)$(mandir)/man1/perf-spire.1"
+uninstall-hook:
+	rm -f "$(DESTDIR)$(bindir)/perf-spire" "$(DESTDIR)$(mandir)/man1/perf-spire.1"
+
 EXTRA_PROGRAMS = tests/fuzz
 tests_fuzz_LDFLAGS = -fsanitize=fuzzer
 check_PROGRAMS = tests/pressure
+
+python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py \
+	tests/test_manual.py tests/test_outputs.py tests/test_perf_data.py tests/test_source.py \
+	tests/test_spire.py tests/test_stat_text.py tests/test_tables.py tests/test_topdown.py \
+	tests/test_topdown_peers.py
+TESTS = $(python_tests)
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit
+TESTS += tests/unit
 tests_unit_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIRECTORY='"$(abs_srcdir)"'
 tests_unit_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
 tests_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
-check_PROGRAMS += tests/unit
+endif
+
+TEST_EXTENSIONS = .py
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = $(SPIRE_EMULATOR)
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/tap.py
+AM_TESTS_ENVIRONMENT = export SPIRE_BUILD='$(abs_builddir)';
+
+EXTRA_DIST += $(python_tests) scripts tests/data tests/browser.py tests/definition_files.py \
+	tests/bench_inputs.py tests/fuzz_seeds.py tests/harness.py tests/perf_data_writer.py \
+	tests/simulate.py tests/tap.py tests/workload.c .clang-format .clang-tidy .flake8

@@ -52,6 +52,13 @@ SPIRE_OPTIONAL([XLSX], [xlsx], [xlsxwriter], [libxlsxwriter-dev], [workbooks],
 	[SPIRE_LIBRARY([XLSX], [xlsxwriter.h], [xlsxwriter], [workbook_new_opt])])
 SPIRE_OPTIONAL([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [the unit tests])
 
+AC_ARG_WITH([perf-directory], [AS_HELP_STRING([--with-perf-directory=DIR],
+	[add "perf script report spire" to the perf whose --exec-path is DIR])])
+AC_SUBST([PERF_DIRECTORY], [$with_perf_directory])
+AM_CONDITIONAL([HAVE_PERF_DIRECTORY], [test "${with_perf_directory:-no}" != no])
+AS_IF([test "$with_perf_directory" = yes],
+	[AC_MSG_ERROR([--with-perf-directory needs what "perf --exec-path" prints])])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

@@ -40,7 +40,7 @@ prepare() {
 		install_packages linux-source-6.12
 		"$top/scripts/libperf" "$top/build/libperf"
 	fi
-	(cd "$top" && autoreconf --install >/dev/null 2>&1 || autoreconf --install)
+	autoreconf --install "$top" 2>/dev/null || autoreconf --install "$top"
 }
 
 # Builds in build/NAME, with configure's arguments after the name.

@@ -39,20 +39,36 @@ static bool tell_same_story(const struct subject *subject, const struct limit *a
 	       moments_correlation(&rates) > SAME_STORY_CORRELATION;
 }
 
+/*
+ * An event of no weight has the machine's usual best for its ceiling, and a ceiling above that
+ * holds nothing back. The median is taken, as a single flat roofline may lie too low.
+ */
+static double usual_best(const struct workload *workload)
+{
+	double *ceilings = xcalloc(workload->limits.count, sizeof(*ceilings));
+	size_t count = 0;
+
+	EACH (limit, workload->limits)
+		if (limit->role == ROLE_CAUSE && limit->weight < LEAST_WEIGHT &&
+		    isfinite(limit->ceiling))
+			ceilings[count++] = limit->ceiling;
+
+	double best = count ? quantile(ceilings, count, 0.5) : INFINITY;
+
+	free(ceilings);
+	return best;
+}
+
 void find_stories(const struct subject *subject, struct workload *workload)
 {
 	const struct limit *findings[MAX_COMPARED_FINDINGS];
 	size_t count = 0;
-	double usual_best = INFINITY;
 
+	workload->usual_best = usual_best(workload);
 	EACH (each, workload->by_ceiling) {
 		struct limit *limit = *each;
 
-		/* An event of no weight has the machine's usual best for its ceiling; one above
-		 * that holds nothing back. */
-		if (limit->role == ROLE_CAUSE && limit->weight < LEAST_WEIGHT)
-			usual_best = fmin(usual_best, limit->ceiling);
-		if (!weighs_on_run(subject, limit) || limit->ceiling > usual_best)
+		if (!weighs_on_run(subject, limit) || limit->ceiling > workload->usual_best)
 			continue;
 		for (size_t i = 0; i < count && !limit->same_as; i++)
 			if (tell_same_story(subject, findings[i], limit))

@@ -98,6 +98,7 @@ struct workload {
 	enum confidence confidence;
 	const struct limit *nearest,
 		*rival; /* the best finding, verdict or not, and another category's */
+	double usual_best; /* the ceiling of the events that have no weight in it */
 	const struct limit *lowest; /* cause or symptom: the model's prediction of throughput */
 	const char *summary; /* the answer, in a sentence or two */
 	const char *doubts; /* why confidence is not higher */

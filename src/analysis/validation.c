@@ -51,7 +51,7 @@ static void note_limits(struct validation *validation, const struct workload *wo
 
 		uint32_t number = names_add(&validation->metrics, span_of(limit->event->key));
 
-		EXTEND(trial->ceilings, number + 1);
+		EXTEND(trial->ceilings, (size_t)number + 1);
 		trial->ceilings.at[number] = limit->ceiling;
 		trial->predicted[BY_PUBLISHED] =
 			fmin(trial->predicted[BY_PUBLISHED], limit->estimate);

@@ -79,7 +79,7 @@ static enum outcome decide(const struct jury *jury)
 	if (!best) {
 		const struct limit *lowest = workload->lowest;
 		bool near_best = lowest && lowest->role == ROLE_CAUSE &&
-				 lowest->ceiling < NEAR * lowest->throughput;
+				 workload->usual_best < NEAR * lowest->throughput;
 
 		return near_best && !is_whole_self_fit(subject) ? OUTCOME_UNHINDERED
 								: OUTCOME_UNEXPLAINED;
@@ -195,7 +195,7 @@ void reach_verdict(const struct subject *subject, struct workload *workload)
 	workload->outcome = decide(&jury);
 	workload->nearest = jury.best;
 	workload->rival = jury.rival;
-	if (workload->outcome != OUTCOME_BOUND)
+	if (workload->outcome != OUTCOME_BOUND || !jury.best)
 		return;
 	workload->verdict = jury.best;
 	workload->views_agree = views_agree(workload);

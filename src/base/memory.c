@@ -67,7 +67,7 @@ void *vector_grow(void *items, size_t *room, size_t wanted, size_t size)
 
 void *vector_extend(void *items, size_t *count, size_t *room, size_t wanted, size_t size)
 {
-	if (wanted > *room)
+	if (wanted > *room || !items)
 		items = vector_grow(items, room, wanted, size);
 	memset((char *)items + *count * size, 0, (wanted - *count) * size);
 	*count = wanted;

@@ -44,14 +44,15 @@ void *vector_extend(void *items, size_t *count, size_t *room, size_t wanted, siz
 
 /* NOLINTBEGIN(bugprone-sizeof-expression): the items may well be pointers */
 #define RESERVE(v, wanted)                                                                  \
-	((wanted) > (v).room                                                                \
+	((wanted) > (v).room || !(v).at                                                     \
 		 ? (void)((v).at = vector_grow((v).at, &(v).room, wanted, sizeof(*(v).at))) \
 		 : (void)0)
 /* Adds zeroed items until there are that many. */
-#define EXTEND(v, wanted)                                                                    \
-	((wanted) > (v).count ? (void)((v).at = vector_extend((v).at, &(v).count, &(v).room, \
-							      wanted, sizeof(*(v).at)))      \
-			      : (void)0)
+#define EXTEND(v, wanted)                                                               \
+	((wanted) > (v).count || !(v).at                                                \
+		 ? (void)((v).at = vector_extend((v).at, &(v).count, &(v).room, wanted, \
+						 sizeof(*(v).at)))                      \
+		 : (void)0)
 #define SORT(v, compare) ((v).count ? qsort((v).at, (v).count, sizeof(*(v).at), compare) : (void)0)
 /* NOLINTEND(bugprone-sizeof-expression) */
 /* Makes room for one more item and points to it. */

@@ -84,7 +84,7 @@ void output_abandon(struct output *output)
 {
 	if (output->file && output->file != stdout)
 		fclose(output->file);
-	if (output->is_named)
+	if (output->is_named && output->temporary)
 		unlink(output->temporary);
 	free(output->temporary);
 	free(output->path);

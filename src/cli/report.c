@@ -58,7 +58,7 @@ static int run(struct options *options)
 				read_produce,
 				&(struct file_to_read){ inputs[i], &options->analysis.read } },
 			&error);
-	if (!status && lists)
+	if (!status && lists && report.workloads.count)
 		status = list_definitions(options, report.workloads.at->tree.definitions);
 	else if (status || session_deliver(options, &report, &error))
 		status = cli_failure(&error);

@@ -69,7 +69,7 @@ static void add_event(struct vendor_events *events, const char *event, const cha
 		      struct arena *arena)
 {
 	char *spelt = xasprintf("%s%s%s", event, umask ? ":" : "", umask ? umask : "");
-	struct vendor_event found;
+	struct vendor_event found = { 0 };
 	bool fresh = encode_raw(spelt, host_is_x86(), &found.config);
 
 	EACH (other, events->list)

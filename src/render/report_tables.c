@@ -140,8 +140,9 @@ static void add_summary(const struct origin *origin)
 
 static void add_limit(const struct origin *origin, const struct limit *limit)
 {
-	struct table *table = start_row(origin, TABLE_RANKING, limit == origin->workload->verdict,
-					limit->event->name);
+	const char *name = limit->event->name;
+	bool is_verdict = limit == origin->workload->verdict;
+	struct table *table = start_row(origin, TABLE_RANKING, is_verdict, name);
 
 	table_text(table, category_name(limit->event->class->category));
 	table_number(table, limit->ceiling * origin->scale);

@@ -41,7 +41,7 @@ static const char *wanted_work(const struct pairing *pairing)
 
 static uint8_t fitness(const struct event *event, const struct event *wanted)
 {
-	return event_has_only_samples(event) || strcmp(event->canonical, wanted->canonical)
+	return event_has_only_samples(event) || strcmp(event->canonical, wanted->canonical) != 0
 		       ? 0
 		       : (uint8_t)event_fitness(event, wanted->privilege);
 }

@@ -105,19 +105,19 @@ static void join_stage_one(struct definitions *definitions, uint32_t number)
 static void add_children(struct definitions *definitions, const uint32_t *sorted,
 			 uint32_t parent_number)
 {
-	const struct node *parent =
-		parent_number == NO_NODE ? NULL : &definitions->nodes.at[parent_number];
+	bool at_root = parent_number == NO_NODE;
+	const struct node *parent = at_root ? NULL : &definitions->nodes.at[parent_number];
 
-	for (size_t i = 0; i < definitions->nodes.count && !(parent && parent->level == MAX_LEVEL);
+	for (size_t i = 0; i < definitions->nodes.count && (at_root || parent->level < MAX_LEVEL);
 	     i++) {
 		struct node *node = &definitions->nodes.at[sorted[i]];
 
-		if (node->parent != parent_number || (!parent && !node->is_root))
+		if (node->parent != parent_number || (at_root && !node->is_root))
 			continue;
-		node->level = parent ? parent->level + 1 : 1;
-		node->path = parent ? arena_printf(&definitions->arena, "%s.%s", parent->path,
-						   node->name)
-				    : node->name;
+		node->level = at_root ? 1 : parent->level + 1;
+		node->path = at_root ? node->name
+				     : arena_printf(&definitions->arena, "%s.%s", parent->path,
+						    node->name);
 		node->category = category_of(node, parent);
 		*APPEND(definitions->order) = sorted[i];
 		join_stage_one(definitions, sorted[i]);

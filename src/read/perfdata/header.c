@@ -53,7 +53,7 @@ static int load(struct session *session, struct section section, const char *wha
 static int add_attr(struct session *session, struct cursor entry, uint64_t *id_bytes,
 		    struct error *error)
 {
-	struct cursor attr = cursor_take(&entry, entry.left - SECTION_BYTES), ids;
+	struct cursor attr = cursor_take(&entry, entry.left - SECTION_BYTES), ids = { 0 };
 	struct section section = take_section(&entry);
 	char *bytes;
 	int status =

@@ -94,7 +94,7 @@ static int start_interval(struct reader *reader, double time, struct error *erro
 static void take_foreign(struct reader *reader, const struct row *row)
 {
 	note(&reader->foreign, reader->line);
-	if (reader->novel_name) {
+	if (reader->novel_name && reader->interval.counts.count) {
 		interval_drop_last(&reader->interval);
 		tear(reader);
 	}
