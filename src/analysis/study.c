@@ -90,6 +90,9 @@ static void add_to(struct study *study, struct tally *tally, const struct slice 
 static int learn_from(struct study *study, const struct slice *slice, const struct paired *paired,
 		      struct error *error)
 {
+	/* Who names the formulas, and asks for a top-down format, is not shown ceilings instead. */
+	if (study->options->topdown_only && study->options->formulas.metrics_path)
+		return trainer_take(&study->trainer, slice, &(struct paired){ 0 }, error);
 	for (size_t i = 0; i < paired->sample_count && !study->options->live; i++) {
 		struct spooled record = { .interval = slice->interval,
 					  .lane = paired->lane,

@@ -44,12 +44,20 @@ static inline struct span span_skip(struct span span, size_t count)
 
 static inline bool span_equal(struct span a, struct span b)
 {
-	return a.length == b.length && (!a.length || !memcmp(a.at, b.at, a.length));
+	if (a.length != b.length)
+		return false;
+	/* Most names are this long, and a compiler compares a fixed size without a call. */
+	if (a.length >= 8 && a.length <= 16)
+		return !memcmp(a.at, b.at, 8) &&
+		       !memcmp(a.at + a.length - 8, b.at + a.length - 8, 8);
+	return !a.length || !memcmp(a.at, b.at, a.length);
 }
 
 /* This and span_is() ignore letter case. */
 static inline bool span_starts(struct span span, const char *text)
 {
+	if (span.length && *text && (span.at[0] | 0x20) != (*text | 0x20))
+		return false;
 	return span.length >= strlen(text) && !strncasecmp(span.at, text, strlen(text));
 }
 

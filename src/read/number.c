@@ -99,6 +99,8 @@ char number_decimal_mark(struct span text)
 
 	while (last > text.at && is_digit(last[-1]))
 		last--;
+	if (last == text.at)
+		return 0;
 
 	bool point = number_parse(text, '.', &value), comma = number_parse(text, ',', &value);
 

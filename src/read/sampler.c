@@ -121,8 +121,11 @@ static int follow_time(struct sampler *sampler, uint64_t time, struct error *err
 
 static void add_to_part(struct sampler *sampler, uint32_t part, uint32_t column, double value)
 {
-	uint32_t key[] = { part, column }, number = names_add(&sampler->cell_index, KEY(key));
+	uint32_t key[] = { part, column }, number;
 
+	if (!memo_get(&sampler->recent_cells, part, column, &number))
+		number = memo_put(&sampler->recent_cells, part, column,
+				  names_add(&sampler->cell_index, KEY(key)));
 	if (number == sampler->cells.count)
 		*APPEND(sampler->cells) = (struct cell_sum){ part, column, 0, 0 };
 	sampler->cells.at[number].value += value;

@@ -27,6 +27,7 @@ struct sampler {
 		double value;
 		uint64_t samples;
 	}) cells;
+	struct memo recent_cells;
 	struct names frame_index, weight_index;
 };
 

@@ -25,8 +25,9 @@ static struct thread *thread_of(struct machine *machine, uint32_t tid)
 	return &machine->threads.at[number];
 }
 
-static void set_maps(struct thread *thread, struct maps *maps)
+static void set_maps(struct machine *machine, struct thread *thread, struct maps *maps)
 {
+	machine->epoch++;
 	maps_release(thread->maps);
 	thread->maps = maps;
 }
@@ -37,7 +38,7 @@ void machine_name_thread(struct machine *machine, uint32_t tid, struct span name
 
 	*(char *)mempcpy(thread->name, name.at, MIN(name.length, sizeof(thread->name) - 1)) = '\0';
 	if (is_exec && tid != KERNEL_PID)
-		set_maps(thread, NULL);
+		set_maps(machine, thread, NULL);
 }
 
 void machine_fork(struct machine *machine, uint32_t parent_pid, uint32_t parent_tid, uint32_t pid,
@@ -52,7 +53,7 @@ void machine_fork(struct machine *machine, uint32_t parent_pid, uint32_t parent_
 
 	struct maps *maps = maps_share(thread_of(machine, parent_pid)->maps);
 
-	set_maps(thread_of(machine, pid), maps);
+	set_maps(machine, thread_of(machine, pid), maps);
 }
 
 static uint32_t find_module(struct machine *machine, struct span path, const struct build_id *id)
@@ -114,6 +115,7 @@ void machine_map(struct machine *machine, uint32_t pid, struct map map, struct s
 								  "/tmp/perf-%u.map", pid) };
 	map.module = span_starts(path, KERNEL_MODULE) ? map_kernel(machine, path, map.offset, id)
 						      : find_module(machine, path, id);
+	machine->epoch++;
 	maps_insert(&thread_of(machine, pid)->maps, map);
 }
 
@@ -176,7 +178,7 @@ static struct symbol *kernel_module_symbol(struct machine *machine, uint32_t ker
 	return kernel->slide ? NULL : symbol;
 }
 
-uint32_t machine_function_label(struct machine *machine, uint32_t pid, uint64_t address)
+static uint32_t find_function(struct machine *machine, uint32_t pid, uint64_t address)
 {
 	if (!machine->kernel)
 		machine->kernel = 1 + find_module(machine, span_of(KERNEL_MODULE), NULL);
@@ -196,6 +198,17 @@ uint32_t machine_function_label(struct machine *machine, uint32_t pid, uint64_t 
 		free(name);
 	}
 	return *label - 1;
+}
+
+uint32_t machine_function_label(struct machine *machine, uint32_t pid, uint64_t address)
+{
+	uint64_t space = (uint64_t)machine->epoch << 32 | pid;
+	uint32_t label;
+
+	return memo_get(&machine->functions, address, space, &label)
+		       ? label
+		       : memo_put(&machine->functions, address, space,
+				  find_function(machine, pid, address));
 }
 
 void machine_warn(const struct machine *machine, bool same_host, struct warnings *warnings)

@@ -37,7 +37,8 @@ bool attrs_add(struct attrs *attrs, struct cursor bytes, struct cursor ids)
 		uint64_t id = cursor_u64(&ids);
 
 		if (names_add(&attrs->ids, KEY(id)) == attrs->attr_of_id.count)
-			*APPEND(attrs->attr_of_id) = (uint32_t)attrs->list.count;
+			*APPEND(attrs->attr_of_id) =
+				memo_put(&attrs->quick, id, 0, (uint32_t)attrs->list.count);
 	}
 	*APPEND(attrs->list) = attr;
 	return true;
@@ -49,7 +50,11 @@ struct attr *attrs_find(const struct attrs *attrs, uint64_t id)
 	if (attrs->list.count <= 1 || !id)
 		return attrs->list.at;
 
-	uint32_t number = names_find(&attrs->ids, KEY(id));
+	uint32_t number;
+
+	if (memo_get(&attrs->quick, id, 0, &number))
+		return &attrs->list.at[number];
+	number = names_find(&attrs->ids, KEY(id));
 
 	return number == NO_NAME ? NULL : &attrs->list.at[attrs->attr_of_id.at[number]];
 }

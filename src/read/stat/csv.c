@@ -218,7 +218,8 @@ struct span csv_unusual_separator(struct span line)
 }
 
 /* Digits, with perhaps a point and more of them: 15 in all at most, so the result is exact. */
-static inline const char *scan_decimal(const char *text, double *value, size_t *decimals)
+static inline __attribute__((always_inline)) const char *
+scan_decimal(const char *text, double *value, size_t *decimals)
 {
 	static const double scale[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
 	int64_t whole, fraction;
