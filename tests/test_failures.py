@@ -98,6 +98,8 @@ class Kept(Case):
             self.assertEqual(len(json.loads(self.spire("models", "show", model, "--json").out)["metrics"]), 6)
 
     def test_what_fuzzing_found(self):
+        # libtraceevent loses a token of a format that it cannot parse.
+        self.env["LSAN_OPTIONS"] = f"suppressions={self.write('leaks', 'leak:tep_parse_event')}"
         findings = sorted((DATA / "findings").iterdir())
         self.assertGreater(len(findings), 0)
         for path in findings:

@@ -120,5 +120,5 @@ void sections_free(struct sections *sections)
 
 bool section_shows_ceilings(const struct section *section)
 {
-	return !tree_known(&section->whole->tree, 1);
+	return !tree_known(&section->whole->tree, 1) && section->whole->limits.count;
 }

@@ -360,11 +360,6 @@ int pairing_take(void *context, const struct slice *slice, struct error *error)
 	return 0;
 }
 
-uint32_t pairing_lane_of(const struct pairing *pairing, uint32_t event)
-{
-	return event < pairing->uses.count ? pairing->uses.at[event].lane : 0;
-}
-
 double pairing_scale(const struct pairing *pairing, uint32_t event)
 {
 	return pairing->uses.at[event].scale;

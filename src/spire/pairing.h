@@ -66,7 +66,6 @@ void pairing_free(struct pairing *pairing);
 /* A sink's take(), with the pairing as its context. */
 int pairing_take(void *context, const struct slice *slice, struct error *error);
 
-uint32_t pairing_lane_of(const struct pairing *pairing, uint32_t event);
 /* From the event's unit to the one that Time is wanted in. */
 double pairing_scale(const struct pairing *pairing, uint32_t event);
 /* The lane's Time, also where it has no Work; NO_EVENT if none was counted. */
