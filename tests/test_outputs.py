@@ -56,9 +56,11 @@ class Terminal(Case):
         self.assertIn("perf.data: ", self.on_terminal())
 
     def test_fitted_to_the_width(self):
+        # Paths are never broken, so they must not depend on where the source is.
+        model, recording = [self.write(path.name, path.read_bytes()).name for path in SIMULATED[1:]]
         for width in [60, 80, 120]:
             self.env["COLUMNS"] = str(width)
-            lines = self.spire(*SIMULATED, "--plot", "LLC-load-misses").out.splitlines()
+            lines = self.spire("-m", model, recording, "--plot", "LLC-load-misses").out.splitlines()
             # A command is never broken, so that it can be copied.
             self.assertEqual(max(len(line) for line in lines if not line.startswith("Next:")), width)
         self.refused(*SIMULATED, "--plot", "absent", saying=["absent"])

@@ -37,7 +37,7 @@ class Cases(Case):
 
     def test_noise_is_counted(self):
         lines = (CASES / "noise-between-rows.csv").read_text().splitlines()
-        noise = [line for line in lines if line.strip() and ",,"  not in line]
+        noise = [line for line in lines if line.strip() and ",," not in line]
         self.assertIn(f"skipped {len(noise)} lines", self.spire(CASES / "noise-between-rows.csv").err)
 
     def test_torn_rows(self):
