@@ -174,7 +174,8 @@ class OwnRecordings(RecordingCase):
         self.record("-e", "cpu-clock,page-faults/period=1/,minor-faults/period=1/", "--sample-cpu")
         options = ["perf.data", "--time", "cpu-clock", "--work", "page-faults/period=1/", "--window", 20]
         parts = by_name(self.workload(*options, "--by", "function")["parts"], "name")
-        self.assertEqual(totals([parts["touch_pages"]])["page-faults/period=1/"], 400 * 50)
+        # Its own code and stack may fault too, a few times.
+        self.assertIn(totals([parts["touch_pages"]])["page-faults/period=1/"], range(400 * 50, 401 * 50))
         self.assertEqual(parts["heavy"]["throughput"], 0)
         for by, pattern in [("thread", r"workload-\d+"), ("process", r"workload-\d+"), ("cpu", r"CPU\d+"), ("core", r"S\d+-C\d+")]:
             self.assertRegex(self.workload(*options, "--by", by)["parts"][0]["name"], pattern)

@@ -120,6 +120,7 @@ static int take_paired(void *context, const struct slice *slice, const struct pa
 	}
 	if (slice->detail)
 		return 0;
+	lane->timeline.coarse = study->options->topdown_only && study->options->read.by != BY_PHASE;
 	lane->timeline.unbounded = study->options->read.by == BY_INTERVAL;
 	add_to(study,
 	       timeline_block(&lane->timeline, slice->interval, study->recording.events.count),

@@ -22,7 +22,10 @@ static void join_neighbours(struct timeline *timeline)
 struct tally *timeline_block(struct timeline *timeline, uint64_t interval, size_t event_count)
 {
 	if (interval >> timeline->shift >= timeline->blocks.count) {
-		size_t affordable = MAX_BYTES / (sizeof(struct event_tally) * (event_count + 1));
+		size_t affordable =
+			timeline->coarse
+				? 0
+				: MAX_BYTES / (sizeof(struct event_tally) * (event_count + 1));
 
 		while (!timeline->unbounded &&
 		       interval >> timeline->shift >= MAX(MIN(affordable, MAX_BLOCKS), MIN_BLOCKS))

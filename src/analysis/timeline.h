@@ -18,6 +18,7 @@ struct timeline {
 	VECTOR(struct tally) blocks;
 	unsigned shift; /* a block has 2^shift intervals */
 	bool unbounded; /* keeps every interval apart */
+	bool coarse; /* nothing will show it, so a few blocks do */
 };
 
 struct tally *timeline_block(struct timeline *timeline, uint64_t interval, size_t event_count);

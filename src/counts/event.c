@@ -93,9 +93,9 @@ static bool starts_alike(struct span whole, struct span start)
 static struct span find_generic(struct span name, bool whole)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++) {
-		struct span rest = span_of(generic_events[i]), canonical = span_word(&rest);
+		struct span rest = span_of(generic_events[i]), canonical = span_cut(&rest, ' ');
 
-		for (struct span alias = canonical; alias.length; alias = span_word(&rest))
+		for (struct span alias = canonical; alias.length; alias = span_cut(&rest, ' '))
 			if ((alias.length == name.length) == whole && starts_alike(alias, name))
 				return canonical;
 	}

@@ -24,6 +24,7 @@ void sampler_free(struct sampler *sampler)
 	free(sampler->touched.at);
 	free(sampler->counts.at);
 	free(sampler->cells.at);
+	free(sampler->recent_cells.at);
 	names_free(&sampler->cell_index);
 	names_free(&sampler->frame_index);
 	names_free(&sampler->weight_index);
@@ -121,11 +122,15 @@ static int follow_time(struct sampler *sampler, uint64_t time, struct error *err
 
 static void add_to_part(struct sampler *sampler, uint32_t part, uint32_t column, double value)
 {
-	uint32_t key[] = { part, column }, number;
+	EXTEND(sampler->recent_cells, (size_t)part + 1);
 
-	if (!memo_get(&sampler->recent_cells, part, column, &number))
-		number = memo_put(&sampler->recent_cells, part, column,
-				  names_add(&sampler->cell_index, KEY(key)));
+	uint32_t key[] = { part, column }, *recent = &sampler->recent_cells.at[part];
+
+	if (!*recent || sampler->cells.at[*recent - 1].column != column)
+		*recent = 1 + names_add(&sampler->cell_index, KEY(key));
+
+	uint32_t number = *recent - 1;
+
 	if (number == sampler->cells.count)
 		*APPEND(sampler->cells) = (struct cell_sum){ part, column, 0, 0 };
 	sampler->cells.at[number].value += value;

@@ -27,7 +27,7 @@ struct sampler {
 		double value;
 		uint64_t samples;
 	}) cells;
-	struct memo recent_cells;
+	VECTOR(uint32_t) recent_cells; /* by part; + 1, or 0 */
 	struct names frame_index, weight_index;
 };
 

@@ -37,6 +37,24 @@ static int compare_symbols(const void *a, const void *b)
 		       : strcmp(first->name, second->name);
 }
 
+static void set_marks(struct symbol_table *table)
+{
+	const struct symbol *symbols = table->symbols.at;
+	size_t count = table->symbols.count, before = 0;
+	/* A kernel's last symbols, those of its modules, lie far from the rest. */
+	uint64_t range = symbols[count - 1 - count / 16].start - symbols->start;
+
+	while (range >> table->shift > count)
+		table->shift++;
+	for (uint64_t mark = 0; mark <= range >> table->shift; mark++) {
+		while (before + 1 < count &&
+		       symbols[before + 1].start - symbols->start <= mark << table->shift)
+			before++;
+		*APPEND(table->marks) = before;
+	}
+	*APPEND(table->marks) = count - 1;
+}
+
 void symbol_table_finish(struct symbol_table *table)
 {
 	size_t kept = 0;
@@ -51,20 +69,28 @@ void symbol_table_finish(struct symbol_table *table)
 			symbol->size = symbol == &LAST(table->symbols)
 					       ? LAST_SYMBOL_BYTES
 					       : symbol[1].start - symbol->start;
+	if (kept)
+		set_marks(table);
 }
 
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	struct symbol *symbol = table->symbols.at;
+	if (!table->marks.count || address < table->symbols.at->start)
+		return NULL;
 
-	for (size_t count = table->symbols.count; count > 1; count -= count / 2)
+	const size_t *mark = &table->marks.at[MIN(
+		(address - table->symbols.at->start) >> table->shift, table->marks.count - 2)];
+	struct symbol *symbol = &table->symbols.at[*mark];
+
+	for (size_t count = mark[1] - mark[0] + 1; count > 1; count -= count / 2)
 		symbol += symbol[count / 2].start <= address ? count / 2 : 0;
-	return table->symbols.count && address - symbol->start < symbol->size ? symbol : NULL;
+	return address - symbol->start < symbol->size ? symbol : NULL;
 }
 
 void symbol_table_free(struct symbol_table *table)
 {
 	free(table->symbols.at);
+	free(table->marks.at);
 	arena_free(&table->names);
 	*table = (struct symbol_table){ 0 };
 }

@@ -18,6 +18,9 @@ struct symbol {
 
 struct symbol_table {
 	VECTOR(struct symbol) symbols;
+	/* Narrows the search: the last symbol at or before each 2^shift bytes from the first. */
+	VECTOR(size_t) marks;
+	unsigned shift;
 	struct arena names;
 };
 

@@ -157,9 +157,12 @@ static int queue_read(struct session *session, const struct parsed *parsed, stru
 int sample_take(struct session *session, struct record *record, struct error *error)
 {
 	unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	struct parsed parsed = { .attr = attr_of_sample(session, record->body),
-				 .item.in_kernel = mode == PERF_RECORD_MISC_KERNEL };
+	struct parsed parsed;
 
+	/* Field by field, since clearing the whole costs as much as parsing it. */
+	parsed.attr = attr_of_sample(session, record->body);
+	parsed.item = (struct item){ .in_kernel = mode == PERF_RECORD_MISC_KERNEL };
+	parsed.values = parsed.chain = parsed.raw = (struct cursor){ 0 };
 	if (!session->has_columns && columns_settle(session, false, error))
 		return -1;
 	if (!parsed.attr || parsed.attr->column == NO_COLUMN) {
