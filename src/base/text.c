@@ -115,6 +115,20 @@ void text_wrap(FILE *out, const char *text, int indent, int width)
 	}
 }
 
+/* Most patterns fail at their first letter or, after a star, at their first two. */
+static bool cannot_match(struct span pattern, const char *name)
+{
+	if (!strchr("*?[", pattern.at[0]))
+		return (pattern.at[0] | 0x20) != (name[0] | 0x20);
+	if (pattern.at[0] != '*' || pattern.length < 3 || strcspn(pattern.at + 1, "*?[\\") < 2)
+		return false;
+	for (; *name; name++)
+		if ((name[0] | 0x20) == (pattern.at[1] | 0x20) &&
+		    (name[1] | 0x20) == (pattern.at[2] | 0x20))
+			return false;
+	return true;
+}
+
 bool text_matches_any(const char *patterns, const char *name)
 {
 	struct span rest = span_of(patterns);
@@ -122,8 +136,7 @@ bool text_matches_any(const char *patterns, const char *name)
 	for (struct span word = span_word(&rest); word.length; word = span_word(&rest)) {
 		char pattern[128];
 
-		/* Most patterns fail at their first letter. */
-		if (!strchr("*?[", word.at[0]) && (word.at[0] | 0x20) != (name[0] | 0x20))
+		if (cannot_match(word, name))
 			continue;
 		*(char *)mempcpy(pattern, word.at, MIN(word.length, sizeof(pattern) - 1)) = '\0';
 		if (!fnmatch(pattern, name, FNM_CASEFOLD))

@@ -53,6 +53,9 @@ enum cell table_cell_parse(struct span cell, char decimal_mark, double *value)
 
 static enum cell kind_of(struct span cell)
 {
+	if (cell.length && span_digits(cell) == cell.length)
+		return CELL_NUMBER;
+
 	double value;
 	enum cell kind =
 		table_cell_parse(span_skip(cell, cell.length > 1 && cell.at[0] == '-'), 0, &value);
