@@ -31,9 +31,6 @@ struct span table_cell_next(struct span *line, char separator)
 
 enum cell table_cell_parse(struct span cell, char decimal_mark, double *value)
 {
-	if (cell.length && span_digits(cell) == cell.length && number_parse(cell, '.', value))
-		return CELL_NUMBER;
-
 	char proven = decimal_mark ? decimal_mark : number_decimal_mark(cell);
 	double other;
 
