@@ -12,6 +12,10 @@ from pathlib import Path
 import planted
 
 RUNS, ROUNDS = 11, "800"
+MORE = {"calls, memset": ("large-reads", "Running.Kernel.System_Calls", ""),
+        "100 threads": ("hundred-threads", "Waiting_For_CPU", ""),
+        "only fsync": ("only-syncs", "Blocked.Disk", ""),
+        "ping-pong": ("ping-pong", None, "")}
 
 
 def alone(case, argument, variant):
@@ -32,11 +36,12 @@ def recorded(program, case, argument):
 def main(program):
     subprocess.run(["cc", "-O1", "-pthread", "-o", "planted", planted.SOURCE], check=True)
     print(f"{'case':16} {'named':>5} {'slower':>7} {'promised':>9} {'measured':>9} {'off':>6}")
-    for case, (argument, node, _) in {**planted.CAUSES, "100 threads": ("hundred-threads", "Waiting_For_CPU", "")}.items():
-        has_fix = case not in ("user", "100 threads")
+    for case, (argument, node, _) in {**planted.CAUSES, **MORE}.items():
+        has_fix = case not in ("user", "100 threads", "ping-pong", "only fsync")
         rounds = [(alone(case, argument, "slow"), *recorded(program, case, argument),
                    alone(case, argument, "fixed") if has_fix else 0) for _ in range(RUNS)]
-        line = (f"{case:16} {sum(verdict['node'] == node for _, _, verdict, _ in rounds):3}/{RUNS} "
+        named = sum((verdict or {}).get("node") == node for _, _, verdict, _ in rounds)
+        line = (f"{case:16} {f'{named}/{RUNS}' if node else '':>6} "
                 f"{statistics.median(watched / plain for plain, watched, _, _ in rounds) - 1:+7.1%}")
         if has_fix:
             promised = statistics.median(verdict["speedup"] or 1 for _, _, verdict, _ in rounds)

@@ -87,7 +87,7 @@ static NAMED void read_beside_clearing(size_t piece)
 
 	for (int round = 0; round < rounds; round++) {
 		clear(bytes, sizeof(bytes) / 2);
-		for (size_t done = 0; done < 32 * sizeof(bytes); done += piece)
+		for (size_t done = 0; done < (fixed ? 1 : 32 * sizeof(bytes)); done += piece)
 			need(read(zeros, bytes, piece) > 0);
 	}
 }
@@ -127,6 +127,31 @@ static NAMED void disk(void)
 		need(write(file, "row\n", 4) == 4 && (fixed || !fsync(file)));
 	}
 	unlink("journal");
+}
+
+static void only_syncs(void)
+{
+	int file = open("journal", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+	for (int round = 0; round < 4 * rounds; round++)
+		need(write(file, "row\n", 4) == 4 && !fsync(file));
+	unlink("journal");
+}
+
+/* Nothing but context switches: the worst case for any event that follows a task. */
+static void ping_pong(void)
+{
+	int ends[2];
+	char ball = 0;
+
+	need(!socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+
+	int own = ends[!fork()];
+
+	for (int i = 0; i < 50 * rounds; i++)
+		need((own == ends[1] || write(own, &ball, 1) == 1) && read(own, &ball, 1) == 1 &&
+		     (own == ends[0] || write(own, &ball, 1) == 1));
+	wait(NULL);
 }
 
 static NAMED void nap(void)
@@ -292,6 +317,8 @@ int main(int argc, char **argv)
 		      { "large-reads", large_reads },
 		      { "faults", faults },
 		      { "disk", disk },
+		      { "only-syncs", only_syncs },
+		      { "ping-pong", ping_pong },
 		      { "sleep", nap },
 		      { "lock", lock },
 		      { "crowded", crowded },

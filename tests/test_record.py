@@ -53,9 +53,7 @@ class Recorded(Case):
                 return self.record("--", "./planted", argument, **ends)
 
         workload = self.undisturbed(node, attempt)
-        # In so short a run, perhaps no sample falls between the program and the kernel.
-        unplaced = node.endswith("System_Calls") and "no-kernel-samples" in codes(workload) and not workload["verdict"]["where"]
-        if has_feature("ELF") and not unplaced and (node.startswith("Blocked") or "no-samples" not in codes(workload)):
+        if has_feature("ELF") and (node.startswith("Blocked") or "no-samples" not in codes(workload)):
             self.assertEqual(workload["verdict"]["where"][0]["function"], function)
         first_level = [share for name, share in shares(workload).items() if "." not in name]
         self.assertAlmostEqual(sum(first_level), 1, places=4)
@@ -108,6 +106,12 @@ class AsAnOrdinaryUser(Causes):
                 if not workload["verdict"]["where"]:
                     self.assertIn("as root", workload["next"])
 
+    def test_other_time_in_the_c_library_is_no_part_of_the_calls_worth(self):
+        """Nearly all of this program's user time is in memset, and stays."""
+        workload = self.undisturbed("Running.Kernel.System_Calls", lambda: self.record("--", "./planted", "large-reads"))
+        left = shares(workload)["Running.User"]
+        self.assertGreater(1 / workload["verdict"]["speedup"], 0.7 * left)
+
 
 @contextlib.contextmanager
 def running(*command, **options):
@@ -152,6 +156,20 @@ class Ways(Recorded):
         saved = self.workload("saved")
         self.assertEqual((saved["summary"], shares(saved)), (live["summary"], shares(live)))
         self.assertEqual(saved["verdict"], live["verdict"])
+
+    def test_totals_are_those_that_the_kernel_gives_a_parent(self):
+        script = "sh -c 'for n in $(seq 300); do ./planted user slow 1; done; ./planted faults slow 50'; true"
+        child = subprocess.Popen(["sh", "-c", script], cwd=self.dir)
+        usage = os.wait4(child.pid, 0)[2]
+        child.returncode = 0
+        self.record("--save", "saved", "--", "sh", "-c", script)
+        rows = [line.split(",") for line in (self.dir / "saved").read_text().splitlines() if line[:1] != "#"]
+        faults, clock, user, system = ([float(row[1]) for row in rows if row[3:4] == [name]]
+                                       for name in ("page-faults", "task-clock", "user_time", "system_time"))
+        self.assertAlmostEqual(sum(faults) / usage.ru_minflt, 1, delta=0.1)
+        self.assertAlmostEqual(sum(clock) * 1e6 / sum(user + system), 1, delta=0.1)
+        # The inner shell's brief children count as they end, and not only when it does.
+        self.assertGreater(sum(faults[:len(faults) // 2]), sum(faults) / 5)
 
     def test_by_thread(self):
         parts = self.record("--by", "thread", "--", "./planted", "parent-of-sleeper")["parts"]

@@ -6,30 +6,32 @@
 
 enum { USUAL_INTERVAL_MS = 100 };
 
-static bool has_event(const struct specs *specs, const char *name)
-{
-	EACH (spec, specs->list)
-		if (event_same(spec->name, name))
-			return true;
-	return false;
-}
-
 int counting_add_missing(struct specs *specs, const char *events, struct error *error)
 {
 	for (struct span rest = span_of(events); rest.length;) {
 		struct span word = span_word(&rest);
 		const char *name = arena_strndup(&specs->arena, word.at, word.length);
 
-		if (!has_event(specs, name) && specs_parse(specs, name, error))
+		if (!specs_have(specs, name) && specs_parse(specs, name, error))
 			return -1;
 	}
 	return 0;
 }
 
+/* Counters slow each context switch, so record takes the software events from /proc. */
+static bool needs_software(const struct options *options)
+{
+	return !options->with_samples || options->all_cpus;
+}
+
 static int add_planned(const struct options *options, struct specs *specs, struct error *error)
 {
-	struct plan_request request = { options->analysis.formulas, options->analysis.methods.level,
-					options->all, false, true };
+	struct plan_request request = { options->analysis.formulas,
+					options->analysis.methods.level,
+					options->all,
+					false,
+					true,
+					needs_software(options) };
 	const char *also[] = { options->analysis.read.time, options->analysis.read.work };
 	struct warnings warnings = { 0 };
 	char *events = plan_events(&request, &warnings, error);
@@ -59,8 +61,12 @@ static int add_planned(const struct options *options, struct specs *specs, struc
 /* Where nothing may be counted, record still watches. */
 static int add_for_record(const struct options *options, struct specs *specs, struct error *error)
 {
-	return events_can_open("task-clock") ? add_planned(options, specs, error)
-					     : counting_add_missing(specs, OWN_TIMERS, error);
+	bool has_events = host_has_hardware_counters() || options->analysis.read.time ||
+			  options->analysis.read.work || needs_software(options);
+
+	return has_events && events_can_open("task-clock")
+		       ? add_planned(options, specs, error)
+		       : counting_add_missing(specs, OWN_TIMERS, error);
 }
 
 int counting_specs(const struct options *options, struct specs *specs, struct error *error)

@@ -3,8 +3,12 @@
 
 static int run(struct options *options)
 {
-	struct plan_request request = { options->analysis.formulas, options->analysis.methods.level,
-					options->all, options->for_record, false };
+	struct plan_request request = { options->analysis.formulas,
+					options->analysis.methods.level,
+					options->all,
+					options->for_record,
+					false,
+					false };
 	struct warnings warnings = { 0 };
 	struct error error;
 

@@ -6,6 +6,8 @@
 
 #include "counts/cpu.h"
 
+enum { MOST_JOINED = 16, UNCOUNTED = 3 };
+
 struct counters {
 	const struct specs *specs;
 	VECTOR(uint32_t) events; /* numbered like the specs, as the columns are */
@@ -39,6 +41,25 @@ static int open_group(struct counters *counters, size_t first, size_t end,
 	return status;
 }
 
+/* Software events are opened together, as one group slows a context switch less than several do. */
+static size_t opening_end(const struct specs *specs, size_t first)
+{
+	size_t end = first;
+
+	while (end < specs->list.count && end - first < MOST_JOINED &&
+	       specs_group_end(specs, end) == end + 1 &&
+	       spec_is_plain_software(&specs->list.at[end]))
+		end++;
+	return end > first ? end : specs_group_end(specs, first);
+}
+
+static void set_scale(struct rounds *rounds, uint32_t event, double scale)
+{
+	while (rounds->scales.count <= event)
+		*APPEND(rounds->scales) = 1;
+	rounds->scales.at[event] = scale;
+}
+
 static int name_events(struct counters *counters, struct recording *recording,
 		       const struct target *target, struct error *error)
 {
@@ -51,8 +72,7 @@ static int name_events(struct counters *counters, struct recording *recording,
 			return -1;
 		*APPEND(counters->events) = event;
 		recording->events.at[event].unit = arena_strdup(&recording->arena, spec->unit);
-		EXTEND(counters->rounds.scales, event + 1);
-		counters->rounds.scales.at[event] = spec->scale;
+		set_scale(&counters->rounds, event, spec->scale);
 		if (spec->is_unsupported)
 			*APPEND(counters->rounds.unsupported) =
 				(struct count){ .value = NAN,
@@ -95,7 +115,7 @@ struct counters *counters_open(struct specs *specs, const struct target *target,
 	int status = specs_fit(specs, target, error);
 
 	for (size_t first = 0, end; first < specs->list.count && !status; first = end) {
-		end = specs_group_end(specs, first);
+		end = opening_end(specs, first);
 		status = open_group(counters, first, end, target, error);
 	}
 	if (!status && !name_events(counters, recording, target, error))
@@ -134,27 +154,43 @@ static int read_timer(struct counters *counters, uint32_t column, const struct u
 			 usage->elapsed, error);
 }
 
-static int add_named(struct counters *counters, uint32_t column, const char *name, double total,
-		     double elapsed, struct error *error)
+/* The kernel keeps these totals for every process, and a counter would slow each context switch. */
+static int read_uncounted(struct counters *counters, const struct usage *usage, struct error *error)
 {
-	uint32_t event;
+	const struct {
+		const char *name, *unit;
+		double scale, total;
+	} kept[UNCOUNTED] = { { "task-clock", "msec", 1e-6, usage->cpu * 1e9 },
+			      { "page-faults", NULL, 1, usage->faults },
+			      { "context-switches", NULL, 1, usage->switches } };
+	struct recording *recording = counters->rounds.recording;
 
-	if (recording_event(counters->rounds.recording, span_of(name), &event, error))
-		return -1;
-	return add_total(counters, (uint32_t)counters->events.count + column, event, total, elapsed,
-			 error);
-}
-
-/* Where nothing can be counted, /proc still has the page faults. */
-static int read_wall(struct counters *counters, const struct usage *usage, struct error *error)
-{
-	for (enum wall_column column = WALL_TIME; column < WALL_COUNT; column++)
-		if (add_named(counters, column, wall_name(column), usage->wall[column] * 1e9,
+	for (uint32_t i = 0, event; i < UNCOUNTED; i++) {
+		if (specs_have(counters->specs, kept[i].name))
+			continue;
+		if (recording_event(recording, span_of(kept[i].name), &event, error))
+			return -1;
+		recording->events.at[event].unit = kept[i].unit;
+		set_scale(&counters->rounds, event, kept[i].scale);
+		if (add_total(counters, (uint32_t)counters->events.count + i, event, kept[i].total,
 			      usage->elapsed, error))
 			return -1;
-	return counters->groups.count ? 0
-				      : add_named(counters, WALL_COUNT, "page-faults",
-						  usage->faults, usage->elapsed, error);
+	}
+	return 0;
+}
+
+static int read_wall(struct counters *counters, const struct usage *usage, struct error *error)
+{
+	for (enum wall_column column = WALL_TIME; column < WALL_COUNT; column++) {
+		uint32_t event;
+
+		if (recording_event(counters->rounds.recording, span_of(wall_name(column)), &event,
+				    error) ||
+		    add_total(counters, (uint32_t)counters->events.count + UNCOUNTED + column,
+			      event, usage->wall[column] * 1e9, usage->elapsed, error))
+			return -1;
+	}
+	return 0;
 }
 
 int counters_read(struct counters *counters, const struct usage *usage, bool discard,
@@ -168,7 +204,8 @@ int counters_read(struct counters *counters, const struct usage *usage, bool dis
 		if (group_read(opened->group, &counters->rounds, opened->first,
 			       counters->events.at + opened->first, error))
 			return -1;
-	if (usage->wall && read_wall(counters, usage, error))
+	if (usage->wall &&
+	    (read_uncounted(counters, usage, error) || read_wall(counters, usage, error)))
 		return -1;
 	if (!discard)
 		return rounds_end(&counters->rounds, usage->elapsed, true, error);

@@ -19,8 +19,11 @@ const struct target target_self = { (const pid_t[]){ 0 }, 1, false, false };
 /* What a read gives: these, and then a value and an id for each member. */
 enum { READ_COUNT, READ_ENABLED, READ_RUNNING, READ_VALUES };
 
+enum { MOST_READS = 4 };
+
 struct counted_group {
 	size_t count;
+	size_t clock; /* the member that is not opened, but read as the group's time; or count */
 	VECTOR(struct opening {
 		int cpu;
 		size_t files; /* the place of its leader's */
@@ -52,9 +55,11 @@ static int add_opening(struct counted_group *group, const struct spec *const *me
 	size_t first = group->files.count;
 
 	for (size_t i = 0; i < group->count; i++) {
-		int file = open_member(members[i], i ? group->files.at[first] : -1, thread, cpu,
-				       target),
-		    failure = errno;
+		if (i == group->clock)
+			continue;
+
+		int leader = group->files.count > first ? group->files.at[first] : -1,
+		    file = open_member(members[i], leader, thread, cpu, target), failure = errno;
 
 		if (file >= 0) {
 			*APPEND(group->files) = file;
@@ -96,6 +101,20 @@ static int open_on_cpus(struct counted_group *group, const struct spec *const *m
 	return failure || group->openings.count ? failure : ENODEV;
 }
 
+/* A task's clock is the time for which its other events run, and opened it would slow each switch.
+ */
+static size_t spare_clock(const struct spec *const *members, size_t count)
+{
+	size_t clock = count;
+
+	for (size_t i = 0; i < count && count > 1; i++) {
+		if (!spec_is_plain_software(members[i]))
+			return count;
+		clock = members[i]->attr.config == PERF_COUNT_SW_TASK_CLOCK ? i : clock;
+	}
+	return clock;
+}
+
 static struct counted_group *open_some(const struct spec *const *members, size_t count,
 				       const struct target *target, size_t most_cpus)
 {
@@ -103,6 +122,7 @@ static struct counted_group *open_some(const struct spec *const *members, size_t
 	bool per_task = target->thread_count && !members[0]->is_uncore;
 
 	group->count = count;
+	group->clock = per_task ? spare_clock(members, count) : count;
 	group->from_exec = per_task && target->from_exec;
 
 	int failure = per_task ? open_on_threads(group, members, target)
@@ -130,15 +150,22 @@ void group_enable(struct counted_group *group)
 
 static size_t read_size(const struct counted_group *group)
 {
-	return (READ_VALUES + 2 * group->count) * sizeof(uint64_t);
+	return (READ_VALUES + 2 * (group->count - (group->clock < group->count))) *
+	       sizeof(uint64_t);
 }
 
-/* A pinned group that has lost its counters cannot be read. */
+/* A pinned group that has lost its counters cannot be read, nor can any while a child takes it
+ * down. */
 static bool read_opening(const struct counted_group *group, const struct opening *opening,
 			 uint64_t *words)
 {
-	return read(group->files.at[opening->files], words, read_size(group)) ==
-	       (ssize_t)read_size(group);
+	ssize_t size;
+	int tries = 0;
+
+	do
+		size = read(group->files.at[opening->files], words, read_size(group));
+	while (size < 0 && errno == ECHILD && ++tries < MOST_READS && !sched_yield());
+	return size == (ssize_t)read_size(group);
 }
 
 bool thread_move_to(const char *list, cpu_set_t *before)
@@ -187,6 +214,12 @@ int group_try(const struct spec *const *members, size_t count, const struct targ
 	return failure;
 }
 
+static uint64_t value_of(const struct counted_group *group, const uint64_t *words, size_t member)
+{
+	return member == group->clock ? words[READ_RUNNING]
+				      : words[READ_VALUES + 2 * (member - (member > group->clock))];
+}
+
 int group_read(const struct counted_group *group, struct rounds *rounds, uint32_t first_column,
 	       const uint32_t *events, struct error *error)
 {
@@ -202,7 +235,7 @@ int group_read(const struct counted_group *group, struct rounds *rounds, uint32_
 				(struct counter_key){ first_column + i, (uint32_t)opening->cpu,
 						      (uint32_t)(opening - group->openings.at) },
 				events[i],
-				(struct reading){ words[READ_VALUES + 2 * i], words[READ_ENABLED],
+				(struct reading){ value_of(group, words, i), words[READ_ENABLED],
 						  words[READ_RUNNING] },
 				error);
 	}

@@ -22,18 +22,14 @@ static int run_levels(const struct microbench_run *run, struct bench *bench,
 		/* What reporting and reading cost, and the caches that they disturbed, are not the
 		 * workload's. */
 		bench_run(bench, level, CYCLES_AT_A_TIME / 4);
-		if (counters_read(
-			    counters,
-			    &(struct usage){ monotonic_seconds() - start, NAN, NAN, NAN, NULL },
-			    true, error))
+		if (counters_read(counters, &USAGE_UNKNOWN(monotonic_seconds() - start), true,
+				  error))
 			return -1;
 		do
 			bench_run(bench, level, CYCLES_AT_A_TIME);
 		while (monotonic_seconds() < start + run->seconds * (slice + 1) / slices);
-		if (counters_read(
-			    counters,
-			    &(struct usage){ monotonic_seconds() - start, NAN, NAN, NAN, NULL },
-			    false, error))
+		if (counters_read(counters, &USAGE_UNKNOWN(monotonic_seconds() - start), false,
+				  error))
 			return -1;
 	}
 	return 0;

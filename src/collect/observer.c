@@ -37,6 +37,7 @@ struct observer {
 	VECTOR(struct thread_sums) sums; /* numbered like them */
 	double charged[WALL_COUNT]; /* to any part or none, before the polls were corrected */
 	double columns[WALL_COUNT];
+	double user_seconds, wrapper_seconds; /* the program's */
 	double cpu_at_start;
 	bool by_task, has_unseen_waits;
 	double started_at, next_poll, next_drain, cost;
@@ -194,7 +195,8 @@ double observer_poll(struct observer *observer)
 
 	if (observer->profiler && now >= observer->next_drain) {
 		profiler_drain(observer->profiler, can_afford(observer));
-		profiler_pace(observer->profiler, switches_a_second(&observer->tasks));
+		profiler_pace(observer->profiler, switches_a_second(&observer->tasks),
+			      observer->tasks.run_seconds);
 		observer->next_drain = now + DRAIN_PERIOD;
 		before = own_cpu_seconds();
 	}
@@ -224,13 +226,26 @@ double observer_poll(struct observer *observer)
 	return next_due(observer);
 }
 
-const double *observer_columns(struct observer *observer, double now)
+void observer_complete(struct observer *observer, struct usage *usage)
 {
-	states_settle(&observer->states, &observer->tasks, quota_of(observer->process), now);
+	struct task_totals seen = tasks_totals(&observer->tasks);
+
+	states_settle(&observer->states, &observer->tasks, quota_of(observer->process),
+		      observer->started_at + usage->elapsed);
 	memcpy(observer->columns, observer->states.columns, sizeof(observer->columns));
-	observer->columns[WALL_LIBRARY] =
-		observer->profiler ? profiler_library_seconds(observer->profiler) : 0;
-	return observer->columns;
+	/* By their share, as some samples are lost or left unread. */
+	if (observer->profiler && usage->user > observer->user_seconds) {
+		observer->wrapper_seconds += (usage->user - observer->user_seconds) *
+					     profiler_wrapper_share(observer->profiler);
+		observer->user_seconds = usage->user;
+	}
+	observer->columns[WALL_LIBRARY] = observer->wrapper_seconds;
+	usage->wall = observer->columns;
+	/* The process's own totals lack the children that still run, and the polls the brief ones.
+	 */
+	usage->cpu = fmax(usage->cpu, seen.seconds);
+	usage->faults = fmax(usage->faults, seen.faults);
+	usage->switches = fmax(usage->switches, seen.turns);
 }
 
 /* Polls are corrected later, so what they found becomes a share of the whole's. */

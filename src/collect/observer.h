@@ -3,6 +3,7 @@
 #define COLLECT_OBSERVER_H
 
 #include "collect/group.h"
+#include "collect/usage.h"
 
 struct observer;
 
@@ -15,8 +16,8 @@ struct observer *observer_open(pid_t process, const struct target *target, bool 
 void observer_start(struct observer *observer, double now);
 /* Looks at the program if that is due, and returns when it is due next. */
 double observer_poll(struct observer *observer);
-/* The seconds so far, by enum wall_column. */
-const double *observer_columns(struct observer *observer, double now);
+/* Gives it the states so far, and raises its totals to what the threads were seen to have. */
+void observer_complete(struct observer *observer, struct usage *usage);
 /* Emits the parts, and warns of what could not be seen. */
 int observer_finish(struct observer *observer, const struct sink *sink, struct error *error);
 void observer_close(struct observer *observer);

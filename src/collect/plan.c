@@ -343,7 +343,7 @@ char *plan_events(const struct plan_request *request, struct warnings *warnings,
 		warnings_add(warnings, "events-left-out",
 			     "left out, since they cannot be opened here: %s",
 			     text_list_end(&left_out));
-	if (request->is_own)
+	if (request->with_software)
 		add_software(&text);
 	free(left_out.text);
 	free(cores);

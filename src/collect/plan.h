@@ -9,8 +9,8 @@ struct plan_request {
 					   open are planned */
 	int level; /* 0 for the usual */
 	bool all, for_record;
-	bool is_own; /* for stat and calibrate, and not for perf: by name, and with software events
-		      */
+	bool is_own; /* for our own counters, and not for perf: by name */
+	bool with_software; /* beside the hardware's events; without any, they are all there is */
 };
 
 /* An argument for -e, for the caller to free; NULL on failure. */

@@ -27,7 +27,7 @@ struct profiler {
 	struct sampling *clock, *faults;
 	bool has_time;
 	double recent_faults, paced_at; /* they fade with time */
-	double sampled, in_library; /* seconds */
+	double sampled, in_user_mode, in_wrappers; /* seconds */
 };
 
 struct profiler *profiler_open(const struct target *target)
@@ -62,11 +62,11 @@ static void take_tick(void *context, const struct live_sample *sample)
 		return;
 
 	uint32_t frame = frame_of(profiler, sample->process, &sample->snapshot, sample->in_kernel);
-	const struct module *module =
-		code_module_of(&profiler->calls->code, calls_location(profiler->calls, frame));
 
 	profiler->sampled += sample->period / 1e9;
-	profiler->in_library += module->owner == OWNER_RUNTIME ? sample->period / 1e9 : 0;
+	profiler->in_user_mode += sample->in_kernel ? 0 : sample->period / 1e9;
+	profiler->in_wrappers +=
+		calls_is_wrapper(profiler->calls, frame) ? sample->period / 1e9 : 0;
 	calls_weight(profiler->calls, frame, WALL_RUNNING, true)->value += sample->period / 1e9;
 }
 
@@ -91,15 +91,17 @@ void profiler_drain(struct profiler *profiler, bool has_time)
 		sampling_drain(profiler->faults, take_fault, profiler);
 }
 
-void profiler_pace(struct profiler *profiler, double switches_a_second)
+void profiler_pace(struct profiler *profiler, double switches_a_second, double cpu_seconds)
 {
 	double now = monotonic_seconds();
 
 	if (profiler->clock)
-		sampling_pace(profiler->clock, switches_a_second / DEAR_SWITCHES_A_SECOND);
+		sampling_pace(profiler->clock, switches_a_second / DEAR_SWITCHES_A_SECOND,
+			      cpu_seconds);
 	if (profiler->faults)
 		sampling_pace(profiler->faults,
-			      profiler->recent_faults / RECENT_SECONDS / DEAR_FAULTS_A_SECOND);
+			      profiler->recent_faults / RECENT_SECONDS / DEAR_FAULTS_A_SECOND,
+			      cpu_seconds);
 	profiler->recent_faults *= exp((profiler->paced_at - now) / RECENT_SECONDS);
 	profiler->paced_at = now;
 }
@@ -126,9 +128,9 @@ void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_c
 	calls_weight(profiler->calls, frame, state, true)->value += seconds;
 }
 
-double profiler_library_seconds(const struct profiler *profiler)
+double profiler_wrapper_share(const struct profiler *profiler)
 {
-	return profiler->in_library;
+	return profiler->in_wrappers / fmax(profiler->in_user_mode, DBL_MIN);
 }
 
 static void add_state(struct calls *calls, uint32_t frame, uint32_t state, double seconds)
@@ -191,11 +193,10 @@ static void add_warnings(const struct profiler *profiler, struct warnings *warni
 			"sampling is not allowed here, so only waits have a function, and running "
 			"code has none. As root, set sysctl kernel.perf_event_paranoid=2");
 	else if (!sampling_sees_kernel(profiler->clock))
-		warnings_add(
-			warnings, "no-kernel-samples",
-			"as an ordinary user, the kernel is neither sampled nor counted: context "
-			"switches read 0, and system calls have a place only if a sample falls in "
-			"their wrappers. As root, set sysctl kernel.perf_event_paranoid=1");
+		warnings_add(warnings, "no-kernel-samples",
+			     "as an ordinary user, the kernel is not sampled, so system calls have "
+			     "a place only if a sample falls in "
+			     "their wrappers. As root, set sysctl kernel.perf_event_paranoid=1");
 	unwinder_warn(
 		&profiler->live.unwinder, USUALLY_BROKEN,
 		"That is so of stacks deeper than 32 KB, of generated code, and of processes that "

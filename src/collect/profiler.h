@@ -12,14 +12,15 @@ struct profiler;
 struct profiler *profiler_open(const struct target *target);
 /* Takes the samples since the last call. Without the time to spare, it leaves them unread. */
 void profiler_drain(struct profiler *profiler, bool has_time);
-/* Call after that, with how often the threads have lately come onto a CPU. */
-void profiler_pace(struct profiler *profiler, double switches_a_second);
+/* Call after that, with how often the threads have lately come onto a CPU, and their time on one.
+ */
+void profiler_pace(struct profiler *profiler, double switches_a_second, double cpu_seconds);
 /* The frame in which a thread of that process is blocked, or NO_NAME. */
 uint32_t profiler_frame_of(struct profiler *profiler, pid_t process, const struct wait *wait);
 void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_column state,
 			  double seconds);
-/* The user time that was sampled in the C library so far. */
-double profiler_library_seconds(const struct profiler *profiler);
+/* The share of the samples in user mode so far that were in the wrappers of system calls. */
+double profiler_wrapper_share(const struct profiler *profiler);
 /*
  * Gives the recording the call tree, and emits its parts. whole has the seconds of each column, and
  * charged those that the polls found in each, with a frame or without.

@@ -17,8 +17,17 @@
 #define SWITCHING_LOAD 0.002
 #define LEAST_WORK_SECONDS 0.01
 #define MOST_RESTS 15
+/* The CPU time over which the share that the samples miss is judged. */
+#define JUDGED_SECONDS 0.05
 
 enum { MOST_A_SECOND = 200, ALL_A_SECOND = 1600, FAULTS_A_SAMPLE = 1009 };
+/*
+ * An ordinary user's clock gives no sample in the kernel, and only the few that fall into the C
+ * library's wrappers tell who called it. So while it misses most, a faster one takes its place: the
+ * period of an event that threads have inherited cannot be changed.
+ */
+enum gear { USUAL, HURRIED, GEAR_COUNT };
+enum { HURRY = 8 };
 
 /* An ordinary user may lock 512 KB for each CPU. Faults come in bursts, so they get less each. */
 static const struct {
@@ -30,11 +39,14 @@ static const struct {
 
 struct sampling {
 	struct perf_evlist *list;
-	struct perf_evsel *event;
+	struct perf_evsel *events[GEAR_COUNT]; /* HURRIED may be NULL */
 	struct perf_cpu_map *cpu_map;
 	struct perf_thread_map *threads;
 	bool sees_kernel;
 	uint64_t period;
+	enum gear gear;
+	double seen, ran; /* the CPU time of late: that samples stand for, and all of it */
+	double ran_in_all;
 	bool is_resting;
 	double rests; /* after this stretch of work, as a multiple of it */
 	double since; /* it has been resting, or at work */
@@ -49,7 +61,7 @@ static struct sampling *try_open(enum sampled_event event, const struct target *
 
 	*sampling =
 		(struct sampling){ allocated(perf_evlist__new()),
-				   NULL,
+				   { NULL },
 				   allocated(perf_cpu_map__new(NULL)),
 				   allocated(perf_thread_map__new_array((int)target->thread_count,
 									(pid_t *)target->threads)),
@@ -75,8 +87,15 @@ static struct sampling *try_open(enum sampled_event event, const struct target *
 		.exclude_hv = 1,
 	};
 
-	sampling->event = allocated(perf_evsel__new(&attr));
-	perf_evlist__add(sampling->list, sampling->event);
+	perf_evlist__add(sampling->list,
+			 sampling->events[USUAL] = allocated(perf_evsel__new(&attr)));
+	if (event == SAMPLED_CLOCK && !sees_kernel) {
+		attr.sample_period /= HURRY;
+		attr.disabled = 1;
+		attr.enable_on_exec = 0;
+		perf_evlist__add(sampling->list,
+				 sampling->events[HURRIED] = allocated(perf_evsel__new(&attr)));
+	}
 	perf_evlist__set_maps(sampling->list, sampling->cpu_map, sampling->threads);
 	if (!perf_evlist__open(sampling->list) &&
 	    !perf_evlist__mmap(sampling->list,
@@ -127,10 +146,24 @@ bool sampling_sees_kernel(const struct sampling *sampling)
 	return sampling->sees_kernel;
 }
 
+static struct cursor body_of(const struct perf_event_header *header)
+{
+	return (struct cursor){ (const char *)(header + 1), header->size - sizeof(*header), false,
+				false };
+}
+
+/* How many periods of the event a record tells of. */
+static uint64_t periods_in(const struct perf_event_header *header)
+{
+	struct cursor body = body_of(header);
+
+	return header->type == PERF_RECORD_LOST ? cursor_u64_at(&body, sizeof(uint64_t), 0)
+						: header->type == PERF_RECORD_SAMPLE;
+}
+
 static bool parse(const struct perf_event_header *header, struct live_sample *sample)
 {
-	struct cursor body = { (const char *)(header + 1), header->size - sizeof(*header), false,
-			       false };
+	struct cursor body = body_of(header);
 	struct snapshot *snapshot = &sample->snapshot;
 
 	if (header->type != PERF_RECORD_SAMPLE)
@@ -156,22 +189,37 @@ static bool parse(const struct perf_event_header *header, struct live_sample *sa
 void sampling_drain(struct sampling *sampling,
 		    void (*take)(void *context, const struct live_sample *sample), void *context)
 {
+	struct live_sample sample = { .period = (double)sampling->period * (1 + sampling->rests) /
+						(sampling->gear == HURRIED ? HURRY : 1) };
+
 	for (struct perf_mmap *map = NULL;
 	     (map = perf_evlist__next_mmap(sampling->list, map, false));) {
-		struct live_sample sample = { .period = (double)sampling->period *
-							(1 + sampling->rests) };
-
 		if (perf_mmap__read_init(map) < 0)
 			continue;
 		for (const void *record; (record = perf_mmap__read_event(map));
-		     perf_mmap__consume(map))
+		     perf_mmap__consume(map)) {
+			sampling->seen += (double)periods_in(record) * sample.period / 1e9;
 			if (parse(record, &sample))
 				take(context, &sample);
+		}
 		perf_mmap__read_done(map);
 	}
 }
 
-void sampling_pace(struct sampling *sampling, double cost)
+static enum gear gear_for(struct sampling *sampling, double cpu_seconds)
+{
+	double ran = cpu_seconds - sampling->ran_in_all, fading = exp(-ran / JUDGED_SECONDS);
+
+	sampling->ran_in_all = cpu_seconds;
+	sampling->ran = (sampling->ran + ran) * fading;
+	sampling->seen *= fading;
+	return sampling->events[HURRIED] && sampling->ran > 2 * fmax(sampling->seen,
+								     (double)sampling->period / 1e9)
+		       ? HURRIED
+		       : USUAL;
+}
+
+void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 {
 	double now = monotonic_seconds(), lasted = now - sampling->since;
 
@@ -179,13 +227,19 @@ void sampling_pace(struct sampling *sampling, double cost)
 		return;
 	sampling->since = now;
 	if (sampling->rests > 0 && !sampling->is_resting) {
-		perf_evlist__disable(sampling->list);
+		perf_evsel__disable(sampling->events[sampling->gear]);
 		sampling->is_resting = true;
 		sampling->length = sampling->rests * lasted;
 		return;
 	}
-	if (sampling->is_resting)
-		perf_evlist__enable(sampling->list);
+
+	enum gear gear = gear_for(sampling, cpu_seconds);
+
+	if (!sampling->is_resting && gear != sampling->gear)
+		perf_evsel__disable(sampling->events[sampling->gear]);
+	if (sampling->is_resting || gear != sampling->gear)
+		perf_evsel__enable(sampling->events[gear]);
+	sampling->gear = gear;
 	sampling->is_resting = false;
 	/* A shorter rest would end only with the next drain, and so be longer than it counts for.
 	 */
@@ -201,8 +255,10 @@ void sampling_close(struct sampling *sampling)
 	perf_evlist__munmap(sampling->list);
 	perf_evlist__close(sampling->list);
 	perf_evlist__set_maps(sampling->list, NULL, NULL);
-	perf_evlist__remove(sampling->list, sampling->event);
-	perf_evsel__delete(sampling->event);
+	for (size_t i = 0; i < GEAR_COUNT && sampling->events[i]; i++) {
+		perf_evlist__remove(sampling->list, sampling->events[i]);
+		perf_evsel__delete(sampling->events[i]);
+	}
 	perf_evlist__delete(sampling->list);
 	perf_cpu_map__put(sampling->cpu_map);
 	perf_thread_map__put(sampling->threads);
@@ -229,9 +285,9 @@ void sampling_drain(struct sampling *sampling,
 	(void)sampling, (void)take, (void)context;
 }
 
-void sampling_pace(struct sampling *sampling, double cost)
+void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 {
-	(void)sampling, (void)cost;
+	(void)sampling, (void)cost, (void)cpu_seconds;
 }
 
 void sampling_close(struct sampling *sampling)

@@ -24,9 +24,9 @@ void sampling_drain(struct sampling *sampling,
 		    void (*take)(void *context, const struct live_sample *sample), void *context);
 /*
  * Call after a drain. With a cost above 1, sampling works for only one in that many seconds, and
- * its samples stand for the rests in between too.
+ * its samples stand for the rests in between too. cpu_seconds is what the threads have run so far.
  */
-void sampling_pace(struct sampling *sampling, double cost);
+void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds);
 void sampling_close(struct sampling *sampling);
 
 #endif

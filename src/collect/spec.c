@@ -319,6 +319,20 @@ size_t specs_group_end(const struct specs *specs, size_t first)
 	return end;
 }
 
+bool spec_is_plain_software(const struct spec *spec)
+{
+	return spec->attr.type == PERF_TYPE_SOFTWARE && !spec->timer && !spec->is_unsupported &&
+	       !spec->attr.pinned && !spec->attr.exclusive;
+}
+
+bool specs_have(const struct specs *specs, const char *name)
+{
+	EACH (spec, specs->list)
+		if (event_same(spec->name, name))
+			return true;
+	return false;
+}
+
 void specs_free(struct specs *specs)
 {
 	free(specs->list.at);

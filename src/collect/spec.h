@@ -31,6 +31,9 @@ struct specs {
 int specs_parse(struct specs *specs, const char *text, struct error *error);
 /* The place after the last member of the group that begins there. */
 size_t specs_group_end(const struct specs *specs, size_t first);
+/* The kernel counts it itself, so it always runs, and in any group counts the same. */
+bool spec_is_plain_software(const struct spec *spec);
+bool specs_have(const struct specs *specs, const char *name);
 void specs_free(struct specs *specs);
 
 #endif

@@ -34,10 +34,37 @@ static bool knows(const struct tasks *tasks, pid_t thread)
 	return place < tasks->list.count && tasks->list.at[place].thread == thread;
 }
 
+/* Of the fields after its name. */
+static void take_totals(struct task *task, struct span text)
+{
+	enum {
+		MINOR = 7,
+		REAPED_MINOR,
+		MAJOR,
+		REAPED_MAJOR,
+		REAPED_USER = 13,
+		REAPED_SYSTEM,
+		COUNT
+	};
+	double fields[COUNT];
+
+	for (size_t i = 0; i < COUNT; i++) {
+		struct span word = span_word(&text);
+
+		if (!text.length)
+			return;
+		fields[i] = i < MINOR ? 0 : (double)strtoull(word.at, NULL, 10);
+	}
+	task->faults = fields[MINOR] + fields[MAJOR];
+	task->reaped = (struct task_totals){ (fields[REAPED_USER] + fields[REAPED_SYSTEM]) /
+						     (double)sysconf(_SC_CLK_TCK),
+					     0, fields[REAPED_MINOR] + fields[REAPED_MAJOR] };
+}
+
 /* Returns its state's letter; 0 if it is gone. */
 static char read_stat(struct task *task)
 {
-	char text[160];
+	char text[256];
 
 	file_reread(task->stat_file, text, sizeof(text));
 
@@ -46,6 +73,7 @@ static char read_stat(struct task *task)
 	if (!open || !close || close < open || !close[1])
 		return 0;
 	snprintf(task->name, sizeof(task->name), "%.*s", (int)(close - open - 1), open + 1);
+	take_totals(task, span_of(close + 1));
 	return close[2];
 }
 
@@ -94,6 +122,26 @@ static void look_at(struct tasks *tasks, struct task *task, double now, double s
 						  task->turns_a_second > OFTEN, &task->sockets });
 }
 
+static struct task_totals own_totals(const struct task *task)
+{
+	return (struct task_totals){ (double)task->run_ns / 1e9, (double)task->turns,
+				     task->faults };
+}
+
+static void add_totals(struct task_totals *sum, struct task_totals more, double times)
+{
+	sum->seconds += times * more.seconds;
+	sum->turns += times * more.turns;
+	sum->faults += times * more.faults;
+}
+
+/* A process has its children's, once it has waited for them. */
+static void add_with_reaped(struct task_totals *sum, const struct task *task)
+{
+	add_totals(sum, own_totals(task), 1);
+	add_totals(sum, task->reaped, task->thread == task->process);
+}
+
 static void add_thread(struct tasks *tasks, pid_t process, pid_t thread)
 {
 	struct task task = { .process = process, .thread = thread, .label = UINT32_MAX };
@@ -108,6 +156,10 @@ static void add_thread(struct tasks *tasks, pid_t process, pid_t thread)
 	look_at(tasks, &task, tasks->polled_at, 0);
 	task.has_run = true;
 	tasks->comings_and_goings += tasks->has_polled;
+	if (tasks->has_polled)
+		add_totals(&tasks->seen, own_totals(&task), 1);
+	else
+		add_with_reaped(&tasks->at_start, &task);
 	(void)APPEND(tasks->list);
 	memmove(&tasks->list.at[place + 1], &tasks->list.at[place],
 		(tasks->list.count - 1 - place) * sizeof(task));
@@ -177,7 +229,9 @@ void tasks_poll(struct tasks *tasks, double now)
 	tasks->polled_at = now;
 	tasks->has_polled = true;
 	EACH (task, tasks->list) {
+		add_totals(&tasks->seen, own_totals(task), -1);
 		look_at(tasks, task, now, seconds);
+		add_totals(&tasks->seen, own_totals(task), 1);
 		tasks->comings_and_goings += task->is_gone;
 		if (task->has_run && !task->is_gone)
 			*APPEND(parents) = (struct parent){ task->process, task->thread };
@@ -188,6 +242,18 @@ void tasks_poll(struct tasks *tasks, double now)
 		find_children(tasks, parent->process, parent->thread);
 	}
 	free(parents.at);
+}
+
+struct task_totals tasks_totals(const struct tasks *tasks)
+{
+	struct task_totals living = { 0 }, seen = tasks->seen;
+
+	EACH (task, tasks->list)
+		if (!task->is_gone)
+			add_with_reaped(&living, task);
+	add_totals(&living, tasks->at_start, -1);
+	return (struct task_totals){ fmax(living.seconds, seen.seconds), seen.turns,
+				     fmax(living.faults, seen.faults) };
 }
 
 void tasks_free(struct tasks *tasks)

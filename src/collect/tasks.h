@@ -7,11 +7,17 @@
 
 enum { MAX_TASKS = 4096 };
 
+struct task_totals {
+	double seconds, turns, faults; /* on a CPU; times that it came onto one */
+};
+
 struct task {
 	pid_t process, thread;
 	char name[17];
 	int stat_file, schedstat_file;
 	uint64_t run_ns, queued_ns, turns; /* on a CPU, and waiting for one, so far */
+	double faults;
+	struct task_totals reaped; /* of the children that its process has waited for */
 	double ran, queued; /* the same in seconds, since the poll before the last */
 	double last_ran, turns_a_second;
 	struct known_sockets sockets;
@@ -27,6 +33,8 @@ struct task {
 struct tasks {
 	VECTOR(struct task) list; /* by rising thread */
 	double run_seconds, queued_seconds; /* of all threads, since they were found */
+	struct task_totals seen; /* since the first poll, with what new threads had before that */
+	struct task_totals at_start; /* of those that were there then */
 	double polled_at;
 	uint64_t comings_and_goings; /* of threads, not counting those at the start */
 	bool has_polled;
@@ -37,6 +45,8 @@ struct tasks {
 void tasks_add(struct tasks *tasks, pid_t process);
 /* One that is gone stays in the list until the next poll. */
 void tasks_poll(struct tasks *tasks, double now);
+/* Since the first poll. They fall short by brief threads, and by children not waited for yet. */
+struct task_totals tasks_totals(const struct tasks *tasks);
 void tasks_free(struct tasks *tasks);
 
 static inline bool task_is_runnable(const struct task *task)

@@ -31,8 +31,18 @@ struct usage usage_so_far(pid_t process)
 	free(line);
 	free(path);
 	if (!process)
-		return (struct usage){ NAN, seconds[MACHINE_USER] + seconds[MACHINE_NICE],
-				       seconds[MACHINE_SYSTEM], NAN, NULL };
-	return (struct usage){ NAN, seconds[PROCESS_USER] + seconds[CHILDREN_USER],
-			       seconds[PROCESS_SYSTEM] + seconds[CHILDREN_SYSTEM], faults, NULL };
+		return (struct usage){ NAN,
+				       seconds[MACHINE_USER] + seconds[MACHINE_NICE],
+				       seconds[MACHINE_SYSTEM],
+				       NAN,
+				       NAN,
+				       NAN,
+				       NULL };
+	return (struct usage){ NAN,
+			       seconds[PROCESS_USER] + seconds[CHILDREN_USER],
+			       seconds[PROCESS_SYSTEM] + seconds[CHILDREN_SYSTEM],
+			       NAN,
+			       faults,
+			       NAN,
+			       NULL };
 }

@@ -133,15 +133,19 @@ static struct usage cpu_time(const struct watch *watch, const struct child *chil
 		return usage_so_far(watch->process);
 	if (child->pid)
 		return usage_so_far(child->pid);
-	return (struct usage){ NAN, seconds_of(child->used.ru_utime),
+	return (struct usage){ NAN,
+			       seconds_of(child->used.ru_utime),
 			       seconds_of(child->used.ru_stime),
-			       (double)(child->used.ru_minflt + child->used.ru_majflt), NULL };
+			       NAN,
+			       (double)(child->used.ru_minflt + child->used.ru_majflt),
+			       (double)(child->used.ru_nvcsw + child->used.ru_nivcsw),
+			       NULL };
 }
 
 static int count_until_end(struct watch *watch, struct child *child, struct counters *counters,
 			   const sigset_t *signals, struct error *error)
 {
-	struct usage before = cpu_time(watch, child), usage = { 0, NAN, NAN, NAN, NULL };
+	struct usage before = cpu_time(watch, child), usage = USAGE_UNKNOWN(0);
 	double start = monotonic_seconds(), step = watch->interval_ms / 1000;
 
 	counters_enable(counters);
@@ -160,8 +164,10 @@ static int count_until_end(struct watch *watch, struct child *child, struct coun
 		usage.user = fmax(usage.user, now.user - before.user);
 		usage.system = fmax(usage.system, now.system - before.system);
 		usage.faults = fmax(usage.faults, now.faults - before.faults);
+		usage.switches = fmax(usage.switches, now.switches);
+		usage.cpu = fmax(usage.cpu, usage.user + usage.system);
 		if (child->observer)
-			usage.wall = observer_columns(child->observer, start + usage.elapsed);
+			observer_complete(child->observer, &usage);
 		if (counters_read(counters, &usage, false, error))
 			return -1;
 	}

@@ -21,7 +21,7 @@ enum wall_column {
 	WALL_OTHER, /* blocked, for another reason or an unknown one */
 	WALL_IDLE, /* waiting to be given work, as a server does */
 
-	WALL_LIBRARY, /* the user time that was sampled in the C library, summed over threads */
+	WALL_LIBRARY, /* the CPU time in the C library's wrappers of system calls */
 	WALL_CPUS, /* the CPU time that was available */
 	WALL_COUNT
 };

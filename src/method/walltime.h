@@ -35,7 +35,7 @@ struct walltime_rows {
 	double seconds;
 	double shares[WALL_NODE_COUNT]; /* NaN if unknown */
 	double idle, throttled; /* shares too: of blocked, and of waiting for a CPU */
-	double library; /* and of user code */
+	double library; /* and of user code: the way into system calls and out */
 	double cpus_used, cpus_available;
 	bool was_watched; /* the source told the states, rather than just the CPU time */
 	bool was_sampled; /* the running share is divided by the stacks of samples */

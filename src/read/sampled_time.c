@@ -39,7 +39,7 @@ struct sampled_time sampled_time_finish(struct sampled_time time, const struct c
 		return (struct sampled_time){ 0 };
 	time.system = each * kernel;
 	time.user = time.cpu - time.system;
-	time.library = each * (sums[ACTIVITY_RUNTIME] + sums[ACTIVITY_WRAPPER]);
+	time.library = each * sums[ACTIVITY_WRAPPER];
 	/* Without stacks, few of the kernel's samples tell how it was entered. */
 	time.faults =
 		calls->has_stacks && told > kernel / 2 ? each * sums[ACTIVITY_PAGE_FAULT] : NAN;

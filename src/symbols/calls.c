@@ -123,6 +123,15 @@ static enum activity activity_of(const struct function *function)
 		       : ACTIVITY_KERNEL;
 }
 
+bool calls_is_wrapper(struct calls *calls, uint32_t frame)
+{
+	uint32_t location = calls_location(calls, frame);
+
+	/* By the module first, so as not to read the symbols of a large program while it runs. */
+	return code_module_of(&calls->code, location)->owner == OWNER_RUNTIME &&
+	       activity_of(code_function(&calls->code, location)) == ACTIVITY_WRAPPER;
+}
+
 /* The C library is in every stack, and unpacking its debug file takes longer than most reports. */
 static void pass_over_minor_libraries(struct calls *calls)
 {

@@ -63,6 +63,8 @@ uint32_t calls_child(struct calls *calls, uint32_t parent, uint32_t location);
 /* The sum so far, to be added to. The pointer holds until the next call. */
 struct weight *calls_weight(struct calls *calls, uint32_t frame, uint32_t column,
 			    bool is_of_caller);
+/* Whether its activity will be ACTIVITY_WRAPPER, for one that cannot wait for calls_settle(). */
+bool calls_is_wrapper(struct calls *calls, uint32_t frame);
 /* Once all frames are there: finds each one's function, and what follows from those. */
 void calls_settle(struct calls *calls);
 /* The location in the user's code that the stacks which end in that frame are charged to. */
