@@ -14,7 +14,7 @@
 #include "read/stat/stat.h"
 #include "render/render.h"
 #include "spire/model_file.h"
-#include "symbols/table.h"
+#include "symbols/symbol_lists.h"
 #include "topdown/expression.h"
 #include "topdown/load.h"
 
@@ -155,17 +155,22 @@ static void try_events(struct attempt *attempt)
 static void try_symbols(struct attempt *attempt)
 {
 	struct symbol_table table = { 0 };
-	uint64_t reference;
+	struct kallsyms kallsyms = { 0 };
 
-	if (attempt->size % 2)
-		symbol_table_read_kallsyms(&table, attempt->path, "_text", &reference);
-	else
-		symbol_table_read_perf_map(&table, attempt->path);
-	symbol_table_finish(&table);
+	perf_map_read(&table, attempt->path);
 	EACH (symbol, table.symbols)
 		if (symbol_table_find(&table, symbol->start) != symbol)
 			abort();
 	symbol_table_free(&table);
+	kallsyms_open(&kallsyms, attempt->path);
+	kallsyms_find(&kallsyms, kallsyms_address_of(&kallsyms, "_text"));
+	EACH (piece, kallsyms.pieces) {
+		const struct symbol *symbol = kallsyms_find(&kallsyms, piece->address);
+
+		if (symbol && symbol->start > piece->address)
+			abort();
+	}
+	kallsyms_free(&kallsyms);
 }
 
 static const struct target {

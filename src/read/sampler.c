@@ -17,6 +17,9 @@ void sampler_init(struct sampler *sampler, struct source *source)
 		.source = source,
 		.by = source->batcher->sink->take_parts ? by : BY_NOTHING,
 		.calls = calls_new(source_symbol_search(source)),
+		.window =
+			(uint64_t)((options->window_ms > 0 ? options->window_ms : USUAL_WINDOW_MS) *
+				   1e6),
 		.slice = { .timed = true, .part = NO_PART },
 	};
 	sampler->machine.code = &sampler->calls->code;
@@ -153,40 +156,16 @@ int sampler_end_read(struct sampler *sampler, struct error *error)
 /* Windows in which nothing happened are left out; the next one starts where the last ended. */
 int sampler_reach(struct sampler *sampler, uint64_t time, struct error *error)
 {
-	double wanted = sampler->source->options->window_ms;
-	uint64_t window = wanted > 0 ? (uint64_t)(wanted * 1e6) : USUAL_WINDOW_MS * 1000000ULL;
-
 	if (!sampler->origin && !sampler->slice.interval)
 		sampler->origin = sampler->start = sampler->latest = time;
 	if (time > sampler->window_end && !sampler->by_reads) {
 		if (sampler->pending && sampler->window_end &&
 		    end_window(sampler, sampler->window_end, error))
 			return -1;
-		if (__builtin_add_overflow(time, window - (time - sampler->origin) % window,
-					   &sampler->window_end))
-			sampler->window_end = UINT64_MAX;
+		sampler->window_end = window_end_after(time, sampler->origin, sampler->window);
 	}
 	sampler->latest = MAX(sampler->latest, time);
 	sampler->pending = true;
-	return 0;
-}
-
-int sampler_add(struct sampler *sampler, uint64_t time, uint32_t column, double value,
-		uint32_t part, struct error *error)
-{
-	if (sampler_reach(sampler, time, error))
-		return -1;
-	if (sampler->by_reads)
-		*APPEND(sampler->touched) = column;
-	sampler->columns.at[column].value += value;
-	/* As in perf, a member of a group that has not moved has no sample. */
-	sampler->columns.at[column].samples += value > 0;
-	if (part != NO_PART) {
-		struct part_sum *sum = part_sums_at(&sampler->parts, part, column);
-
-		sum->value += value;
-		sum->samples += value > 0;
-	}
 	return 0;
 }
 

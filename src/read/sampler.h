@@ -21,7 +21,7 @@ struct sampler {
 	VECTOR(double) totals; /* by column, of the windows that have ended */
 	VECTOR(uint32_t) touched; /* by the read in hand */
 	VECTOR(struct count) counts;
-	uint64_t origin, start, latest, window_end; /* in ns */
+	uint64_t window, origin, start, latest, window_end; /* in ns */
 	bool pending;
 	struct slice slice;
 
@@ -42,8 +42,6 @@ int sampler_place(struct sampler *sampler, uint32_t pid, uint32_t tid, uint32_t 
 		  struct error *error);
 /* The column whose samples best tell where the CPU time went, or NO_NAME. */
 uint32_t sampler_clock(const struct sampler *sampler);
-int sampler_add(struct sampler *sampler, uint64_t time, uint32_t column, double value,
-		uint32_t part, struct error *error);
 /* Makes the window that holds that time the one in hand. */
 int sampler_reach(struct sampler *sampler, uint64_t time, struct error *error);
 /* Adds a sample to the call tree. is_of_caller is as in struct weight. */
@@ -51,5 +49,31 @@ void sampler_add_stack(struct sampler *sampler, uint32_t frame, uint32_t column,
 		       bool is_of_caller);
 int sampler_end_read(struct sampler *sampler, struct error *error);
 int sampler_finish(struct sampler *sampler, struct error *error);
+
+static inline uint64_t window_end_after(uint64_t time, uint64_t origin, uint64_t window)
+{
+	return time + MIN(window - (time - origin) % window, UINT64_MAX - time);
+}
+
+static inline int sampler_add(struct sampler *sampler, uint64_t time, uint32_t column, double value,
+			      uint32_t part, struct error *error)
+{
+	if ((time > sampler->window_end || !sampler->pending) &&
+	    sampler_reach(sampler, time, error))
+		return -1;
+	sampler->latest = MAX(sampler->latest, time);
+	if (sampler->by_reads)
+		*APPEND(sampler->touched) = column;
+	sampler->columns.at[column].value += value;
+	/* As in perf, a member of a group that has not moved has no sample. */
+	sampler->columns.at[column].samples += value > 0;
+	if (part != NO_PART) {
+		struct part_sum *sum = part_sums_at(&sampler->parts, part, column);
+
+		sum->value += value;
+		sum->samples += value > 0;
+	}
+	return 0;
+}
 
 #endif

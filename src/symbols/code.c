@@ -77,24 +77,48 @@ uint32_t code_locate_in_file(struct code *code, const struct module *module, uin
 			    module->number);
 }
 
-uint32_t code_locate_roughly(struct code *code, struct module *module, uint64_t offset)
+static __attribute__((noinline)) uint32_t locate_by_symbol(struct code *code, struct module *module,
+							   uint64_t offset, struct rough *known,
+							   uint32_t tag)
 {
 	if (!module_is_rough(module, &code->binaries))
 		return code_locate_in_file(code, module, offset);
-
-	struct symbol *symbol = module_symbol(module, &code->binaries, offset);
-
-	if (!symbol || !module->binary)
+	if (!module->binary)
 		return code_locate_in_file(code, module, NO_PLACE);
-	if (!symbol->location)
+
+	struct symbol_reach reach =
+		symbol_table_reach(&module->table, binary_address(module->binary, offset));
+	struct symbol *symbol = reach.symbol;
+
+	if (symbol && !symbol->location)
 		symbol->location = code_locate_in_file(
 			code, module, binary_offset(module->binary, symbol->start));
-	return symbol->location;
+
+	uint32_t location = symbol ? symbol->location : code_locate_in_file(code, module, NO_PLACE);
+	uint64_t byte = offset % GRAIN_BYTES;
+
+	if (!(location >> ROUGH_LOCATION_BITS))
+		*known = (struct rough){ tag, location & 0xffffff,
+					 (byte - MIN(reach.before, byte)) & 15,
+					 (byte + MIN(reach.after, GRAIN_BYTES - 1 - byte)) & 15 };
+	return location;
+}
+
+uint32_t code_locate_roughly(struct code *code, struct module *module, uint64_t offset)
+{
+	uint64_t grain = offset / GRAIN_BYTES, byte = offset % GRAIN_BYTES;
+	struct rough *known = code_rough_slot(code, module->number, offset);
+	uint32_t tag = offset >> 32 ? 0 : module->number << 12 | (uint32_t)(grain >> ROUGH_BITS);
+
+	return tag && known->tag == tag && byte >= known->first && byte <= known->last
+		       ? known->location
+		       : locate_by_symbol(code, module, offset, known, tag);
 }
 
 void code_init(struct code *code, struct symbol_search search)
 {
-	*code = (struct code){ .binaries.search = search };
+	*code = (struct code){ .binaries.search = search,
+			       .roughs = xcalloc(1U << ROUGH_BITS, sizeof(struct rough)) };
 	code_locate_in_file(code, code_module(code, span_of(UNKNOWN_MODULE), span_of("")),
 			    NO_PLACE);
 	code_locate_in_file(code, code_module(code, span_of(KERNEL_MODULE), span_of("")), NO_PLACE);
@@ -168,8 +192,10 @@ uint32_t code_locate_in_kernel(struct code *code, const struct module *module, u
 	if (!symbol || (module != kernel && kernel->slide))
 		return code_locate_in_file(code, module, NO_PLACE);
 
-	uint32_t location =
-		code_locate_in_file(code, module, (uint64_t)(symbol - kernel->table.symbols.at));
+	if (!symbol->location)
+		symbol->location = ++code->kernel_places;
+
+	uint32_t location = code_locate_in_file(code, module, symbol->location);
 
 	if (code->locations.at[location].function == NO_NAME)
 		code->locations.at[location].function = function_of_symbol(code, module, symbol);
@@ -331,6 +357,7 @@ void code_free(struct code *code)
 	free(code->functions.at);
 	free(code->indexed_functions.at);
 	free(code->locations.at);
+	free(code->roughs);
 	free(code->key.at);
 	free(code->debug_frames.at);
 	keys_free(&code->location_index);

@@ -56,6 +56,15 @@ struct named_location {
 	}) frames;
 };
 
+/* Functions mostly begin at a multiple of a grain. */
+enum { GRAIN_BYTES = 16, ROUGH_BITS = 16, ROUGH_LOCATION_BITS = 24 };
+
+/* The location of some bytes of a recent grain, in a file without lines. */
+struct rough {
+	uint32_t tag; /* the module, and what the slot does not tell of the offset; 0 for none */
+	uint32_t location : ROUGH_LOCATION_BITS, first : 4, last : 4;
+};
+
 struct code {
 	struct binaries binaries;
 	VECTOR(struct module *) modules;
@@ -65,6 +74,8 @@ struct code {
 	VECTOR(uint32_t) indexed_functions;
 	VECTOR(struct location) locations;
 	struct keys location_index; /* module and place */
+	struct rough *roughs;
+	uint32_t kernel_places; /* its symbols are numbered as they are found */
 	struct names named_index;
 	VECTOR(char) key;
 	struct debug_frames debug_frames;
@@ -101,6 +112,12 @@ struct source_frames code_source(struct code *code, uint32_t location);
 const char *code_signature(struct code *code, uint32_t function);
 /* For the location of a call: the start of the function that it calls, or NO_NAME. */
 uint32_t code_callee(struct code *code, uint32_t location);
+
+static inline struct rough *code_rough_slot(const struct code *code, uint32_t module,
+					    uint64_t offset)
+{
+	return &code->roughs[(offset / GRAIN_BYTES + hash_mix(0, module)) % (1U << ROUGH_BITS)];
+}
 
 static inline uint32_t code_function_number(struct code *code, uint32_t location)
 {

@@ -4,10 +4,15 @@
 
 #include "base/names.h"
 
+enum { REGION_BITS = 20, REGIONS = 1024 };
+
 struct maps {
 	VECTOR(struct map) list; /* sorted, and none overlaps another */
 	size_t users;
 	uint64_t version;
+	/* A chain of code without frame pointers is mostly other numbers, and this rules most out.
+	 */
+	bool may_have[REGIONS];
 };
 
 /* How many maps end at or before the address. */
@@ -34,6 +39,7 @@ static struct maps *own_copy(struct maps *shared)
 		EACH (map, shared->list)
 			*APPEND(maps->list) = *map;
 		maps->version = shared->version;
+		memcpy(maps->may_have, shared->may_have, sizeof(maps->may_have));
 		shared->users--;
 	}
 	return maps;
@@ -66,6 +72,9 @@ void maps_insert(struct maps **owner, struct map map)
 		(maps->list.count - end) * sizeof(map));
 	memcpy(maps->list.at + first, pieces, count * sizeof(map));
 	maps->list.count += count - (end - first);
+	for (uint64_t region = map.start >> REGION_BITS, left = REGIONS;
+	     region <= (map.end - 1) >> REGION_BITS && left; region++, left--)
+		maps->may_have[region % REGIONS] = true;
 
 	uint64_t change[] = { maps->version, map.start, map.end, map.offset, map.module };
 
@@ -74,9 +83,12 @@ void maps_insert(struct maps **owner, struct map map)
 
 const struct map *maps_find(const struct maps *maps, uint64_t address)
 {
-	size_t index = maps ? maps_before(maps, address) : 0;
+	if (!maps || !maps->may_have[(address >> REGION_BITS) % REGIONS])
+		return NULL;
 
-	return maps && index < maps->list.count && maps->list.at[index].start <= address
+	size_t index = maps_before(maps, address);
+
+	return index < maps->list.count && maps->list.at[index].start <= address
 		       ? &maps->list.at[index]
 		       : NULL;
 }

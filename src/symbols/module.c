@@ -60,18 +60,19 @@ static void read_kernel(struct module *module, const struct symbol_search *searc
 {
 	char *cached = perf_cache_path(search, &module->build_id, "/kallsyms");
 	const char *path = search->kallsyms;
-	uint64_t reference = 0;
 
 	if (!path && module->build_id.size && !access(cached, R_OK))
 		path = cached;
 	if (!path &&
 	    (module->build_id.size ? is_running_kernel(&module->build_id) : search->same_kernel))
 		path = "/proc/kallsyms";
-	if (path)
-		symbol_table_read_kallsyms(&module->table, path,
-					   module->reference ? module->reference : "_text",
-					   &reference);
+	module->state =
+		path && kallsyms_open(&module->kallsyms, path) ? MODULE_READ : MODULE_MISSING;
 	free(cached);
+
+	uint64_t reference = kallsyms_address_of(&module->kallsyms,
+						 module->reference ? module->reference : "_text");
+
 	/* Each boot puts the kernel somewhere else. */
 	module->slide =
 		reference && module->reference_address ? reference - module->reference_address : 0;
@@ -81,18 +82,18 @@ static void read_generated(struct module *module, const struct symbol_search *se
 {
 	char *path = xasprintf("%s%s", search->symfs ? search->symfs : "", module->path);
 
-	symbol_table_read_perf_map(&module->table, path);
+	perf_map_read(&module->table, path);
+	module->state = module->table.symbols.count ? MODULE_READ : MODULE_MISSING;
 	free(path);
 }
 
 static void read_table(struct module *module, struct binaries *binaries)
 {
 	module->has_table = true;
-	if (module->kind == MODULE_KERNEL || module->kind == MODULE_GENERATED) {
-		(module->kind == MODULE_KERNEL ? read_kernel : read_generated)(module,
-									       &binaries->search);
-		symbol_table_finish(&module->table);
-		module->state = module->table.symbols.count ? MODULE_READ : MODULE_MISSING;
+	if (module->kind == MODULE_KERNEL) {
+		read_kernel(module, &binaries->search);
+	} else if (module->kind == MODULE_GENERATED) {
+		read_generated(module, &binaries->search);
 	} else if (module_open(module, binaries, NULL)) {
 		elf_read_symbols(module->binary, &module->table);
 		module->lacks_lines = !debug_info_exists(module->binary);
@@ -103,6 +104,8 @@ struct symbol *module_symbol(struct module *module, struct binaries *binaries, u
 {
 	if (!module->has_table)
 		read_table(module, binaries);
+	if (module->kind == MODULE_KERNEL)
+		return kallsyms_find(&module->kallsyms, place + module->slide);
 	return symbol_table_find(&module->table, module->binary
 							 ? binary_address(module->binary, place)
 							 : place + module->slide);
@@ -131,6 +134,7 @@ void module_find_source(struct module *module, struct binaries *binaries, uint64
 void module_free(struct module *module)
 {
 	symbol_table_free(&module->table);
+	kallsyms_free(&module->kallsyms);
 	debug_info_free(module->debug_info);
 	free(module);
 }

@@ -5,7 +5,7 @@
 
 #include "symbols/dwarf.h"
 #include "symbols/owner.h"
-#include "symbols/table.h"
+#include "symbols/symbol_lists.h"
 
 #define KERNEL_MODULE "[kernel.kallsyms]"
 #define UNKNOWN_MODULE "[unknown]"
@@ -26,6 +26,7 @@ struct module {
 	enum module_state state;
 	struct binary *binary;
 	struct symbol_table table;
+	struct kallsyms kallsyms; /* in the place of that, for the kernel */
 	struct debug_info *debug_info;
 	bool has_table, lacks_lines;
 	bool has_sought_debug_info; /* or is not worth it */

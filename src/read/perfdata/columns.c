@@ -108,6 +108,15 @@ static int add_fields(struct perfdata *perfdata, struct error *error)
 		       : 0;
 }
 
+bool columns_tell_of_waits(const struct perfdata *perfdata)
+{
+	EACH (attr, perfdata->attrs.list)
+		if (attr->flags & ATTR_CONTEXT_SWITCH ||
+		    (attr->name && sched_event_of(span_of(attr->name))))
+			return true;
+	return false;
+}
+
 int columns_settle(struct perfdata *perfdata, bool counted, struct error *error)
 {
 	if (courier_wait(perfdata->order.courier, error))
@@ -118,6 +127,7 @@ int columns_settle(struct perfdata *perfdata, bool counted, struct error *error)
 		name_attr(perfdata, attr);
 		perfdata->sampler.by_reads &= reads_group(attr) || attr_is_dummy(attr);
 	}
+	perfdata->order.is_exact = columns_tell_of_waits(perfdata);
 	if (add_events(perfdata, error) || add_fields(perfdata, error))
 		return -1;
 	if (counted) {

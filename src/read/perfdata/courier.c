@@ -2,7 +2,7 @@
 
 /* Items leave in nearly the order in which they came, so their bytes are used again block by block.
  */
-enum { BLOCK_BYTES = 1 << 17 };
+enum { BLOCK_BYTES = 1 << 17, WORD = sizeof(uint64_t) };
 enum { PARCELS = 16, PARCEL_ITEMS = 256 };
 
 struct block {
@@ -92,24 +92,43 @@ static inline void release_block(struct courier *courier, struct block *block)
 	*APPEND(*list) = block;
 }
 
+static struct block *block_of(char *bytes)
+{
+	return (void *)(bytes - (uintptr_t)bytes % BLOCK_BYTES);
+}
+
 inline void courier_drop_bytes(struct courier *courier, char *bytes)
 {
 	if (bytes)
-		release_block(courier, (void *)(bytes - (uintptr_t)bytes % BLOCK_BYTES));
+		release_block(courier, block_of(bytes));
 }
 
-char *courier_bytes(struct courier *courier, size_t size)
+void courier_share_bytes(char *bytes)
 {
-	if (!courier->block || courier->block->used + size >= BLOCK_BYTES) {
+	block_of(bytes)->users++;
+}
+
+/* A block's last word stays free, so that even no bytes lie within it. */
+char *courier_room(struct courier *courier, size_t least, char **end)
+{
+	if (!courier->block || courier->block->used + least > BLOCK_BYTES - WORD) {
 		release_block(courier, courier->block);
 		courier->block = courier->spares.count
 					 ? courier->spares.at[--courier->spares.count]
 					 : allocated(aligned_alloc(BLOCK_BYTES, BLOCK_BYTES));
 		*courier->block = (struct block){ CACHE_LINES, 1 };
 	}
+	*end = (char *)courier->block + BLOCK_BYTES - WORD;
+	return (char *)courier->block + courier->block->used;
+}
+
+char *courier_bytes(struct courier *courier, size_t size)
+{
+	char *end, *bytes = courier_room(courier, size, &end);
+
 	courier->block->users++;
-	courier->block->used += size;
-	return (char *)courier->block + courier->block->used - size;
+	courier->block->used += (size + WORD - 1) / WORD * WORD;
+	return bytes;
 }
 
 static int status_of(const struct courier *courier, struct error *error)

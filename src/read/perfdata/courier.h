@@ -15,7 +15,7 @@ struct item {
 	uint64_t time;
 	uint64_t address;
 	double value;
-	uint64_t stack_hash; /* 0 but for a sample that is this one item, with a chain at most */
+	uint64_t number; /* in the order of the file */
 	char *bytes; /* a sample's stack, or the whole of another record; from courier_bytes() */
 	uint32_t pid, tid, cpu;
 	uint32_t size; /* of the bytes */
@@ -26,6 +26,11 @@ struct item {
 	uint8_t leaving; /* of a switch: an enum leaving */
 };
 
+static inline bool item_is_before(const struct item *a, const struct item *b)
+{
+	return a->time != b->time ? a->time < b->time : a->number < b->number;
+}
+
 typedef int deliver_fn(void *context, const struct item *item, struct error *error);
 
 struct courier;
@@ -35,6 +40,11 @@ void courier_free(struct courier *courier);
 
 /* Room for an item's bytes, of at most a record's size and a header. */
 char *courier_bytes(struct courier *courier, size_t size);
+/* Where the next call of that will give at least so many, aligned for any word; *end is the most.
+ */
+char *courier_room(struct courier *courier, size_t least, char **end);
+/* For a second item that is to have some of the first one's. */
+void courier_share_bytes(char *bytes);
 /* For an item that will never be sent. */
 void courier_drop_bytes(struct courier *courier, char *bytes);
 /* May fail for an earlier item. */

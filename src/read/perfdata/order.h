@@ -1,16 +1,26 @@
 /*
  * Puts records back in order of time. perf writes each CPU's buffer in turn, so the file is made
- * of runs that are sorted already, and these are merged.
+ * of runs that are sorted already, and these are merged. Bundles are cut only where that matters:
+ * at any other item, and at the end of a window.
  */
 #ifndef READ_PERFDATA_ORDER_H
 #define READ_PERFDATA_ORDER_H
 
-#include "read/perfdata/courier.h"
+#include "read/perfdata/bundles.h"
 
-/* Zero it and set the first, which it borrows. */
+/* Zero it and set the first two. It borrows the courier. */
 struct order {
 	struct courier *courier;
+	uint64_t window; /* the sampler's, in ns */
+	bool is_exact; /* no sample may overtake another */
 	VECTOR(struct item) items;
+	struct bundles bundles;
+	struct open_bundle {
+		char *start, *at, *end;
+		uint64_t last; /* the time of its last sample */
+	} open;
+	uint64_t numbered, latest; /* how many were queued, and the time of the last of them */
+	uint64_t origin, window_end; /* as the sampler will have them */
 	size_t bytes;
 	uint64_t newest, newest_of_last_round;
 	VECTOR(struct run { uint32_t next, end; }) runs;
@@ -28,6 +38,10 @@ static inline struct item *order_next(struct order *order)
 }
 
 int order_add(struct order *order, struct error *error);
+/* Closes the open bundle, and opens one with room for that many bytes. */
+int order_open_bundle(struct order *order, size_t least, struct error *error);
+/* Call before any other item is made. */
+void order_close_bundle(struct order *order);
 /* At a FINISHED_ROUND record. */
 int order_end_round(struct order *order, struct error *error);
 /* Returns once all has been delivered. */

@@ -147,6 +147,7 @@ int perfdata_read(struct source *source, struct error *error)
 	sampler_init(&perfdata.sampler, source);
 	perfdata.stacks.unwinder.code = perfdata.sampler.machine.code;
 	perfdata.wants_parts = perfdata.sampler.by;
+	perfdata.order.window = perfdata.sampler.window;
 	perfdata.order.courier =
 		courier_new(item_deliver, &perfdata,
 			    source->options->jobs > 1 &&

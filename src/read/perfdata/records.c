@@ -101,6 +101,8 @@ int item_deliver(void *context, const struct item *item, struct error *error)
 {
 	struct perfdata *perfdata = context;
 
+	if (item->column == BUNDLE_COLUMN)
+		return plain_samples_deliver(perfdata, item, error);
 	if (item->column != NO_COLUMN)
 		return sample_deliver(perfdata, item, error);
 	if (item->pid == RECORD_WAKEUP)
@@ -120,21 +122,12 @@ int item_deliver(void *context, const struct item *item, struct error *error)
 		       : apply_change(perfdata, &record, item->time, error);
 }
 
-static bool tells_of_waits(const struct perfdata *perfdata)
-{
-	EACH (attr, perfdata->attrs.list)
-		if (attr->flags & ATTR_CONTEXT_SWITCH ||
-		    (attr->name && sched_event_of(span_of(attr->name))))
-			return true;
-	return false;
-}
-
 /* A change of the machine waits for its turn, with its type and misc in the place of pid and tid.
  */
 static int queue_change(struct perfdata *perfdata, struct record *record, struct error *error)
 {
 	if ((!perfdata->wants_parts || record->type == PERF_RECORD_EXIT) &&
-	    !tells_of_waits(perfdata))
+	    !columns_tell_of_waits(perfdata))
 		return 0;
 
 	struct item *item = order_next(&perfdata->order);
@@ -247,6 +240,7 @@ int record_take(struct perfdata *perfdata, struct record *record, struct error *
 {
 	struct cursor *body = &record->body;
 
+	order_close_bundle(&perfdata->order);
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		return sample_take(perfdata, record, error);

@@ -1,7 +1,5 @@
 /* SAMPLE records: taken apart as they are read, and given their stack when their turn comes. */
-#include <linux/perf_event.h>
-
-#include "read/perfdata/chains.h"
+#include "read/perfdata/sample_fields.h"
 #include "read/perfdata/state.h"
 
 enum { FORMAT_LOST = 1 << 4 };
@@ -16,7 +14,7 @@ static uint64_t words(uint64_t type, uint64_t fields)
 }
 
 /* perf sees to it that the id has the same place for every event. */
-static const struct attr *attr_of_sample(const struct perfdata *perfdata, const struct cursor *body)
+const struct attr *sample_attr(const struct perfdata *perfdata, const struct cursor *body)
 {
 	const struct attr *first = perfdata->attrs.list.at;
 
@@ -91,61 +89,24 @@ static struct cursor take_read(struct cursor *body, uint64_t format)
 	return cursor_take_array(body, count, (size_t)each);
 }
 
-/* The fields of fixed size. A guest's addresses mean nothing in the host's maps. */
-static inline __attribute__((always_inline)) void parse_start(struct item *item,
-							      const struct attr *attr,
-							      const struct record *record,
-							      struct cursor *body)
-{
-	const struct sample_offsets at = attr->offsets;
-	const struct cursor fixed = cursor_take(body, at.end);
-	unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	bool is_guest =
-		mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
-
-	*item = (struct item){
-		.time = cursor_u64_at(&fixed, at.time, 0),
-		.address = is_guest ? 0 : cursor_u64_at(&fixed, at.address, 0),
-		.value = (double)cursor_u64_at(&fixed, at.period, attr->period),
-		.pid = cursor_u32_at(&fixed, at.thread, 0),
-		.tid = cursor_u32_at(&fixed, at.thread + sizeof(uint32_t), 0),
-		.cpu = cursor_u32_at(&fixed, at.cpu, UINT32_MAX),
-		.column = attr->column,
-		.in_kernel = mode == PERF_RECORD_MISC_KERNEL,
-		.ends_read = true,
-	};
-}
-
-static inline struct cursor take_chain(struct cursor *body, uint64_t type)
-{
-	return cursor_take_array(body, type & PERF_SAMPLE_CALLCHAIN ? cursor_u64(body) : 0,
-				 sizeof(uint64_t));
-}
-
 static void parse_rest(struct parsed *parsed, struct cursor *body)
 {
 	uint64_t type = parsed->attr->sample_type;
 
 	if (type & PERF_SAMPLE_READ)
 		parsed->values = take_read(body, parsed->attr->read_format);
-	parsed->stack.chain = take_chain(body, type);
+	parsed->stack.chain = sample_take_chain(body, type);
 	if (type & PERF_SAMPLE_RAW)
 		parsed->raw = cursor_take(body, cursor_u32(body));
 	if (type & (PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_STACK_USER))
 		stack_fields_parse(&parsed->stack, parsed->attr, body);
 }
 
-static enum sched_event kind_of(const struct perfdata *perfdata, uint32_t column)
-{
-	return column < perfdata->sched_sources.count ? perfdata->sched_sources.at[column].kind
-						      : SCHED_UNRELATED;
-}
-
 /* The reason for a wait is in its functions, even where no call tree is wanted. */
 static bool wants_stack(const struct perfdata *perfdata, uint32_t column)
 {
-	return perfdata->wants_parts || kind_of(perfdata, column) == SCHED_SWITCH ||
-	       kind_of(perfdata, column) == SCHED_OFF_CPU;
+	return perfdata->wants_parts || sched_kind_of(perfdata, column) == SCHED_SWITCH ||
+	       sched_kind_of(perfdata, column) == SCHED_OFF_CPU;
 }
 
 static int queue(struct perfdata *perfdata, struct parsed *parsed, uint32_t column, double value,
@@ -262,21 +223,18 @@ static int take_sched_fields(struct perfdata *perfdata, struct parsed *parsed, s
 	return order_add(&perfdata->order, error);
 }
 
-static int refuse_short(const struct perfdata *perfdata, struct error *error)
-{
-	return perfdata_damaged(perfdata, "a sample is shorter than its event's fields", error);
-}
-
-static int take_elaborate(struct perfdata *perfdata, const struct attr *attr, struct record *record,
-			  struct error *error)
+static int take_fields(struct perfdata *perfdata, const struct attr *attr, struct record *record,
+		       struct error *error)
 {
 	struct parsed parsed = { .attr = attr };
 
-	parse_start(&parsed.item, attr, record, &record->body);
+	sample_parse_start(&parsed.item, attr, record->misc, &record->body);
 	parse_rest(&parsed, &record->body);
 	if (record->body.overrun)
-		return refuse_short(perfdata, error);
-	if (kind_of(perfdata, parsed.attr->column) && take_sched_fields(perfdata, &parsed, error))
+		return perfdata_damaged(perfdata, "a sample is shorter than its event's fields",
+					error);
+	if (sched_kind_of(perfdata, parsed.attr->column) &&
+	    take_sched_fields(perfdata, &parsed, error))
 		return -1;
 	EACH (field, perfdata->fields)
 		if (&perfdata->attrs.list.at[field->attr] == parsed.attr &&
@@ -290,17 +248,9 @@ static int take_elaborate(struct perfdata *perfdata, const struct attr *attr, st
 					  true, error);
 }
 
-/* Most samples are one item, with a chain at most. */
-static bool is_simple(const struct perfdata *perfdata, const struct attr *attr)
-{
-	return !(attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_RAW |
-				      PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_STACK_USER)) &&
-	       !kind_of(perfdata, attr->column);
-}
-
 int sample_take(struct perfdata *perfdata, struct record *record, struct error *error)
 {
-	const struct attr *attr = attr_of_sample(perfdata, &record->body);
+	const struct attr *attr = sample_attr(perfdata, &record->body);
 
 	if (!perfdata->has_columns && columns_settle(perfdata, false, error))
 		return -1;
@@ -308,21 +258,7 @@ int sample_take(struct perfdata *perfdata, struct record *record, struct error *
 		perfdata->strays += !attr;
 		return 0;
 	}
-	if (!is_simple(perfdata, attr))
-		return take_elaborate(perfdata, attr, record, error);
-
-	struct item *item = order_next(&perfdata->order);
-	struct cursor body = { record->body.at, record->body.left, record->body.swapped, false };
-
-	parse_start(item, attr, record, &body);
-
-	struct cursor chain = take_chain(&body, attr->sample_type);
-
-	if (body.overrun)
-		return refuse_short(perfdata, error);
-	if (perfdata->wants_parts)
-		chain_pack((struct span){ chain.at, chain.left }, perfdata->order.courier, item);
-	return order_add(&perfdata->order, error);
+	return take_fields(perfdata, attr, record, error);
 }
 
 /* For an event that concerns the scheduler, it may change the time. */
@@ -331,7 +267,7 @@ static int tell_scheduler(struct perfdata *perfdata, const struct item *item, ui
 {
 	struct scheduler *scheduler = &perfdata->scheduler;
 	struct sighting at = { item->time, item->pid, item->tid, item->cpu };
-	enum sched_event kind = kind_of(perfdata, item->column);
+	enum sched_event kind = sched_kind_of(perfdata, item->column);
 
 	if (kind == SCHED_OFF_CPU) {
 		*time = scheduler_add_off_cpu(scheduler, &at, item->value, &perfdata->stacks.stack);
@@ -350,15 +286,11 @@ int sample_deliver(struct perfdata *perfdata, const struct item *item, struct er
 	uint32_t part;
 	uint64_t time = item->time;
 
-	if (item->stack_hash) {
-		chain_charge(&perfdata->stacks, item, perfdata->swapped);
-	} else {
-		if (!item->has_last_stack && wants_stack(perfdata, item->column))
-			stacks_take(&perfdata->stacks, item, perfdata->swapped);
-		if (sampler->by)
-			stacks_charge(&perfdata->stacks, item,
-				      kind_of(perfdata, item->column) == SCHED_SWITCH);
-	}
+	if (!item->has_last_stack && wants_stack(perfdata, item->column))
+		stacks_take(&perfdata->stacks, item, perfdata->swapped);
+	if (sampler->by)
+		stacks_charge(&perfdata->stacks, item,
+			      sched_kind_of(perfdata, item->column) == SCHED_SWITCH);
 	if (sampler_place(sampler, item->pid, item->tid, item->cpu, &part, error))
 		return -1;
 	if ((perfdata->sched_sources.count || scheduler_wants(&perfdata->scheduler, item->tid)) &&

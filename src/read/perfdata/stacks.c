@@ -128,23 +128,30 @@ static struct space space_of(struct stacks *stacks, uint32_t pid)
 	return (struct space){ machine_maps(&stacks->sampler->machine, pid), pid == KERNEL_PID };
 }
 
+uint32_t stacks_locate_in_kernel(struct stacks *stacks, uint64_t address)
+{
+	struct machine *machine = &stacks->sampler->machine;
+
+	EXTEND(stacks->located, 1U << LOCATED_BITS);
+
+	struct located *known = &stacks->located.at[hash_mix(0, address) >> (64 - LOCATED_BITS)];
+	uint64_t maps = ~maps_version(machine->kernel_maps);
+
+	if (known->address != address || known->maps != maps)
+		*known = (struct located){ address, maps,
+					   locate_in_kernel(machine->code, machine->kernel_maps,
+							    address) };
+	return known->location;
+}
+
 /* A call's own address tells what it calls. Any other is needed only for its line. */
 static uint32_t locate(struct stacks *stacks, const struct space *space, uint64_t address,
 		       bool is_call)
 {
-	struct code *code = stacks->sampler->machine.code;
-
-	if (!space->is_kernel)
-		return (is_call ? locate_in_process : locate_roughly)(code, space->maps, address);
-	EXTEND(stacks->located, 1U << LOCATED_BITS);
-
-	struct located *known = &stacks->located.at[hash_mix(0, address) >> (64 - LOCATED_BITS)];
-	uint64_t maps = ~maps_version(space->maps);
-
-	if (known->address != address || known->maps != maps)
-		*known = (struct located){ address, maps,
-					   locate_in_kernel(code, space->maps, address) };
-	return known->location;
+	if (space->is_kernel)
+		return stacks_locate_in_kernel(stacks, address);
+	return (is_call ? locate_in_process : locate_roughly)(stacks->sampler->machine.code,
+							      space->maps, address);
 }
 
 /* Without frame pointers a chain is mostly numbers that are no addresses. One stands for all. */
@@ -356,6 +363,6 @@ void stacks_free(struct stacks *stacks)
 	free(stacks->deferrals.at);
 	free(stacks->stack.at);
 	free(stacks->located.at);
-	free(stacks->charged.at);
+	free(stacks->charged);
 	unwinder_free(&stacks->unwinder);
 }

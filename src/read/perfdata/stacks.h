@@ -22,7 +22,7 @@ struct stacks {
 	struct sampler *sampler;
 	struct unwinder unwinder;
 	VECTOR(struct located) located;
-	VECTOR(struct charged) charged; /* of chains.c */
+	struct charged *charged; /* of chains.c */
 	struct stack stack; /* of the sample in hand */
 	uint32_t leaf, frame; /* the location of its own address, and where it ends in the tree */
 	uint64_t cookie; /* not 0 if its user part is still to come */
@@ -35,6 +35,7 @@ void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, st
 void stack_fields_pack(const struct stack_fields *fields, struct courier *courier,
 		       struct item *item);
 
+uint32_t stacks_locate_in_kernel(struct stacks *stacks, uint64_t address);
 /* Makes the item's stack the one in hand. */
 void stacks_take(struct stacks *stacks, const struct item *item, bool swapped);
 /* Adds the item's value to the call tree, under the stack in hand. */

@@ -90,18 +90,31 @@ int header_read(struct perfdata *perfdata, uint64_t *offset, uint64_t *size, str
 void feature_take(struct perfdata *perfdata, uint64_t number, struct cursor section);
 bool feature_is_used(uint64_t number);
 void build_id_take(struct perfdata *perfdata, const struct record *record);
-/* columns.c: names the events, once their first count comes. */
+/* columns.c: whether the file may tell when its threads left the CPU. */
+bool columns_tell_of_waits(const struct perfdata *perfdata);
+/* Names the events, once their first count comes. */
 int columns_settle(struct perfdata *perfdata, bool counted, struct error *error);
 /* records.c */
 int record_take(struct perfdata *perfdata, struct record *record, struct error *error);
 int item_deliver(void *context, const struct item *item, struct error *error);
-/* sample.c */
+/* plain_samples.c: takes those at the front of the bytes, if any. */
+int plain_samples_take(struct perfdata *perfdata, struct cursor *bytes, struct error *error);
+int plain_samples_deliver(struct perfdata *perfdata, const struct item *bundle,
+			  struct error *error);
+/* sample.c. NULL if no event has the sample's id. */
+const struct attr *sample_attr(const struct perfdata *perfdata, const struct cursor *body);
 int sample_take(struct perfdata *perfdata, struct record *record, struct error *error);
 int sample_deliver(struct perfdata *perfdata, const struct item *item, struct error *error);
 /* The time at the end of any other of the kernel's records; 0 if it has none. */
 uint64_t record_time(const struct perfdata *perfdata, const struct record *record);
 /* The same with the thread and the CPU, of a record whose body is nothing else. */
 struct sighting record_sighting(const struct perfdata *perfdata, const struct record *record);
+
+static inline enum sched_event sched_kind_of(const struct perfdata *perfdata, uint32_t column)
+{
+	return column < perfdata->sched_sources.count ? perfdata->sched_sources.at[column].kind
+						      : SCHED_UNRELATED;
+}
 
 /* Takes a header, and as much of the body as the cursor has. *size is what the header claims. */
 static inline struct record record_split(struct cursor *bytes, size_t *size)

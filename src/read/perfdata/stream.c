@@ -7,7 +7,7 @@
 enum {
 	MAX_RECORD_BYTES = 1 << 16,
 	UNPACKED_BYTES = 4 * MAX_RECORD_BYTES,
-	RECORDS_AT_A_TIME = 1024
+	BYTES_AT_A_TIME = MAX_RECORD_BYTES
 };
 
 /* Takes the whole records at the front of the bytes, and leaves the start of one that is cut. */
@@ -16,7 +16,12 @@ static int take_unpacked(struct stream *stream, struct perfdata *perfdata, struc
 	struct cursor bytes = { stream->unpacked.at, stream->unpacked.count, perfdata->swapped,
 				false };
 
-	while (bytes.left >= RECORD_HEADER_BYTES) {
+	for (;;) {
+		if (plain_samples_take(perfdata, &bytes, error))
+			return -1;
+		if (bytes.left < RECORD_HEADER_BYTES)
+			break;
+
 		struct cursor rest = bytes;
 		size_t size;
 		struct record record = record_split(&rest, &size);
@@ -143,7 +148,12 @@ static int take_next(struct stream *stream, struct perfdata *perfdata, struct er
 {
 	struct input *input = stream->input;
 	struct cursor bytes = buffered(stream, perfdata);
-	size_t size;
+	size_t size = bytes.left;
+
+	if (plain_samples_take(perfdata, &bytes, error))
+		return -1;
+	input_consume(input, size - bytes.left);
+
 	struct record record = record_split(&bytes, &size);
 
 	perfdata->offset = input->offset;
@@ -169,11 +179,12 @@ static int take_next(struct stream *stream, struct perfdata *perfdata, struct er
 int stream_advance(struct stream *stream, struct perfdata *perfdata, struct error *error)
 {
 	perfdata->file = stream->input->name;
-	for (int i = 0; i < RECORDS_AT_A_TIME && !stream->done; i++)
+	for (uint64_t start = stream->input->offset;
+	     stream->input->offset - start < BYTES_AT_A_TIME && !stream->done;)
 		if (take_next(stream, perfdata, error))
 			return -1;
-	if (perfdata->order.items.count)
-		stream->newest = LAST(perfdata->order.items).time;
+	stream->newest =
+		perfdata->order.open.last ? perfdata->order.open.last : perfdata->order.latest;
 	return 0;
 }
 

@@ -1,0 +1,125 @@
+/* The short way of the samples that go into bundles. Any other takes the long one of sample.c. */
+#include "read/perfdata/chains.h"
+#include "read/perfdata/sample_fields.h"
+#include "read/perfdata/state.h"
+
+static bool is_plain(const struct perfdata *perfdata, const struct attr *attr)
+{
+	return attr && attr->column != NO_COLUMN && attr->column <= UINT16_MAX &&
+	       !(attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_RAW |
+				      PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_STACK_USER)) &&
+	       !sched_kind_of(perfdata, attr->column);
+}
+
+/* Returns its end. */
+static inline char *pack(struct bundled *sample, const struct item *item, struct cursor chain)
+{
+	uint64_t hash = hash_mix(hash_mix(item->column << 1 | item->in_kernel, 0), item->address);
+	uint64_t *word = sample->chain;
+
+	/* The other thread has last had these bytes. */
+	__builtin_prefetch((char *)sample + 1024, 1);
+	*sample = (struct bundled){ item->time,
+				    item->address,
+				    0,
+				    item->value,
+				    item->pid,
+				    item->tid,
+				    item->cpu,
+				    (uint16_t)item->column,
+				    chain.left / sizeof(*word) & 0x7fff,
+				    item->in_kernel };
+	while (chain.left >= sizeof(*word))
+		hash = hash_mix(hash, *word++ = cursor_u64(&chain));
+	sample->hash = hash;
+	return (char *)word;
+}
+
+/* Takes those of one event that fit the open bundle. Returns the room that the next needs, if that
+ * is all that stops it. */
+static size_t take_alike(struct open_bundle *bundle, const struct attr *attr, uint64_t id,
+			 bool wants_chains, struct cursor *bytes)
+{
+	struct open_bundle open = *bundle;
+	struct cursor rest = { bytes->at, bytes->left, false, false };
+	size_t size, needed = 0;
+
+	for (struct cursor next = rest;; rest = next) {
+		struct record record = record_split(&next, &size);
+		struct item item;
+
+		if (next.overrun || record.type != PERF_RECORD_SAMPLE ||
+		    cursor_u64_at(&record.body, attr->offsets.id, 0) != id)
+			break;
+		sample_parse_start(&item, attr, record.misc, &record.body);
+
+		struct cursor chain = sample_take_chain(&record.body, attr->sample_type);
+
+		if (record.body.overrun || !item.time)
+			break;
+		chain.left = wants_chains ? chain.left : 0;
+		if (item.time < open.last ||
+		    sizeof(struct bundled) + chain.left > (size_t)(open.end - open.at)) {
+			needed = sizeof(struct bundled) + chain.left;
+			break;
+		}
+		open.at = pack((void *)open.at, &item, chain);
+		open.last = item.time;
+	}
+	*bundle = open;
+	*bytes = rest;
+	return needed;
+}
+
+int plain_samples_take(struct perfdata *perfdata, struct cursor *bytes, struct error *error)
+{
+	if (!perfdata->has_columns || perfdata->swapped || !perfdata->attrs.list.count)
+		return 0;
+	for (;;) {
+		size_t size, left = bytes->left;
+		struct record record =
+			record_split(&(struct cursor){ bytes->at, left, false, false }, &size);
+		const struct attr *attr = record.type == PERF_RECORD_SAMPLE
+						  ? sample_attr(perfdata, &record.body)
+						  : NULL;
+
+		if (!is_plain(perfdata, attr))
+			return 0;
+
+		size_t needed = take_alike(&perfdata->order.open, attr,
+					   cursor_u64_at(&record.body, attr->offsets.id, 0),
+					   perfdata->wants_parts, bytes);
+
+		if (needed && order_open_bundle(&perfdata->order, needed, error))
+			return -1;
+		if (!needed && bytes->left == left)
+			return 0;
+	}
+}
+
+int plain_samples_deliver(struct perfdata *perfdata, const struct item *bundle, struct error *error)
+{
+	struct sampler *sampler = &perfdata->sampler;
+	const struct bundled *first = (const void *)bundle->bytes,
+			     *end = (const void *)(bundle->bytes + bundle->size);
+	bool has_places = sampler->by && !scope_is_code(sampler->by);
+
+	if (sampler->by)
+		chains_charge(&perfdata->stacks, first, end);
+	for (const struct bundled *sample = first; sample < end; sample = bundled_next(sample)) {
+		uint32_t part = NO_PART;
+
+		if (has_places &&
+		    sampler_place(sampler, sample->pid, sample->tid, sample->cpu, &part, error))
+			return -1;
+		if (scheduler_wants(&perfdata->scheduler, sample->tid) &&
+		    scheduler_see(&perfdata->scheduler,
+				  &(struct sighting){ sample->time, sample->pid, sample->tid,
+						      sample->cpu },
+				  error))
+			return -1;
+		if (sampler_add(sampler, sample->time, sample->column, sample->value, part, error))
+			return -1;
+	}
+	return 0;
+}

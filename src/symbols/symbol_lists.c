@@ -1,0 +1,235 @@
+#include "symbols/symbol_lists.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_LIST_BYTES = 1 << 30, READ_BYTES = 1 << 16, PIECE_BYTES = 4096 };
+
+/* /proc does not tell a file's size, and cannot be mapped. The text is NULL if it cannot be read.
+ */
+static struct span text_of(const char *path, bool *is_mapped)
+{
+	int fd = open_regular(path);
+	VECTOR(char) text = { 0 };
+	struct stat status;
+	bool is_open = fd >= 0 && !fstat(fd, &status) && status.st_size <= MAX_LIST_BYTES;
+	const char *map = is_open && is_mapped ? mmap(NULL, (size_t)status.st_size, PROT_READ,
+						      MAP_PRIVATE, fd, 0)
+					       : MAP_FAILED;
+
+	for (ssize_t got = is_open && map == MAP_FAILED; got > 0 && text.count < MAX_LIST_BYTES;
+	     text.count += (size_t)MAX(got, 0)) {
+		RESERVE(text, MAX(text.count, (size_t)status.st_size) + READ_BYTES);
+		got = read(fd, text.at + text.count, text.room - text.count - 1);
+	}
+	if (fd >= 0)
+		close(fd);
+	if (map == MAP_FAILED)
+		return (struct span){ text.at, text.count };
+	*is_mapped = true;
+	return (struct span){ map, (size_t)status.st_size };
+}
+
+static struct span take_line(struct span *text)
+{
+	struct span line = span_cut(text, '\n');
+
+	line.length -= line.length && line.at[line.length - 1] == '\r';
+	return line;
+}
+
+/* Takes the blank after it too. */
+static uint64_t take_hexadecimal(struct span *line)
+{
+	const char *at = line->at, *end = span_end(*line);
+	uint64_t number = 0;
+
+	while (at < end && *at == ' ')
+		at++;
+	at += end - at > 2 && at[0] == '0' && at[1] == 'x' ? 2 : 0;
+	for (; at < end && (is_digit(*at) || ((*at | 0x20) >= 'a' && (*at | 0x20) <= 'f')); at++)
+		number = number << 4 | (uint64_t)((*at & 15) + 9 * (*at >> 6));
+	*line = span_between(at + (at < end && *at == ' '), end);
+	return number;
+}
+
+/* Of a name within the table's own text. */
+static const char *terminated(const struct symbol_table *table, struct span name)
+{
+	table->text[span_end(name) - table->text] = '\0';
+	return name.at;
+}
+
+/* ADDRESS TYPE NAME, and for a module's a tab and its name. The address is 0 for any other line. */
+struct kernel_line {
+	uint64_t address;
+	char type;
+	struct span name;
+	bool is_of_module;
+};
+
+static struct kernel_line take_kernel_line(struct span *text)
+{
+	struct span line = take_line(text);
+	struct kernel_line taken = { .address = take_hexadecimal(&line) };
+
+	if (line.length < 3 || line.at[1] != ' ')
+		return (struct kernel_line){ 0 };
+	taken.type = line.at[0];
+	line = span_skip(line, 2);
+	taken.name = span_trim(span_cut(&line, '\t'));
+	taken.is_of_module = line.length;
+	return taken;
+}
+
+/* A symbol of any type ends the function before it. Returns whether the lines were in order. */
+static bool read_lines(struct symbol_table *table, struct span text, uint64_t end)
+{
+	uint64_t last = 0;
+	size_t sized = 0;
+	bool is_sorted = true;
+
+	text.at = table->text = memcpy(xmalloc(text.length + 1), text.at, text.length);
+	while (text.length) {
+		struct kernel_line line = take_kernel_line(&text);
+
+		if (!line.address)
+			continue;
+		is_sorted &= line.address >= last;
+		for (; end && line.address > last && sized < table->symbols.count; sized++)
+			table->symbols.at[sized].size = line.address - last;
+		last = line.address;
+		if ((line.type | 0x20) == 't' || (line.type | 0x20) == 'w')
+			*APPEND(table->symbols) =
+				(struct symbol){ .start = line.address,
+						 .size = end ? end - line.address : 0,
+						 .name = terminated(table, line.name),
+						 .strength = line.type == 'T'	? SYMBOL_GLOBAL
+							     : line.type == 't' ? SYMBOL_LOCAL
+										: SYMBOL_WEAK };
+	}
+	symbol_table_finish(table);
+	return is_sorted;
+}
+
+static bool read_piece(struct kallsyms *kallsyms, struct kallsyms_piece *piece)
+{
+	struct span rest = span_skip(kallsyms->text, piece->offset);
+	bool is_last = piece == &LAST(kallsyms->pieces);
+
+	rest.length = is_last ? rest.length : piece[1].offset - piece->offset;
+	return read_lines(&piece->table, rest, is_last ? 0 : piece[1].address);
+}
+
+/* The names of one address stay in one piece. */
+static void cut_pieces(struct kallsyms *kallsyms)
+{
+	*APPEND(kallsyms->pieces) = (struct kallsyms_piece){ 0 };
+	for (struct span rest = kallsyms->text; rest.length > PIECE_BYTES;) {
+		rest = span_skip(rest, PIECE_BYTES);
+		span_cut(&rest, '\n');
+
+		struct kernel_line before = take_kernel_line(&rest), line = before;
+		const char *start = rest.at;
+
+		while (rest.length && line.address == before.address) {
+			start = rest.at;
+			line = take_kernel_line(&rest);
+		}
+		if (line.is_of_module || line.address <= before.address ||
+		    before.address < LAST(kallsyms->pieces).address)
+			break;
+		*APPEND(kallsyms->pieces) =
+			(struct kallsyms_piece){ .address = line.address,
+						 .offset = (size_t)(start - kallsyms->text.at) };
+	}
+}
+
+bool kallsyms_open(struct kallsyms *kallsyms, const char *path)
+{
+	kallsyms->text = text_of(path, &kallsyms->is_mapped);
+	if (!kallsyms->text.length)
+		return false;
+	cut_pieces(kallsyms);
+
+	struct kallsyms_piece *first = kallsyms->pieces.at;
+
+	/* As a list is that has been sorted by name. */
+	if (!read_piece(kallsyms, first) && kallsyms->pieces.count > 1) {
+		symbol_table_free(&first->table);
+		kallsyms->pieces.count = 1;
+		read_piece(kallsyms, first);
+	}
+	return kallsyms->pieces.count > 1 || first->table.symbols.count;
+}
+
+uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name)
+{
+	struct span rest = kallsyms->text;
+
+	for (const char *at;
+	     rest.length && (at = memmem(rest.at, rest.length, name, strlen(name)));) {
+		const char *before = memrchr(rest.at, '\n', (size_t)(at - rest.at));
+
+		rest = span_between(before ? before + 1 : rest.at, span_end(rest));
+
+		struct kernel_line line = take_kernel_line(&rest);
+
+		if (line.address && span_equal(line.name, span_of(name)))
+			return line.address;
+	}
+	return 0;
+}
+
+static struct symbol *find_in(struct kallsyms *kallsyms, struct kallsyms_piece *piece,
+			      uint64_t address)
+{
+	if (!piece->table.text)
+		read_piece(kallsyms, piece);
+	return symbol_table_find(&piece->table, address);
+}
+
+struct symbol *kallsyms_find(struct kallsyms *kallsyms, uint64_t address)
+{
+	struct kallsyms_piece *piece = kallsyms->pieces.at;
+
+	if (!piece)
+		return NULL;
+	for (size_t count = kallsyms->pieces.count; count > 1; count -= count / 2)
+		piece += piece[count / 2].address <= address ? count / 2 : 0;
+
+	struct symbol *symbol = find_in(kallsyms, piece, address);
+
+	/* On Arm, modules lie below the kernel. */
+	return symbol ? symbol : find_in(kallsyms, &LAST(kallsyms->pieces), address);
+}
+
+void kallsyms_free(struct kallsyms *kallsyms)
+{
+	EACH (piece, kallsyms->pieces)
+		symbol_table_free(&piece->table);
+	free(kallsyms->pieces.at);
+	if (kallsyms->is_mapped)
+		munmap((void *)kallsyms->text.at, kallsyms->text.length);
+	else
+		free((void *)kallsyms->text.at);
+}
+
+void perf_map_read(struct symbol_table *table, const char *path)
+{
+	struct span text = text_of(path, NULL);
+
+	for (table->text = (char *)text.at; text.length;) {
+		struct span line = take_line(&text);
+		uint64_t address = take_hexadecimal(&line), size = take_hexadecimal(&line);
+		struct span name = span_trim(line);
+
+		if (address && size && name.length)
+			*APPEND(table->symbols) = (struct symbol){ .start = address,
+								   .size = size,
+								   .name = terminated(table, name),
+								   .strength = SYMBOL_GLOBAL };
+	}
+	symbol_table_finish(table);
+}
