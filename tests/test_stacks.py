@@ -164,7 +164,8 @@ class Recorded(HotCase):
             self.record("--call-graph", f"dwarf,{size}", command=["./hot", "deep", 300], events="cpu-clock:u")
             workload = self.workload("perf.data", "--by", "function")
             self.assertEqual("stacks-not-unwound" in codes(workload), is_cut)
-            self.assertEqual("main" in by_name(workload["parts"], "name"), not is_cut)
+            # A few samples fall on the way down, where the stack is short yet.
+            self.assertAlmostEqual(by_name(workload["parts"], "name").get("main", {"inclusive": 0})["inclusive"], not is_cut, delta=0.2)
 
     def test_a_missing_program_gives_no_callers(self):
         self.record("-N", "--call-graph", "dwarf", events="cpu-clock:u")

@@ -1,8 +1,11 @@
 #include "base/memory.h"
 
+#include <malloc.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { ARENA_BLOCK = 32 << 10, ARENA_ALIGNMENT = 8 };
 
@@ -15,6 +18,28 @@ void *allocated(void *memory)
 		exit(EXIT_FAILURE);
 	}
 	return memory;
+}
+
+/* Where malloc is not glibc's, the block is unmapped again and nothing changes. */
+void memory_expect_much(void)
+{
+	enum { HUGE_PAGE = 2 << 20, EXPECTED = 12 * HUGE_PAGE };
+	static atomic_flag is_done = ATOMIC_FLAG_INIT;
+	void *block = NULL;
+
+	if (atomic_flag_test_and_set(&is_done))
+		return;
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_MMAP_THRESHOLD, EXPECTED + 2 * HUGE_PAGE);
+	mallopt(M_TRIM_THRESHOLD, 2 * EXPECTED);
+#endif
+	if (!posix_memalign(&block, HUGE_PAGE, EXPECTED))
+		madvise(block, EXPECTED, MADV_HUGEPAGE);
+	free(block);
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE / 2);
+#endif
 }
 
 void *xmalloc(size_t size)

@@ -6,7 +6,7 @@
 #include "read/perfdata/perfdata.h"
 #include "read/probe.h"
 
-enum { MAGIC_BYTES = 8 };
+enum { MAGIC_BYTES = 8, LARGE_BYTES = 512 << 10 };
 
 /* Files that are often given by mistake. */
 static const struct {
@@ -44,6 +44,9 @@ static int read_input(struct source *source, const char *path, struct error *err
 	if (input_open(input, path, &source->options->hooks, error) ||
 	    input_fill(input, MAGIC_BYTES, error) || check_format(input, error))
 		return -1;
+
+	if (input->size > LARGE_BYTES)
+		memory_expect_much();
 
 	bool is_perf_data = perfdata_recognises(input_buffered(input));
 
