@@ -106,9 +106,27 @@ struct subjects {
 	struct validation *validation;
 	const struct subject_file *files;
 	const struct analysis_options *options;
+	bool has_common_error;
+	struct model_error
+		common_error; /* of the models that lack none of the sketched workloads */
 };
 
-static int try_file(const struct subjects *subjects, const struct subject_file *file,
+/* It is found from the sketched workloads alone, which of many files are few. */
+static struct model_error error_without(struct subjects *subjects, const struct model *own,
+					const struct model *others)
+{
+	unsigned jobs = subjects->options->read.jobs;
+
+	if (others->sketched.count < MAX_SKETCHED_WORKLOADS ||
+	    own->sketched.at[0] <= LAST(others->sketched))
+		return holdout_error(others, jobs);
+	if (!subjects->has_common_error)
+		subjects->common_error = holdout_error(others, jobs);
+	subjects->has_common_error = true;
+	return subjects->common_error;
+}
+
+static int try_file(struct subjects *subjects, const struct subject_file *file,
 		    struct model *others, struct error *error)
 {
 	struct analysis_options options = *subjects->options;
@@ -116,7 +134,7 @@ static int try_file(const struct subjects *subjects, const struct subject_file *
 
 	options.model = others;
 	options.model_name = "the other files";
-	others->error = holdout_error(others, options.read.jobs);
+	others->error = error_without(subjects, file->model, others);
 
 	int status = report_add_source(
 		&report, file->given,
@@ -146,7 +164,7 @@ static int add_files(struct model *model, const struct subject_file *files, size
  * Leaves out each file of a range in turn, given the model of all outside it. Merging is exact, so
  * each half can start from that model and the other half.
  */
-static int leave_out(const struct subjects *subjects, size_t from, size_t to, struct model *outside,
+static int leave_out(struct subjects *subjects, size_t from, size_t to, struct model *outside,
 		     struct error *error)
 {
 	size_t middle = (from + to) / 2;
@@ -248,8 +266,9 @@ int validate(struct validation *validation, char *const *paths, size_t count,
 		status = prepare(&files[i], &options->read, sink, error);
 	}
 	if (!status)
-		status = leave_out(&(struct subjects){ validation, files, options }, 0, count,
-				   outside, error);
+		status = leave_out(
+			&(struct subjects){ validation, files, options, .has_common_error = false },
+			0, count, outside, error);
 	add_baselines(validation);
 	EACH (trial, validation->trials)
 		add_up(validation, trial);

@@ -95,8 +95,6 @@ static void note_extremes(struct extremes *extremes, const struct plot *plot, ro
 
 static const struct scorer *scorer_of(struct estimator *estimator, uint32_t event)
 {
-	EXTEND(estimator->scorers, estimator->metrics.count);
-
 	struct scorer *scorer = &estimator->scorers.at[event];
 
 	if (!scorer->pieces)
@@ -134,41 +132,50 @@ static void find_places(struct profile *profile, const struct paired *paired, st
 static void add_scores(const struct scorer *scorer, const struct places *places,
 		       const struct event_samples *samples, const struct plot *plot)
 {
+	size_t guesses[BATCH_ROWS] = { 0 };
+
+	/* In a loop of its own, where the loads of many rows overlap. */
+	EACH_ROW (row, samples->rows)
+		guesses[row] = scorer_guess(scorer, plot->intensity[row]);
 	EACH (place, *places) {
 		struct scores *kept = &place->sums->events.at[samples->event].scores, sum = *kept;
 
 		EACH_ROW (row, place->rows & samples->rows)
-			scores_add(&sum,
-				   scorer_at(scorer, samples->time[row], plot->intensity[row]));
+			scores_add(&sum, scorer_from(scorer, guesses[row], samples->time[row],
+						     plot->intensity[row]));
 		*kept = sum;
 	}
+}
+
+struct adding {
+	struct estimator *estimator;
+	struct places places;
+};
+
+static void add_plot(void *context, const struct event_samples *samples, const struct plot *plot)
+{
+	const struct adding *adding = context;
+	struct estimator *estimator = adding->estimator;
+
+	note_extremes(&estimator->extremes.at[samples->event], plot, samples->rows);
+	if (estimator_is_self_fit(estimator))
+		trainer_add_plot(&estimator->trainer, samples, plot);
+	else if (estimator->metrics.at[samples->event])
+		add_scores(scorer_of(estimator, samples->event), &adding->places, samples, plot);
 }
 
 static void add_paired(struct estimator *estimator, struct profile *profile,
 		       const struct paired *paired)
 {
-	bool self_fit = estimator_is_self_fit(estimator);
-	row_mask kept = self_fit && !profile->options.keep_latest
-				? kept_samples_choose(&estimator->samples, paired)
-				: 0;
-	struct plot plot = { 0 };
-	struct places places;
+	struct adding adding;
 
-	places.count = 0;
-	if (!self_fit)
-		find_places(profile, paired, &places);
-	EACH (samples, paired->samples) {
-		if (!samples->rows)
-			continue;
-		plot_fill(&plot, samples);
-		note_extremes(&estimator->extremes.at[samples->event], &plot, samples->rows);
-		if (self_fit) {
-			trainer_add_plot(&estimator->trainer, samples, &plot);
-			kept_samples_add(&estimator->samples, paired, samples, &plot, kept);
-		} else if (estimator->metrics.at[samples->event]) {
-			add_scores(scorer_of(estimator, samples->event), &places, samples, &plot);
-		}
-	}
+	adding.estimator = estimator;
+	adding.places.count = 0;
+	if (!estimator_is_self_fit(estimator))
+		find_places(profile, paired, &adding.places);
+	else if (!profile->options.keep_latest)
+		kept_samples_add(&estimator->samples, paired);
+	plot_each(paired, profile->recording->events.count, add_plot, &adding);
 }
 
 int estimator_add(struct estimator *estimator, struct profile *profile, struct error *error)
@@ -178,6 +185,7 @@ int estimator_add(struct estimator *estimator, struct profile *profile, struct e
 	else if (find_metrics(estimator, profile->recording, error))
 		return -1;
 	EXTEND(estimator->extremes, profile->recording->events.count);
+	EXTEND(estimator->scorers, profile->recording->events.count);
 	for (size_t pmu = 0; pmu < profile->pmus.count; pmu++)
 		add_paired(estimator, profile, &profile->pairing.paired[pmu]);
 	return 0;

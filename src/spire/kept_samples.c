@@ -24,7 +24,7 @@ static void halve(struct kept_samples *kept)
 	kept->count = count;
 }
 
-row_mask kept_samples_choose(struct kept_samples *kept, const struct paired *paired)
+static row_mask choose_rows(struct kept_samples *kept, const struct paired *paired)
 {
 	for (;; halve(kept)) {
 		row_mask rows = 0;
@@ -39,17 +39,23 @@ row_mask kept_samples_choose(struct kept_samples *kept, const struct paired *pai
 	}
 }
 
-void kept_samples_add(struct kept_samples *kept, const struct paired *paired,
-		      const struct event_samples *samples, const struct plot *plot, row_mask chosen)
+void kept_samples_add(struct kept_samples *kept, const struct paired *paired)
 {
 	const struct batch_row *slices = paired->batch->row;
+	row_mask chosen = choose_rows(kept, paired);
 
-	RESERVE(*kept, kept->count + BATCH_ROWS);
-	EACH_ROW (row, samples->rows & chosen)
-		kept->at[kept->count++] =
-			(struct kept_sample){ samples->time[row],	plot->intensity[row],
-					      slices[row].interval,	slices[row].part,
-					      (uint16_t)samples->event, (uint16_t)paired->pmu };
+	EACH (samples, paired->samples) {
+		RESERVE(*kept, kept->count + BATCH_ROWS);
+		EACH_ROW (row, samples->rows & chosen)
+			kept->at[kept->count++] = (struct kept_sample){
+				samples->time[row],
+				intensity_of(samples->work[row], samples->metric[row]),
+				slices[row].interval,
+				slices[row].part,
+				(uint16_t)samples->event,
+				(uint16_t)paired->pmu
+			};
+	}
 }
 
 static int compare_intervals(const void *a, const void *b)

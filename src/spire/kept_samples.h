@@ -6,7 +6,7 @@
 #ifndef SPIRE_KEPT_SAMPLES_H
 #define SPIRE_KEPT_SAMPLES_H
 
-#include "spire/plot.h"
+#include "spire/sample.h"
 
 struct kept_sample {
 	double time, intensity;
@@ -21,11 +21,8 @@ struct kept_samples {
 	unsigned halvings;
 };
 
-/* Makes room for a batch, and returns those of its rows that are to be kept. */
-row_mask kept_samples_choose(struct kept_samples *kept, const struct paired *paired);
-void kept_samples_add(struct kept_samples *kept, const struct paired *paired,
-		      const struct event_samples *samples, const struct plot *plot,
-		      row_mask chosen);
+/* Keeps those of some rows, and drops earlier ones to make room. */
+void kept_samples_add(struct kept_samples *kept, const struct paired *paired);
 /* By interval. */
 void kept_samples_sort(struct kept_samples *kept);
 

@@ -1,35 +1,94 @@
 #include "spire/plot.h"
 
-static void fill_throughputs(struct plot *plot, const struct event_samples *samples)
+#include "base/crew.h"
+
+enum { EVENTS_A_TASK = 16 };
+
+/* Of every row, and in this form, so that a compiler divides several at a time. */
+static void divide_all(double *restrict quotients, const double *dividends, const double *divisors)
 {
-	double least = INFINITY, most = -INFINITY;
-
-	EACH_ROW (row, samples->rows) {
-		double throughput = plot->throughput[row] =
-			throughput_of_counts(samples->work[row], samples->time[row]);
-
-		least = MIN(least, throughput);
-		most = MAX(most, throughput);
-	}
-	plot->least.throughput = least;
-	plot->most.throughput = most;
+	for (size_t row = 0; row < BATCH_ROWS; row++)
+		quotients[row] = dividends[row] / fabs(divisors[row]);
 }
 
-void plot_fill(struct plot *plot, const struct event_samples *samples)
+/* Returns false if a quotient is not positive and finite, where the special cases are. */
+static bool find_range(const double *values, double *least, double *most)
 {
-	const double *work = samples->work, *metric = samples->metric;
-	double least = INFINITY, most = -INFINITY;
+	enum { LANES = 4 };
+	double low[LANES], high[LANES], sum[LANES];
 
-	if (samples->time != plot->last.time || work != plot->last.work ||
-	    samples->rows != plot->last.rows)
-		fill_throughputs(plot, samples);
-	plot->last = *samples;
-	EACH_ROW (row, samples->rows) {
-		double intensity = plot->intensity[row] = intensity_of(work[row], metric[row]);
-
-		least = MIN(least, intensity);
-		most = MAX(most, intensity);
+	for (size_t lane = 0; lane < LANES; lane++)
+		low[lane] = high[lane] = sum[lane] = values[lane];
+	for (size_t row = LANES; row < BATCH_ROWS; row += LANES) {
+#pragma GCC unroll 4
+		for (size_t lane = 0; lane < LANES; lane++) {
+			low[lane] = MIN(low[lane], values[row + lane]);
+			high[lane] = MAX(high[lane], values[row + lane]);
+			sum[lane] += values[row + lane];
+		}
 	}
-	plot->least.intensity = least;
-	plot->most.intensity = most;
+	*least = MIN(MIN(low[0], low[1]), MIN(low[2], low[3]));
+	*most = MAX(MAX(high[0], high[1]), MAX(high[2], high[3]));
+	return *least > 0 && isfinite(sum[0] + sum[1] + sum[2] + sum[3]);
+}
+
+static inline void fill(double *values, const struct event_samples *samples, const double *divisors,
+			double (*quotient)(double work, double divisor), double *least,
+			double *most)
+{
+	if (samples->rows == rows_between(0, BATCH_ROWS)) {
+		divide_all(values, samples->work, divisors);
+		if (find_range(values, least, most))
+			return;
+	}
+	*least = INFINITY;
+	*most = -INFINITY;
+	EACH_ROW (row, samples->rows) {
+		values[row] = quotient(samples->work[row], divisors[row]);
+		*least = MIN(*least, values[row]);
+		*most = MAX(*most, values[row]);
+	}
+}
+
+static void plot_fill(struct plot *plot, const struct event_samples *samples)
+{
+	if (samples->time != plot->last.time || samples->work != plot->last.work ||
+	    samples->rows != plot->last.rows)
+		fill(plot->throughput, samples, samples->time, throughput_of_counts,
+		     &plot->least.throughput, &plot->most.throughput);
+	plot->last = *samples;
+	fill(plot->intensity, samples, samples->metric, intensity_of, &plot->least.intensity,
+	     &plot->most.intensity);
+}
+
+struct plotting {
+	const struct paired *paired;
+	size_t events_a_task;
+	plot_fn *take;
+	void *context;
+};
+
+/* By event, as a sample file may have one twice. */
+static void plot_some(void *context, size_t number)
+{
+	const struct plotting *plotting = context;
+	struct plot plot = { 0 };
+
+	EACH (samples, plotting->paired->samples) {
+		if (samples->event - number * plotting->events_a_task >= plotting->events_a_task ||
+		    !samples->rows)
+			continue;
+		plot_fill(&plot, samples);
+		plotting->take(plotting->context, samples, &plot);
+	}
+}
+
+void plot_each(const struct paired *paired, size_t event_count, plot_fn *take, void *context)
+{
+	enum { MOST_TASKS = 16 };
+	size_t each = paired->batch->crew ? MAX(EVENTS_A_TASK, event_count / MOST_TASKS + 1)
+					  : event_count + 1;
+
+	crew_each(paired->batch->crew, (event_count + each - 1) / each, plot_some,
+		  &(struct plotting){ paired, each, take, context });
 }

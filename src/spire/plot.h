@@ -4,14 +4,16 @@
 
 #include "spire/sample.h"
 
-/* Zero it for each batch. */
 struct plot {
 	double intensity[BATCH_ROWS], throughput[BATCH_ROWS]; /* by row */
 	struct point least, most; /* of each by itself */
 	struct event_samples last; /* most metrics have the Time and Work of the one before */
 };
 
-void plot_fill(struct plot *plot, const struct event_samples *samples);
+typedef void plot_fn(void *context, const struct event_samples *samples, const struct plot *plot);
+
+/* Plots each metric's samples. Different events may be taken at once, by the batch's crew. */
+void plot_each(const struct paired *paired, size_t event_count, plot_fn *take, void *context);
 
 static inline struct point plot_point(const struct plot *plot, size_t row)
 {

@@ -40,10 +40,20 @@ static inline int64_t scorer_range(double intensity)
 	return bits >> SCORER_RANGE_SHIFT;
 }
 
-static inline struct scores scorer_at(const struct scorer *scorer, double time, double intensity)
+/* The number of that intensity's piece or, seldom, of one before it. No branch depends on it. */
+static inline size_t scorer_guess(const struct scorer *scorer, double intensity)
 {
 	int64_t range = MAX(scorer_range(intensity) - scorer->first_range, 0);
-	const struct piece *piece = &scorer->pieces[scorer->skips[MIN(range, SCORER_RANGES - 1)]];
+	size_t number = scorer->skips[MIN(range, SCORER_RANGES - 1)];
+
+	number += scorer->pieces[number].end < intensity;
+	return number + (scorer->pieces[number].end < intensity);
+}
+
+static inline struct scores scorer_from(const struct scorer *scorer, size_t guess, double time,
+					double intensity)
+{
+	const struct piece *piece = &scorer->pieces[guess];
 
 	while (piece->end < intensity)
 		piece++;
@@ -52,6 +62,11 @@ static inline struct scores scorer_at(const struct scorer *scorer, double time, 
 
 	return (struct scores){ time, time * (piece->start.throughput + piece->rise * along),
 				time * piece->left, time * piece->outside };
+}
+
+static inline struct scores scorer_at(const struct scorer *scorer, double time, double intensity)
+{
+	return scorer_from(scorer, scorer_guess(scorer, intensity), time, intensity);
 }
 
 #endif

@@ -27,17 +27,16 @@ void trainer_add_plot(struct trainer *trainer, const struct event_samples *sampl
 		   trainer->sketch_points);
 }
 
+static void add_plot(void *context, const struct event_samples *samples, const struct plot *plot)
+{
+	trainer_add_plot(context, samples, plot);
+}
+
 static void trainer_add(struct trainer *trainer, const struct pairing *pairing)
 {
-	struct plot plot = { 0 };
-
 	trainer_learn_events(trainer);
-	for (size_t pmu = 0; pmu < pairing->bases.pmus.count; pmu++) {
-		EACH (samples, pairing->paired[pmu].samples) {
-			plot_fill(&plot, samples);
-			trainer_add_plot(trainer, samples, &plot);
-		}
-	}
+	for (size_t pmu = 0; pmu < pairing->bases.pmus.count; pmu++)
+		plot_each(&pairing->paired[pmu], trainer->metrics.count, add_plot, trainer);
 }
 
 static bool has_samples(const struct model *model)
