@@ -21,7 +21,7 @@ void *allocated(void *memory)
 }
 
 /* Where malloc is not glibc's, the block is unmapped again and nothing changes. */
-void memory_expect_much(void)
+void memory_expect_much(bool on_any_thread)
 {
 	enum { HUGE_PAGE = 2 << 20, EXPECTED = 12 * HUGE_PAGE };
 	static atomic_flag is_done = ATOMIC_FLAG_INIT;
@@ -30,7 +30,8 @@ void memory_expect_much(void)
 	if (atomic_flag_test_and_set(&is_done))
 		return;
 #ifdef M_MMAP_THRESHOLD
-	mallopt(M_ARENA_MAX, 1);
+	if (on_any_thread)
+		mallopt(M_ARENA_MAX, 1);
 	mallopt(M_MMAP_THRESHOLD, EXPECTED + 2 * HUGE_PAGE);
 	mallopt(M_TRIM_THRESHOLD, 2 * EXPECTED);
 #endif
@@ -39,6 +40,8 @@ void memory_expect_much(void)
 	free(block);
 #ifdef M_MMAP_THRESHOLD
 	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE / 2);
+#else
+	(void)on_any_thread;
 #endif
 }
 

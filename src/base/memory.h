@@ -22,8 +22,11 @@
 
 /* Passes on the result of any library's allocator, unless it is NULL. */
 void *allocated(void *memory) __attribute__((returns_nonnull));
-/* Puts the next megabytes into huge pages: page faults would take a quarter of a large report. */
-void memory_expect_much(void);
+/*
+ * Puts the main thread's next megabytes into huge pages, as page faults would take a quarter of a
+ * large report. on_any_thread makes all threads share that heap, and its lock.
+ */
+void memory_expect_much(bool on_any_thread);
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

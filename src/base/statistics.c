@@ -48,6 +48,38 @@ double value_of_rank(double *values, size_t count, size_t wanted)
 	}
 }
 
+struct moments moments_of(const double *xs, const double *ys, size_t count)
+{
+	struct moments moments = { 0 };
+	size_t first = 0;
+
+	while (first < count && isunordered(xs[first], ys[first]))
+		first++;
+	/* From the first pair, so that what does not vary has no rounding error either. */
+	for (size_t i = first; i < count; i++) {
+		double dx = xs[i] - xs[first], dy = ys[i] - ys[first];
+
+		if (!isunordered(dx, dy))
+			moments = (struct moments){ .count = moments.count + 1,
+						    .x = moments.x + dx,
+						    .y = moments.y + dy,
+						    .xx = moments.xx + dx * dx,
+						    .xy = moments.xy + dx * dy,
+						    .yy = moments.yy + dy * dy };
+	}
+	if (!(moments.count > 0))
+		return moments;
+
+	double x = moments.x / moments.count, y = moments.y / moments.count;
+
+	return (struct moments){ .count = moments.count,
+				 .x = xs[first] + x,
+				 .y = ys[first] + y,
+				 .xx = moments.xx - x * moments.x,
+				 .xy = moments.xy - x * moments.y,
+				 .yy = moments.yy - y * moments.y };
+}
+
 double moments_correlation(const struct moments *moments)
 {
 	return moments->xx > 0 && moments->yy > 0 ? moments->xy / sqrt(moments->xx * moments->yy)

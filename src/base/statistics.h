@@ -29,6 +29,8 @@ static inline void moments_add(struct moments *moments, double x, double y)
 	moments->yy += dy * (y - moments->y);
 }
 
+/* Of the pairs in which neither is NaN. Quicker than adding them one by one. */
+struct moments moments_of(const double *xs, const double *ys, size_t count);
 /* 0 if either does not vary. */
 double moments_correlation(const struct moments *moments);
 

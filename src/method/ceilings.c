@@ -212,26 +212,36 @@ static double usual_best(const struct ceilings *ceilings)
 	return best;
 }
 
-static bool are_duplicates(const struct selection *selection, const struct event *a,
-			   const struct event *b)
+/* A cause, and its rate in each block: NaN where there was no Work. */
+struct compared {
+	const struct ceiling *ceiling;
+	double *rates;
+};
+
+static void find_rates(const struct selection *selection, struct compared cause)
 {
-	const struct topic *first = a->meaning->topic, *second = b->meaning->topic;
-	struct moments rates = { 0 };
+	uint32_t event = selection_event_number(selection, cause.ceiling->event);
+
+	for (size_t i = 0; i < selection->blocks.count; i++) {
+		const struct event_sums *sums = sums_event(&selection->blocks.at[i], event);
+
+		cause.rates[i] = sums->work > 0 ? sums->metric / sums->work : NAN;
+	}
+}
+
+static bool are_duplicates(struct compared a, struct compared b, size_t blocks)
+{
+	const struct topic *first = a.ceiling->event->meaning->topic,
+			   *second = b.ceiling->event->meaning->topic;
 
 	if (first == second && first->what)
 		return true;
 	if (first->category && second->category &&
 	    !categories_agree(first->category, second->category))
 		return false;
-	for (size_t i = 0; i < selection->blocks.count; i++) {
-		const struct event_sums *x =
-			sums_event(&selection->blocks.at[i], selection_event_number(selection, a));
-		const struct event_sums *y =
-			sums_event(&selection->blocks.at[i], selection_event_number(selection, b));
 
-		if (x->work > 0 && y->work > 0)
-			moments_add(&rates, x->metric / x->work, y->metric / y->work);
-	}
+	struct moments rates = moments_of(a.rates, b.rates, blocks);
+
 	return rates.count >= DUPLICATE_BLOCKS &&
 	       moments_correlation(&rates) > DUPLICATE_CORRELATION;
 }
@@ -239,8 +249,9 @@ static bool are_duplicates(const struct selection *selection, const struct event
 static void mark_causes(const struct selection *selection, const struct estimator *estimator,
 			struct ceilings *ceilings)
 {
-	const struct ceiling *causes[MAX_COMPARED_CAUSES];
-	size_t count = 0;
+	struct compared causes[MAX_COMPARED_CAUSES];
+	size_t count = 0, blocks = selection->blocks.count;
+	double *rates = xcalloc((MAX_COMPARED_CAUSES + 1) * blocks, sizeof(*rates));
 
 	EACH (each, ceilings->by_value) {
 		struct ceiling *ceiling = *each;
@@ -251,13 +262,18 @@ static void mark_causes(const struct selection *selection, const struct estimato
 		    (rests_on_variance(selection, estimator) &&
 		     ceiling->correlation < SELF_FIT_CORRELATION))
 			continue;
+
+		struct compared own = { ceiling, rates + count * blocks };
+
+		find_rates(selection, own);
 		for (size_t i = 0; i < count && !ceiling->duplicate_of; i++)
-			if (are_duplicates(selection, causes[i]->event, ceiling->event))
-				ceiling->duplicate_of = causes[i];
+			if (are_duplicates(causes[i], own, blocks))
+				ceiling->duplicate_of = causes[i].ceiling;
 		ceiling->is_cause = !ceiling->duplicate_of;
 		if (ceiling->is_cause && count < MAX_COMPARED_CAUSES)
-			causes[count++] = ceiling;
+			causes[count++] = own;
 	}
+	free(rates);
 }
 
 static bool has_ceiling(const struct selection *selection, const struct estimator *estimator,

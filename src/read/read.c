@@ -45,11 +45,11 @@ static int read_input(struct source *source, const char *path, struct error *err
 	    input_fill(input, MAGIC_BYTES, error) || check_format(input, error))
 		return -1;
 
-	if (input->size > LARGE_BYTES)
-		memory_expect_much();
-
 	bool is_perf_data = perfdata_recognises(input_buffered(input));
 
+	/* The call tree grows on a thread of its own. */
+	if (input->size > LARGE_BYTES)
+		memory_expect_much(is_perf_data);
 	if (source->options->fields.count && !is_perf_data)
 		return FAIL(error, "%s: --field needs a perf.data file, which this is not",
 			    input->name);
