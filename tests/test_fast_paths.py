@@ -1,9 +1,12 @@
 """What was built for speed gives the figures of the input, on any number of threads."""
+import bisect
+import collections
 import random
 import resource
 import struct
+import subprocess
 
-from harness import Case, needs_plain_build, stat_csv
+from harness import Case, needs_feature, needs_plain_build, stat_csv
 from perf_data_writer import CALLCHAIN, IDENTIFIER, IN_KERNEL, IN_USER, IP, PERIOD, TID, TIME, Writer
 
 
@@ -59,6 +62,17 @@ class Rows(Case):
         for jobs in 1, 2, 5, 40:
             self.refused(path, "-j", jobs, saying=["rows.csv:50002", "first"])
 
+    def test_many_metrics_give_the_same_on_any_number_of_threads(self):
+        chance = random.Random(5)
+        self.write("wide.csv", stat_csv([{"cycles": 10**9, "instructions": chance.randrange(1, 3 * 10**9)} |
+                                         {f"m{i}": chance.choice([0] + [chance.randrange(10**7)] * 200) for i in range(70)} for _ in range(700)]))
+        results = set()
+        for jobs in 1, 2, 7:
+            self.spire("train", "model.json", "wide.csv", "-j", jobs)
+            results.add(((self.dir / "model.json").read_text(), *(self.spire("wide.csv", "--json", "-j", jobs, *model).out
+                                                                  for model in [[], ["-m", "model.json"]])))
+        self.assertEqual(len(results), 1)
+
     def test_a_missing_count_leaves_no_trace_in_later_batches(self):
         text = "".join(f"{i}.000000000,{'<not counted>' if i % 37 == 0 else i},,a,1000000,50.00,,\n{i}.000000000,7,,b,1000000,100.00,,\n"
                        for i in range(1, 501))
@@ -98,6 +112,78 @@ class Samples(Case):
         self.writer.records.insert(15_000, self.writer.framed(9, struct.pack("<6Q", 1, 0, 0, 5, 1, 99) + struct.pack("<Q", IN_KERNEL)))
         path = self.write("perf.data", self.writer.as_file())
         self.assertEqual(len({self.refused(path, "-j", jobs, saying=["a sample is shorter"]).err for jobs in [1, 2]}), 1)
+
+
+class Bundles(Case):
+    def test_buffers_of_several_cpus_meet_their_maps_and_their_windows(self):
+        """As perf writes them: each CPU's in turn, and a map in whichever buffer."""
+        chance, writer = random.Random(6), Writer()
+        writer.event(1, 0, IDENTIFIER | IP | TID | TIME | PERIOD | CALLCHAIN, ids=[1])
+        writer.mmap(0x8000, 0x1000, "/caller", time=1)
+        stacks, windows, name = collections.Counter(), collections.Counter(), None
+        for start in range(0, 24_000, 3000):
+            buffers = [[] for _ in range(4)]
+            for step in range(start, start + 3000):
+                time, writer.records, records = 1000 + 1001 * step, chance.choice(buffers), writer.records
+                if not name or chance.random() < 0.002:
+                    name = f"file{step}"
+                    writer.mmap(0x1000, 0x1000, "/" + name, time=time - 1)
+                address, period = 0x1000 + chance.randrange(64), chance.randrange(1, 100)
+                above = chance.choice([[], [0x8010], [5, 2**40 + step], [0x8010, 3], [2**40, 0x8020]])
+                writer.sample(1, time, address, period=period, chain=[IN_USER, address] + above)
+                writer.records = records
+                stacks[(f"[{name}]", 0x8010 in above or 0x8020 in above)] += period
+                windows[max(time - 1001, 0) // 10**6] += period
+            writer.records += sum(buffers, []) + [writer.framed(68, b"")]
+        path = self.write("perf.data", writer.as_file())
+        for jobs in 1, 2:
+            found = collections.Counter()
+            for line in self.spire(path, "--format", "folded", "-j", jobs).out.splitlines():
+                stack, total = line.split()
+                found[(stack.split(";")[-1], "[caller]" in stack)] += int(total)
+            self.assertEqual((found - stacks, stacks - found), ({}, {}))
+            parts = self.workload(path, "--by", "interval", "--window", 1, "-j", jobs)["parts"]
+            self.assertEqual([part["events"][0]["total"] for part in parts], list(windows.values()))
+
+
+class Symbols(Case):
+    def totals(self, writer, *options):
+        return {part["name"]: part["events"][0]["total"] for part in self.workload("--by", "function", *options, input=writer.as_pipe())["parts"]}
+
+    def test_a_kernels_list_in_any_order(self):
+        chance, base = random.Random(7), 0xffffffff81000000
+        starts = [base + 16 * place for place in sorted(chance.sample(range(1, 10**5), 3000))]
+        core = [f"{base:x} T _text"] + [f"{start:x} {kind} {prefix}f{i}" for i, start in enumerate(starts) for kind, prefix in ["t_", ("T", "")]]
+        of_modules = [base - 0x100000 + 64 * i for i in range(500)]
+        modules = [f"{start:x} t m{i}\t[module]" for i, start in enumerate(of_modules)]
+        chance.shuffle(modules)
+        writer, expected = Writer(), collections.Counter()
+        writer.event(1, 0, IDENTIFIER | IP | TID | TIME | PERIOD, ids=[1])
+        for time, address in enumerate(starts + [start - 1 for start in starts[1:]], 1):
+            writer.sample(1, time, address, kernel=True)
+            expected[f"f{bisect.bisect(starts, address) - 1}"] += 1
+        for i, start in enumerate(of_modules):
+            writer.sample(1, 10**4 + i, start + 63, kernel=True)
+            expected[f"m{i}"] += 1
+        for lines, end in [(core + modules, "\n"), (core + modules, "\r\n"), (sorted(core + modules, key=lambda line: line[19:]), "\n")]:
+            found = collections.Counter(self.totals(writer, "--kallsyms", self.write("kallsyms", end.join(lines).encode())))
+            self.assertEqual((found - expected, expected - found), ({}, {}))
+
+    @needs_feature("ELF")
+    def test_every_byte_of_functions_that_are_not_aligned(self):
+        sizes = {f"f{i}": 1 + i * 7 % 23 for i in range(60)}
+        source = "".join(f".globl {name}\n.type {name},%function\n{name}: .skip {size}\n.size {name},{size}\n.skip {size % 3}\n" for name, size in sizes.items())
+        subprocess.run(["cc", "-shared", "-nostdlib", "-Wa,-W", "-o", self.dir / "tiny.so", self.write("tiny.s", source)], cwd=self.dir, check=True)
+        first = next(int(line.split()[0], 16) for line in subprocess.check_output(["nm", self.dir / "tiny.so"], text=True).splitlines() if line.endswith(" f0"))
+        gaps = sum(size % 3 for size in sizes.values())
+        addresses = [0x100000 + first + byte for byte in range(sum(sizes.values()) + gaps)] * 3
+        random.Random(8).shuffle(addresses)
+        writer = Writer()
+        writer.event(1, 0, IDENTIFIER | IP | TID | TIME | PERIOD, ids=[1])
+        writer.mmap(0x100000, 0x100000, str(self.dir / "tiny.so"), time=1)
+        for time, address in enumerate(addresses, 2):
+            writer.sample(1, time, address)
+        self.assertEqual(self.totals(writer), {name: 3 * size for name, size in (sizes | {"[tiny.so]": gaps}).items()})
 
 
 class Intervals(Case):

@@ -198,6 +198,16 @@ class Validation(Trained):
         self.assertLess(scores["robust"]["mean_error"], 0.002)
         self.assertAlmostEqual(scores["training_mean"]["mean_error"], sum(abs((sum(measured) - m) / 3 / m - 1) for m in measured) / 4)
 
+    def test_more_files_than_a_model_has_sketches_of(self):
+        chance = random.Random(1)
+        files = [self.write(f"{number}.csv", stat_csv([exact(chance.uniform(0, 0.1)) | {"cycles": chance.randrange(10**9, 2 * 10**9)} for _ in range(4)]))
+                 for number in range(130)]
+        trials = json.loads(self.spire("validate", "--json", *files).out)["workloads"]
+        for file, trial in list(zip(files, trials))[::13]:
+            self.spire("train", "others.json", *(other for other in files if other != file))
+            row = by_name(self.workload("-m", "others.json", file)["ranking"], "metric")[trial["lowest"]]
+            self.assertEqual((trial["low"], trial["high"]), (row["ceiling_low"], row["ceiling_high"]))
+
     @needs_shared
     def test_real_suites(self):
         """Within 2 points of the better roofline, and no worse than the table of spire-perf(7)."""
