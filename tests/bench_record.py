@@ -11,7 +11,7 @@ from pathlib import Path
 
 import planted
 
-RUNS, ROUNDS = 11, "800"
+RUNS, ROUNDS = 31, "800"
 MORE = {"calls, memset": ("large-reads", "Running.Kernel.System_Calls", ""),
         "100 threads": ("hundred-threads", "Waiting_For_CPU", ""),
         "only fsync": ("only-syncs", "Blocked.Disk", ""),

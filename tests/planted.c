@@ -87,7 +87,7 @@ static NAMED void read_beside_clearing(size_t piece)
 
 	for (int round = 0; round < rounds; round++) {
 		clear(bytes, sizeof(bytes) / 2);
-		for (size_t done = 0; done < (fixed ? 1 : 32 * sizeof(bytes)); done += piece)
+		for (size_t done = 0; !fixed && done < 32 * sizeof(bytes); done += piece)
 			need(read(zeros, bytes, piece) > 0);
 	}
 }

@@ -10,6 +10,9 @@
 #define MOSTLY_IDLE 0.75
 /* With unmapping the page again. It is under 1 on some hardware, and 5 in some virtual machines. */
 #define FAULT_SECONDS 2.5e-6
+/* The trap and the misses after it count as user time: this share of a fault, on our virtual
+ * machines. */
+#define FAULT_USER_SHARE 0.15
 #define FEW_POLLS_SECONDS 0.1
 
 const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
@@ -266,7 +269,8 @@ static double saving_of(const struct walltime_rows *rows)
 	if (rows->found == NODE_DISK)
 		return own + fmin(calls + rows->library, own);
 	if (rows->found == NODE_PAGE_FAULTS)
-		return own + fmin(calls, own);
+		return own + fmin(calls, own) +
+		       fmin(FAULT_USER_SHARE * own, or_zero(rows->shares[NODE_USER]) / 2);
 	return own + (rows->found == NODE_SYSTEM_CALLS ? fmin(rows->library, own) : 0);
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/code.h"
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "symbols/demangle.h"
 #include "symbols/instructions.h"
@@ -173,9 +174,12 @@ static uint32_t function_of_symbol(struct code *code, const struct module *modul
 		return symbol->tag - 1;
 
 	char *plain = demangled_name(symbol->name);
-	const char *name = adopt(code, xasprintf("%s%s", plain, symbol->is_stub ? "@plt" : ""));
 
-	free(plain);
+	if (symbol->is_stub)
+		text_append(&plain, "@plt");
+
+	const char *name = adopt(code, plain);
+
 	symbol->tag = 1 + (module->kind == MODULE_GENERATED
 				   ? function_by_name(code, module, span_of(name), span_of(""))
 				   : add_function(code, module, name, symbol));

@@ -6,10 +6,18 @@
 #ifdef HAVE_DEMANGLE
 #include <libiberty/demangle.h>
 
+/* A legacy name has its hash last, which is quicker to look for than to let the library try. */
+static char *demangled_rust(const char *symbol)
+{
+	return strncmp(symbol, "_ZN", 3) || strstr(symbol, "17h")
+		       ? rust_demangle(symbol, DMGL_NO_OPTS)
+		       : NULL;
+}
+
 /* A legacy Rust name is a valid C++ name too, so Rust comes first. */
 char *demangled_name(const char *symbol)
 {
-	char *name = rust_demangle(symbol, DMGL_NO_OPTS);
+	char *name = demangled_rust(symbol);
 
 	name = name ? name : cplus_demangle_v3(symbol, DMGL_NO_OPTS);
 	return name ? name : xstrdup(symbol);
@@ -17,7 +25,7 @@ char *demangled_name(const char *symbol)
 
 char *demangled_signature(const char *symbol)
 {
-	char *rust = rust_demangle(symbol, DMGL_NO_OPTS);
+	char *rust = demangled_rust(symbol);
 	bool is_rust = rust;
 
 	free(rust);

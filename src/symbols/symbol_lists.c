@@ -1,10 +1,11 @@
 #include "symbols/symbol_lists.h"
 
+#include <ctype.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LIST_BYTES = 1 << 30, READ_BYTES = 1 << 16, PIECE_BYTES = 4096 };
+enum { MAX_LIST_BYTES = 1 << 30, READ_BYTES = 1 << 16, PIECE_BYTES = 2048 };
 
 /* /proc does not tell a file's size, and cannot be mapped. The text is NULL if it cannot be read.
  */
@@ -48,7 +49,7 @@ static uint64_t take_hexadecimal(struct span *line)
 	while (at < end && *at == ' ')
 		at++;
 	at += end - at > 2 && at[0] == '0' && at[1] == 'x' ? 2 : 0;
-	for (; at < end && (is_digit(*at) || ((*at | 0x20) >= 'a' && (*at | 0x20) <= 'f')); at++)
+	for (; at < end && isxdigit((unsigned char)*at); at++)
 		number = number << 4 | (uint64_t)((*at & 15) + 9 * (*at >> 6));
 	*line = span_between(at + (at < end && *at == ' '), end);
 	return number;

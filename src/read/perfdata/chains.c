@@ -10,7 +10,7 @@ struct charged {
 
 /* Addresses are quick to go by, but differ with each process and each instruction. */
 enum { BY_ADDRESS_BITS = 12, BY_PLACE_BITS = 16 };
-enum { IS_UNMAPPED = 1, AT_A_TIME = 32 };
+enum { IS_UNMAPPED = 1, USUAL_START = 2, AT_A_TIME = 32 };
 
 /* The process of the samples in hand. */
 struct process {
@@ -28,29 +28,40 @@ static struct process process_of(struct machine *machine, uint32_t pid)
 	return (struct process){ pid, maps, NULL, kernel, hash_mix(kernel, maps_version(maps)) };
 }
 
-static inline uint32_t leaf_of(struct stacks *stacks, struct process *process,
-			       const struct bundled *sample)
+/* A sample that is not known by its addresses. */
+struct stranger {
+	const struct bundled *sample;
+	const struct map *map; /* of its own address, in user mode; or NULL */
+	uint64_t by_addresses, by_places;
+};
+
+static inline void find_map(const struct stacks *stacks, struct process *process,
+			    struct stranger *stranger)
+{
+	uint64_t address = stranger->sample->address;
+	const struct map *map = process->recent;
+
+	if (!map || address - map->start >= map->end - map->start)
+		map = maps_find(process->maps, address);
+	stranger->map = map;
+	if (!map)
+		return;
+	process->recent = map;
+	__builtin_prefetch(code_rough_slot(stacks->sampler->machine.code, map->module,
+					   address - map->start + map->offset));
+}
+
+static inline uint32_t leaf_of(struct stacks *stacks, const struct stranger *stranger)
 {
 	struct code *code = stacks->sampler->machine.code;
-	const struct map *map = process->recent;
+	const struct bundled *sample = stranger->sample;
+	const struct map *map = stranger->map;
 
 	if (sample->in_kernel || sample->pid == KERNEL_PID)
 		return stacks_locate_in_kernel(stacks, sample->address);
-	if (!map || sample->address - map->start >= map->end - map->start)
-		map = process->recent = maps_find(process->maps, sample->address);
 	return map ? code_locate_roughly(code, code->modules.at[map->module],
 					 sample->address - map->start + map->offset)
 		   : UNKNOWN_LOCATION;
-}
-
-static inline void prefetch_leaf(const struct stacks *stacks, const struct process *process,
-				 const struct bundled *sample)
-{
-	const struct map *map = process->recent;
-
-	if (map)
-		__builtin_prefetch(code_rough_slot(stacks->sampler->machine.code, map->module,
-						   sample->address - map->start + map->offset));
 }
 
 static inline uint64_t place_of(const struct maps *maps, uint64_t address)
@@ -62,34 +73,44 @@ static inline uint64_t place_of(const struct maps *maps, uint64_t address)
 		   : IS_UNMAPPED;
 }
 
-/* Samples of the same key have the same stack, in whichever process they are. */
-static inline uint64_t key_by_places(struct stacks *stacks, struct process *process,
-				     const struct bundled *sample)
+/* With its context and its own address, as a chain does unless it is of a precise event. */
+static inline bool starts_usually(const struct bundled *sample)
 {
-	const uint64_t *word = sample->chain, *end = word + sample->words;
-	bool in_kernel = sample->in_kernel,
-	     is_usual = sample->words >= 2 && word[1] == sample->address &&
-			word[1] < (uint64_t)PERF_CONTEXT_MAX &&
-			word[0] == (uint64_t)(in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER),
-	     is_first = !is_usual;
-	uint32_t kind =
-		(uint32_t)(sample->column << 3 | is_usual << 2 | in_kernel << 1 | !sample->address);
-	uint64_t key = 0, last = 0;
+	return sample->words >= USUAL_START && sample->chain[1] == sample->address &&
+	       sample->address < (uint64_t)PERF_CONTEXT_MAX &&
+	       sample->chain[0] ==
+		       (uint64_t)(sample->in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
+}
 
-	/* A chain begins with the sample's own address, unless that is of a precise event. */
-	for (word += is_usual ? 2 : 0; word < end; word++) {
-		bool is_mark = *word >= (uint64_t)PERF_CONTEXT_MAX;
+static inline uint64_t key_of_chain(const struct process *process, const struct bundled *sample)
+{
+	bool in_kernel = sample->in_kernel, is_first = !starts_usually(sample);
+	uint64_t key = hash_mix(~process->kernel_version, is_first), last = 0;
+
+	for (size_t i = is_first ? 0 : USUAL_START; i < sample->words; i++) {
+		uint64_t word = sample->chain[i];
+		bool is_mark = word >= (uint64_t)PERF_CONTEXT_MAX;
 		uint64_t place = is_mark || in_kernel || sample->pid == KERNEL_PID
-					 ? hash_mix(1, *word)
-					 : place_of(process->maps, *word - !is_first);
+					 ? hash_mix(1, word)
+					 : place_of(process->maps, word - !is_first);
 
 		key = place == IS_UNMAPPED && last == IS_UNMAPPED ? key : hash_mix(key, place);
-		in_kernel = is_mark ? *word == (uint64_t)PERF_CONTEXT_KERNEL : in_kernel;
+		in_kernel = is_mark ? word == (uint64_t)PERF_CONTEXT_KERNEL : in_kernel;
 		is_first = is_mark;
 		last = place;
 	}
-	return hash_mix(key ^ process->kernel_version,
-			key_of_pair(leaf_of(stacks, process, sample), kind)) |
+	return key;
+}
+
+/* Samples of the same key have the same stack, in whichever process they are. */
+static inline uint64_t key_by_places(struct stacks *stacks, const struct process *process,
+				     const struct stranger *stranger)
+{
+	const struct bundled *sample = stranger->sample;
+	uint32_t kind = (uint32_t)(sample->column << 2 | sample->in_kernel << 1 | !sample->address);
+
+	return hash_mix(key_of_chain(process, sample),
+			key_of_pair(leaf_of(stacks, stranger), kind)) |
 	       1;
 }
 
@@ -119,12 +140,6 @@ static uint32_t find_weight(struct stacks *stacks, const struct bundled *sample)
 	return (uint32_t)(weight - calls->weights.at);
 }
 
-/* A sample whose addresses are new. */
-struct stranger {
-	const struct bundled *sample;
-	uint64_t by_addresses, by_places;
-};
-
 static struct charged *address_slot(const struct stacks *stacks, uint64_t key)
 {
 	return &stacks->charged[key >> (64 - BY_ADDRESS_BITS)];
@@ -140,9 +155,9 @@ static void charge_strangers(struct stacks *stacks, struct process *process, str
 			     const struct stranger *end)
 {
 	for (struct stranger *each = first; each < end; each++)
-		prefetch_leaf(stacks, process, each->sample);
+		find_map(stacks, process, each);
 	for (struct stranger *each = first; each < end; each++) {
-		each->by_places = key_by_places(stacks, process, each->sample);
+		each->by_places = key_by_places(stacks, process, each);
 		__builtin_prefetch(place_slot(stacks, each->by_places));
 	}
 	for (const struct stranger *each = first; each < end; each++) {
@@ -180,7 +195,7 @@ void chains_charge(struct stacks *stacks, const struct bundled *sample, const st
 				weight_add(&stacks->sampler->calls->weights.at[known->weight],
 					   sample->value);
 			else
-				*next++ = (struct stranger){ sample, key, 0 };
+				*next++ = (struct stranger){ sample, NULL, key, 0 };
 		}
 		charge_strangers(stacks, &process, strangers, next);
 	}
