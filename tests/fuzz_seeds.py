@@ -49,7 +49,8 @@ def seeds(scratch):
         "expression": ["max(a, 1e3) / -b if #smt_on & c > = 2 else d_ratio(cpu@x\\,c\\=1@, 3 % 2) ^ has_event(y) | source_count(z)"],
         "definitions": [json.dumps(file) for file in [definition_files.INTEL, definition_files.ARM, definition_files.LINUX]],
         "model": [path.read_bytes() for path in DATA.glob("formats/model-*.json")],
-        "symbols": ["ffffffff81000000 T _text\nffffffff81000100 t a\t[b]\n", "7f0000001000 20 LazyCompile:*f a.js:1\r\n0x1000 0x8 g\n"],
+        "symbols": ["".join(f"{0xffffffff81000000 + 16 * (i // 2):x} {'Ttr'[i % 3]} f{i}\n" for i in range(300)),
+                    "ffffffff81000000 T _text\nffffffff81000100 t a\t[b]\n", "7f0000001000 20 LazyCompile:*f a.js:1\r\n0x1000 0x8 g\n"],
         "events": ["{cycles:u,r1a8}:k,software/config=2,name=x/u,msr/tsc/,sched:sched_switch,L1-dcache-load-misses,cpu/a.b,cmask=0x1/,X:c1:e1"],
     }
 

@@ -171,6 +171,10 @@ class Ways(Recorded):
         # The inner shell's brief children count as they end, and not only when it does.
         self.assertGreater(sum(faults[:len(faults) // 2]), sum(faults) / 5)
 
+    def test_a_child_that_nobody_waits_for_counts_once(self):
+        workload = self.record("--", "sh", "-c", "./planted user slow 100 & exec ./planted sleep slow 800")
+        self.assertTrue(0.01 < workload["cpus_used"] < 0.9, workload["cpus_used"])
+
     def test_by_thread(self):
         parts = self.record("--by", "thread", "--", "./planted", "parent-of-sleeper")["parts"]
         self.assertGreater(parts[0]["share"], 0.8)

@@ -3,12 +3,8 @@
 
 static int run(struct options *options)
 {
-	struct plan_request request = { options->analysis.formulas,
-					options->analysis.methods.level,
-					options->all,
-					options->for_record,
-					false,
-					false };
+	struct plan_request request = { options->analysis.formulas, options->analysis.methods.level,
+					options->all, options->for_record, .is_own = false };
 	struct warnings warnings = { 0 };
 	struct error error;
 

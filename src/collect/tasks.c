@@ -156,10 +156,10 @@ static void add_thread(struct tasks *tasks, pid_t process, pid_t thread)
 	look_at(tasks, &task, tasks->polled_at, 0);
 	task.has_run = true;
 	tasks->comings_and_goings += tasks->has_polled;
-	if (tasks->has_polled)
-		add_totals(&tasks->seen, own_totals(&task), 1);
-	else
+	if (!tasks->has_polled)
 		add_with_reaped(&tasks->at_start, &task);
+	else if (!task.is_gone) /* a zombie is found again at each poll */
+		add_totals(&tasks->seen, own_totals(&task), 1);
 	(void)APPEND(tasks->list);
 	memmove(&tasks->list.at[place + 1], &tasks->list.at[place],
 		(tasks->list.count - 1 - place) * sizeof(task));

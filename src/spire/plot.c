@@ -52,11 +52,13 @@ static inline void fill(double *values, const struct event_samples *samples, con
 
 static void plot_fill(struct plot *plot, const struct event_samples *samples)
 {
-	if (samples->time != plot->last.time || samples->work != plot->last.work ||
-	    samples->rows != plot->last.rows)
+	const struct event_samples *last = plot->last;
+
+	if (!last || samples->time != last->time || samples->work != last->work ||
+	    samples->rows != last->rows)
 		fill(plot->throughput, samples, samples->time, throughput_of_counts,
 		     &plot->least.throughput, &plot->most.throughput);
-	plot->last = *samples;
+	plot->last = samples;
 	fill(plot->intensity, samples, samples->metric, intensity_of, &plot->least.intensity,
 	     &plot->most.intensity);
 }

@@ -9,7 +9,7 @@
 /* A legacy name has its hash last, which is quicker to look for than to let the library try. */
 static char *demangled_rust(const char *symbol)
 {
-	return strncmp(symbol, "_ZN", 3) || strstr(symbol, "17h")
+	return strncmp(symbol, "_ZN", 3) != 0 || strstr(symbol, "17h")
 		       ? rust_demangle(symbol, DMGL_NO_OPTS)
 		       : NULL;
 }

@@ -80,11 +80,11 @@ static int send_bundle(struct order *order, uint64_t time, const struct item *it
 	return courier_send(order->courier, &front, error);
 }
 
-static int send_item(struct order *order, struct error *error)
+/* The earliest. */
+static int send_item(struct order *order, const struct item *item, struct error *error)
 {
 	struct head *heap = order->heap.at;
 	struct run *run = heap->run;
-	const struct item *item = &order->items.at[run->next];
 	struct head next = ++run->next == run->end ? heap[--order->heap.count]
 						   : (struct head){ item[1].time, run };
 
@@ -102,20 +102,19 @@ static int deliver_until(struct order *order, uint64_t time, size_t bytes_to_kee
 
 	find_runs(order);
 	for (bool within_read = false; !status && (within_read || order->bytes > bytes_to_keep);) {
-		const struct item *item = order->heap.count
-						  ? &order->items.at[order->heap.at->run->next]
-						  : NULL,
-				  *bundle =
-					  order->bundles.heap.count ? order->bundles.heap.at : NULL,
-				  *first = !bundle || (item && item_is_before(item, bundle))
-						   ? item
-						   : bundle;
+		const struct item *item =
+			order->heap.count ? &order->items.at[order->heap.at->run->next] : NULL;
+		const struct item *bundle =
+			order->bundles.heap.count ? order->bundles.heap.at : NULL;
 
-		if (!first || first->time > time)
+		if (item && item->time <= time && (!bundle || item_is_before(item, bundle))) {
+			within_read = !item->ends_read;
+			status = send_item(order, item, error);
+		} else if (bundle && bundle->time <= time) {
+			status = send_bundle(order, time, item, error);
+		} else {
 			break;
-		within_read = !first->ends_read;
-		status = first == item ? send_item(order, error)
-				       : send_bundle(order, time, item, error);
+		}
 	}
 	keep_the_rest(order);
 	return status;
