@@ -11,7 +11,7 @@
  * and each fault passes through its event. At these rates, each takes under 1% of the time.
  */
 #define DEAR_SWITCHES_A_SECOND 800
-#define DEAR_FAULTS_A_SECOND 100000
+#define DEAR_FAULTS_A_SECOND 25000
 #define RECENT_SECONDS 0.1
 /* The maps of a process that has just begun or ended are not there to be read. */
 #define USUALLY_BROKEN 0.05
