@@ -12,7 +12,7 @@ struct maps {
 	uint64_t version;
 	/* A chain of code without frame pointers is mostly other numbers, and this rules most out.
 	 */
-	bool may_have[REGIONS];
+	uint64_t may_have[REGIONS / 64];
 };
 
 /* How many maps end at or before the address. */
@@ -74,7 +74,7 @@ void maps_insert(struct maps **owner, struct map map)
 	maps->list.count += count - (end - first);
 	for (uint64_t region = map.start >> REGION_BITS, left = REGIONS;
 	     region <= (map.end - 1) >> REGION_BITS && left; region++, left--)
-		maps->may_have[region % REGIONS] = true;
+		maps->may_have[region % REGIONS / 64] |= 1ULL << region % 64;
 
 	uint64_t change[] = { maps->version, map.start, map.end, map.offset, map.module };
 
@@ -83,7 +83,9 @@ void maps_insert(struct maps **owner, struct map map)
 
 const struct map *maps_find(const struct maps *maps, uint64_t address)
 {
-	if (!maps || !maps->may_have[(address >> REGION_BITS) % REGIONS])
+	uint64_t region = (address >> REGION_BITS) % REGIONS;
+
+	if (!maps || !(maps->may_have[region / 64] >> region % 64 & 1))
 		return NULL;
 
 	size_t index = maps_before(maps, address);

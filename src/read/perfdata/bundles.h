@@ -8,7 +8,8 @@
 #include "base/memory.h"
 #include "read/perfdata/courier.h"
 
-/* In the place of an item's column. Its time is its first sample's, and its address the last's. */
+/* In the place of an item's column. Its time is its first sample's; its address, the last's time.
+ */
 #define BUNDLE_COLUMN (UINT32_MAX - 1)
 
 struct bundled {

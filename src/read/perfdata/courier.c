@@ -108,7 +108,7 @@ void courier_share_bytes(char *bytes)
 	block_of(bytes)->users++;
 }
 
-/* A block's last word stays free, so that even no bytes lie within it. */
+/* A block's last word stays free, so that an empty piece still points into its block. */
 char *courier_room(struct courier *courier, size_t least, char **end)
 {
 	if (!courier->block || courier->block->used + least > BLOCK_BYTES - WORD) {
