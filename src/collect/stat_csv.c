@@ -118,6 +118,7 @@ static void write_calls(FILE *out, const struct recording *recording)
 {
 	struct calls *calls = recording->calls;
 
+	code_find_sources(&calls->code);
 	for (uint32_t location = 0; location < calls->code.locations.count; location++)
 		write_code(out, &calls->code, location);
 	for (uint32_t frame = 0; frame < calls->frames.count; frame++) {

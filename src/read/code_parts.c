@@ -148,6 +148,8 @@ int code_parts_emit(struct recording *recording, const struct count *columns, bo
 				 .totals = xcalloc(calls->events.count, sizeof(double)) };
 	int status = 0;
 
+	if (recording->by == BY_LINE)
+		code_find_sources(&calls->code);
 	EACH (weight, calls->weights)
 		folder.totals[weight->column] += weight->value;
 	EACH (weight, calls->weights)

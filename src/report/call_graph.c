@@ -91,6 +91,7 @@ struct call_graph call_graph_of(const struct recording *recording,
 	bool *is_used = xcalloc(count + 1, sizeof(*is_used));
 
 	RESERVE(builder.graph, 1);
+	code_find_sources(&calls->code);
 	for (uint32_t frame = (uint32_t)count; frame-- > 0;) {
 		is_used[frame] |= values[frame] > 0;
 		is_used[MIN(calls_parent(calls, frame), count)] |= is_used[frame];

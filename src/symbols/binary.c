@@ -300,6 +300,18 @@ struct binary *binary_open(struct binaries *binaries, const struct binary_reques
 		       : NULL;
 }
 
+struct binary *binary_open_again(struct binaries *binaries, const struct binary *binary)
+{
+	void **finder;
+	const char *path =
+		dwfl_module_info(binary->module, &finder, NULL, NULL, NULL, NULL, NULL, NULL);
+
+	binaries->search = *((const struct finder *)*finder)->search;
+	start(binaries);
+	binaries->finder->found = allocated(elf_begin(-1, ELF_C_READ, binary->elf));
+	return report(binaries, &(struct binary_request){ .path = path, .tag = binary->tag });
+}
+
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count)
 {
 	size_t size = 0;

@@ -54,6 +54,8 @@ struct binaries {
 /* NULL if it is not to be had; *is_other_build then says whether another was in its place. */
 struct binary *binary_open(struct binaries *binaries, const struct binary_request *request,
 			   bool *is_other_build);
+/* The same file in other binaries, so that what is read of it there can be freed sooner. */
+struct binary *binary_open_again(struct binaries *binaries, const struct binary *binary);
 void binaries_free(struct binaries *binaries);
 /* NULL if the address is not a made-up one. */
 const struct binary *binary_at(const struct binaries *binaries, uint64_t address);

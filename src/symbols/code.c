@@ -316,6 +316,32 @@ struct source_frames code_source(struct code *code, uint32_t location)
 	return known->source = (struct source_frames){ frames, found->count };
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
+}
+
+/* Backwards, so that it is the program's own file that stays open. */
+void code_find_sources(struct code *code)
+{
+	VECTOR(uint64_t) order = { 0 };
+	struct module *open = NULL;
+
+	for (uint32_t i = 0; i < code->locations.count; i++)
+		if (!code->locations.at[i].source.count && offset_of(code, i) != NO_PLACE)
+			*APPEND(order) = key_of_pair(code->locations.at[i].module, i);
+	SORT(order, compare_keys);
+	EACH (key, order) {
+		struct module *module = code->modules.at[*key >> 32];
+
+		if (open && open != module)
+			module_drop_source(open);
+		open = module;
+		code_source(code, (uint32_t)*key);
+	}
+	free(order.at);
+}
+
 const char *code_signature(struct code *code, uint32_t number)
 {
 	struct function *function = &code->functions.at[number];

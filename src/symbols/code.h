@@ -108,6 +108,8 @@ uint32_t code_locate_by_names(struct code *code, const struct named_location *na
 
 uint32_t code_resolve(struct code *code, uint32_t location);
 struct source_frames code_source(struct code *code, uint32_t location);
+/* Call before asking for most locations' sources: it holds only one debug file at a time. */
+void code_find_sources(struct code *code);
 /* Its name with its parameters or, if it is static, with its file. */
 const char *code_signature(struct code *code, uint32_t function);
 /* For the location of a call: the start of the function that it calls, or NO_NAME. */

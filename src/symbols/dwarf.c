@@ -5,6 +5,11 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/span.h"
+#include "symbols/line_table.h"
 
 enum { NONE = -1, MAX_DEPTH = 256 };
 
@@ -21,6 +26,7 @@ struct ranges {
 struct unit {
 	Dwarf_Die die;
 	bool is_read;
+	struct line_table lines;
 	struct ranges ranges;
 	VECTOR(struct scope_entry {
 		Dwarf_Die die;
@@ -30,6 +36,8 @@ struct unit {
 
 struct debug_info {
 	uint64_t bias;
+	struct binaries files; /* the binary alone, with its debug files */
+	struct line_reader lines;
 	struct ranges ranges;
 	VECTOR(struct unit) units;
 };
@@ -97,18 +105,66 @@ bool debug_info_exists(const struct binary *binary)
 	return debug_file || dwfl_module_getdwarf(binary->module, &bias);
 }
 
+/* The pages that lie wholly within. */
+static void release_pages(char *start, size_t size)
+{
+	size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)start % page;
+
+	if (size > skipped)
+		madvise(start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+}
+
+/* libdw would unpack every section, and leave the packed bytes in memory beside it. */
+static void unpack_sections(Elf *elf)
+{
+	static const char unused[] = ".debug_loc .debug_loclists .debug_macro .debug_macinfo "
+				     ".debug_pubnames .debug_pubtypes";
+	size_t names, size = 0;
+	char *file = elf_rawfile(elf, &size);
+	GElf_Shdr header;
+
+	if (!file || elf_getshdrstrndx(elf, &names))
+		return;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(elf, names, header.sh_name)
+					   : NULL;
+
+		if (!name || !(header.sh_flags & SHF_COMPRESSED))
+			continue;
+		if (span_is_any(span_of(name), unused)) {
+			header.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section, &header);
+		} else if (elf_compress(section, 0, 0) > 0) {
+			release_pages(file + header.sh_offset, header.sh_size);
+		}
+	}
+}
+
+static Dwarf *open_dwarf(const struct binary *binary, Dwarf_Addr *bias)
+{
+	Elf *with_symbols = NULL;
+
+	/* That is the only way to the debug file before libdw has begun on it. */
+	if (dwfl_module_getsym_info(binary->module, 0, &(GElf_Sym){ 0 }, bias, NULL, &with_symbols,
+				    NULL))
+		unpack_sections(with_symbols);
+	return dwfl_module_getdwarf(binary->module, bias);
+}
+
 struct debug_info *debug_info_open(const struct binary *binary)
 {
+	struct debug_info *info = xcalloc(1, sizeof(*info));
+	const struct binary *own = binary_open_again(&info->files, binary);
 	Dwarf_Addr bias;
-	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &bias);
+	Dwarf *dwarf = info->lines.source = own ? open_dwarf(own, &bias) : NULL;
 	Dwarf_Die die;
 
-	if (!dwarf)
+	if (!dwarf) {
+		debug_info_free(info);
 		return NULL;
-
-	struct debug_info *info = xcalloc(1, sizeof(*info));
-
-	info->bias = bias;
+	}
+	info->bias = bias - own->bias + binary->bias;
 	for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL);)
 		if (die.addr && add_ranges(&info->ranges, &die, info->units.count))
 			*APPEND(info->units) = (struct unit){ .die = die };
@@ -138,7 +194,7 @@ static void add_scopes(struct unit *unit, Dwarf_Die *parent, int caller, int dep
 }
 
 /* With -gsplit-dwarf, all but the lines are in a file of the unit's own. */
-static void read_unit(struct unit *unit)
+static void read_unit(struct debug_info *info, struct unit *unit)
 {
 	Dwarf_Die split = { 0 };
 	uint8_t type = 0;
@@ -146,6 +202,7 @@ static void read_unit(struct unit *unit)
 	dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
 	add_scopes(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->die, NONE, 0);
 	sort_ranges(&unit->ranges);
+	line_table_read(&unit->lines, &info->lines, dwarf_dieoffset(&unit->die));
 	unit->is_read = true;
 }
 
@@ -177,14 +234,9 @@ static const char *function_of(Dwarf_Die *die)
 
 static struct debug_frame frame_of_call(struct unit *unit, Dwarf_Die *inlined)
 {
-	Dwarf_Files *files;
-	size_t count;
-
-	if (dwarf_getsrcfiles(&unit->die, &files, &count))
-		return (struct debug_frame){ 0 };
-	return (struct debug_frame){ .file = dwarf_filesrc(
-					     files, number_of(inlined, DW_AT_call_file, count),
-					     NULL, NULL),
+	return (struct debug_frame){ .file = line_table_file(
+					     &unit->lines,
+					     number_of(inlined, DW_AT_call_file, UINT64_MAX)),
 				     .line = (unsigned)number_of(inlined, DW_AT_call_line, 0) };
 }
 
@@ -193,19 +245,20 @@ void debug_info_find(struct debug_info *info, uint64_t address, struct debug_fra
 	address -= info->bias;
 	frames->count = 0;
 
-	int number = innermost_item(&info->ranges, address), line = 0;
+	int number = innermost_item(&info->ranges, address);
 
 	if (number == NONE)
 		return;
 
 	struct unit *unit = &info->units.at[number];
-	Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
 
 	if (!unit->is_read)
-		read_unit(unit);
-	dwarf_lineno(row, &line);
-	*APPEND(*frames) = (struct debug_frame){ .file = dwarf_linesrc(row, NULL, NULL),
-						 .line = (unsigned)line };
+		read_unit(info, unit);
+
+	struct line_row row = line_table_find(&unit->lines, address);
+
+	*APPEND(*frames) = (struct debug_frame){ .file = line_table_file(&unit->lines, row.file),
+						 .line = row.line };
 	for (int scope = innermost_item(&unit->ranges, address);
 	     scope != NONE && unit->scopes.at[scope].caller != NONE;
 	     scope = unit->scopes.at[scope].caller) {
@@ -223,9 +276,12 @@ void debug_info_free(struct debug_info *info)
 	EACH (unit, info->units) {
 		free(unit->ranges.at);
 		free(unit->scopes.at);
+		line_table_free(&unit->lines);
 	}
+	line_reader_free(&info->lines);
 	free(info->units.at);
 	free(info->ranges.at);
+	binaries_free(&info->files);
 	free(info);
 }
 

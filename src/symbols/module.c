@@ -131,6 +131,13 @@ void module_find_source(struct module *module, struct binaries *binaries, uint64
 		debug_info_find(module->debug_info, binary_address(module->binary, offset), frames);
 }
 
+void module_drop_source(struct module *module)
+{
+	module->has_sought_debug_info &= !module->debug_info;
+	debug_info_free(module->debug_info);
+	module->debug_info = NULL;
+}
+
 void module_free(struct module *module)
 {
 	symbol_table_free(&module->table);

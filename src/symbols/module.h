@@ -43,6 +43,8 @@ struct symbol *module_symbol(struct module *module, struct binaries *binaries, u
 bool module_is_rough(struct module *module, struct binaries *binaries);
 void module_find_source(struct module *module, struct binaries *binaries, uint64_t offset,
 			struct debug_frames *frames);
+/* Frees its debug info, which is read again if it is asked for. */
+void module_drop_source(struct module *module);
 void module_free(struct module *module);
 
 #endif

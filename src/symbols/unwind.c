@@ -86,8 +86,11 @@ static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *co
 
 	(void)dwfl;
 	unwinder->last_word = 1;
+	*word = 0;
+	/* A 0 ends the stack where its copy does. A failure would have libdwfl unpack the debug
+	 * file. */
 	if (!stack_word(unwinder, address, &unwinder->last_word))
-		return false;
+		return address >= stack_start(unwinder);
 	if (is_address(unwinder, unwinder->last_word))
 		*APPEND(unwinder->words) = (struct stack_word){ address, unwinder->last_word };
 	*word = made_up(unwinder, unwinder->last_word);
@@ -111,6 +114,7 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
 {
 	struct unwinder *unwinder = context;
 	const struct architecture *architecture = unwinder->architecture;
+	Dwarf_Word beyond_copy = stack_start(unwinder) + 2ULL * MAX_STACK_BYTES;
 
 	for (int i = 0; i < architecture->dwarf_count; i++) {
 		int number = architecture->from_dwarf ? architecture->from_dwarf[i] : i;
@@ -119,6 +123,8 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
 			dwfl_thread_state_registers(
 				thread, i, 1,
 				&(Dwarf_Word){ made_up(unwinder, unwinder->registers[number]) });
+		else if (number == architecture->frame_pointer)
+			dwfl_thread_state_registers(thread, i, 1, &beyond_copy);
 	}
 	dwfl_thread_state_register_pc(thread,
 				      made_up(unwinder, unwinder->registers[architecture->pc]));

@@ -1,0 +1,35 @@
+/* The lines of a unit of DWARF, in a tenth of the memory that libdw keeps them in. */
+#ifndef SYMBOLS_LINE_TABLE_H
+#define SYMBOLS_LINE_TABLE_H
+
+#include <stdint.h>
+
+#include "base/memory.h"
+
+struct line_row {
+	uint64_t address; /* it holds up to the next row's */
+	uint32_t file, line; /* the line is 0 if there is none */
+};
+
+struct line_table {
+	VECTOR(struct line_row) rows;
+	VECTOR(const char *) files;
+};
+
+/* Zero it and set the source. It owns the names of its tables' files. */
+struct line_reader {
+	struct Dwarf *source;
+	struct Dwarf *scratch;
+	size_t scratch_rows;
+	struct arena names;
+};
+
+/* The unit is given by the offset of its first entry. The table stays empty if it has no lines. */
+void line_table_read(struct line_table *table, struct line_reader *reader, uint64_t unit);
+struct line_row line_table_find(const struct line_table *table, uint64_t address);
+/* NULL if it has none of that number. */
+const char *line_table_file(const struct line_table *table, uint64_t number);
+void line_table_free(struct line_table *table);
+void line_reader_free(struct line_reader *reader);
+
+#endif
