@@ -1,8 +1,9 @@
 """What spire-perf record costs a program, and how near its promised speed-up comes to the real one.
 
-Usage: bench_record.py PROGRAM, in a folder on a disk. Each figure is a median of runs in turn.
+Usage: bench_record.py PROGRAM [CASE]..., in a folder on a disk. Each figure is a median of runs in turn.
 """
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -11,33 +12,44 @@ from pathlib import Path
 
 import planted
 
-RUNS, ROUNDS = 31, "800"
+RUNS = 31
 MORE = {"calls, memset": ("large-reads", "Running.Kernel.System_Calls", ""),
         "100 threads": ("hundred-threads", "Waiting_For_CPU", ""),
         "only fsync": ("only-syncs", "Blocked.Disk", ""),
-        "ping-pong": ("ping-pong", None, "")}
+        "ping-pong": ("ping-pong", None, ""),
+        "one CPU": ("ping-pong", None, ""),
+        "one CPU, long": ("ping-pong", None, "")}
+
+
+def command(case, argument, variant):
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if case.startswith("one CPU") else []
+    return [*pin, "./planted", argument, variant, "8000" if case.endswith("long") else "800"]
 
 
 def alone(case, argument, variant):
     with planted.peer(case) as ends:
         start = time.monotonic()
-        subprocess.run(["./planted", argument, variant, ROUNDS], check=True, **ends)
+        subprocess.run(command(case, argument, variant), check=True, **ends)
         return time.monotonic() - start
 
 
 def recorded(program, case, argument):
     with planted.peer(case) as ends:
-        subprocess.run([program, "record", "-q", "-o", "report.json", "--", "./planted", argument, "slow", ROUNDS],
+        subprocess.run([program, "record", "-q", "-o", "report.json", "--", *command(case, argument, "slow")],
                        check=True, **ends)
     workload = json.loads(Path("report.json").read_text())["workloads"][0]
+    # For a second after the last event has closed, the kernel still checks for them at each switch.
+    time.sleep(1.1 if argument == "ping-pong" else 0)
     return workload["elapsed"], workload["verdict"]
 
 
-def main(program):
+def main(program, *cases):
     subprocess.run(["cc", "-O1", "-pthread", "-o", "planted", planted.SOURCE], check=True)
     print(f"{'case':16} {'named':>5} {'slower':>7} {'promised':>9} {'measured':>9} {'off':>6}")
     for case, (argument, node, _) in {**planted.CAUSES, **MORE}.items():
-        has_fix = case not in ("user", "100 threads", "ping-pong", "only fsync")
+        if cases and case not in cases:
+            continue
+        has_fix = argument not in ("user", "hundred-threads", "ping-pong", "only-syncs")
         rounds = [(alone(case, argument, "slow"), *recorded(program, case, argument),
                    alone(case, argument, "fixed") if has_fix else 0) for _ in range(RUNS)]
         named = sum((verdict or {}).get("node") == node for _, _, verdict, _ in rounds)

@@ -333,14 +333,14 @@ class Costs(Confidence):
 
 
 class WallTime(Confidence):
-    def judged(self, seconds=1, faults=0, user=0.1, **states):
+    def judged(self, seconds=1, faults=0, switches=0, user=0.1, **states):
         """One interval, with those shares of it in each state. The rest of the running is sys."""
         counts = {"wall.time": 1, **{f"wall.{state}": share for state, share in states.items()},
                   "user_time": user, "system_time": states["running"] - user}
         rows = [(round(1e9 * seconds * share), "ns", event) for event, share in counts.items()]
         return self.workload(input="".join(
             f"{seconds:16.9f},{count},{unit},{event},{1e9 * seconds:.0f},100.00,,\n"
-            for count, unit, event in rows + [(faults, "", "page-faults")]))["verdict"]
+            for count, unit, event in rows + [(faults, "", "page-faults"), (switches, "", "context-switches")]))["verdict"]
 
     def test_a_wait_that_was_watched_is_trusted(self):
         self.assert_trusted(self.judged(running=0.1, disk=0.9))
@@ -355,6 +355,10 @@ class WallTime(Confidence):
     def test_sys_time_that_may_be_page_faults(self):
         self.assert_trusted(self.judged(running=1, faults=10**4))
         self.assert_doubted(self.judged(running=1, faults=10**5), "medium", "fault-cost")
+
+    def test_a_queue_in_turns_of_under_30_microseconds(self):
+        self.assert_trusted(self.judged(running=0.4, user=0.4, runqueue=0.6, switches=10000))
+        self.assert_doubted(self.judged(running=0.4, user=0.4, runqueue=0.6, switches=20000), "low", "hand-overs")
 
     def test_a_run_of_under_a_tenth_of_a_second(self):
         self.assert_trusted(self.judged(0.11, running=0.1, disk=0.9))

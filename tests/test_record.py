@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -83,6 +84,24 @@ class Causes(Recorded):
                 self.assertLess(shares(self.check(case, *expected))["Blocked.Lock"], 0.05)
         self.assertIn("idle", self.record("--", "./planted", "idle-server")["summary"])
 
+    @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+    def test_a_storm_of_context_switches_and_the_calm_after_it(self):
+        """No event follows the program through the storm, yet both have their functions, and a neighbour has none."""
+        script = (f"(sleep 0.4; ls -l /proc/$PPID/fd >files) & taskset -c {min(os.sched_getaffinity(0))} "
+                  "timeout 0.8 ./planted ping-pong slow 100000; timeout 0.8 ./planted user slow 100000; true")
+        for _ in range(TRIES):
+            with running("./planted", "small-reads", "slow", "1000000", cwd=self.dir):
+                workload = self.record("--by", "function", "--", "sh", "-c", script)
+            if "no-samples" in codes(workload):
+                self.skipTest("this user may not sample")
+            found = {part["name"]: part["share"] for part in workload["parts"]}
+            self.assertNotIn("read_beside_clearing", found)
+            is_hidden = "no-kernel-samples" in codes(workload)
+            is_spared = not is_hidden or "perf_event" not in (self.dir / "files").read_text()
+            if is_spared and found.get("compute", 0) > 0.25 and found.get("ping_pong", 0) > (0.01 if is_hidden else 0.25):
+                return
+        self.fail((is_spared, found))
+
 
 @unittest.skipUnless(os.getuid() == 0, "the tests above are an ordinary user's already")
 class AsAnOrdinaryUser(Causes):
@@ -156,6 +175,12 @@ class Ways(Recorded):
         saved = self.workload("saved")
         self.assertEqual((saved["summary"], shares(saved)), (live["summary"], shares(live)))
         self.assertEqual(saved["verdict"], live["verdict"])
+
+    def test_the_vdso_has_no_file_to_read_lines_from(self):
+        self.record("--save", "saved", "--", "timeout", "0.3", sys.executable, "-c",
+                    "import time\nwhile True: time.monotonic()", status=124)
+        self.assertEqual(self.workload("saved")["verdict"]["node"], json.loads(
+            (self.dir / "report.json").read_text())["workloads"][0]["verdict"]["node"])
 
     def test_totals_are_those_that_the_kernel_gives_a_parent(self):
         script = "sh -c 'for n in $(seq 300); do ./planted user slow 1; done; ./planted faults slow 50'; true"

@@ -97,13 +97,14 @@ struct observer *observer_open(pid_t process, const struct target *target, bool 
 {
 	struct observer *observer = xmalloc(sizeof(*observer));
 
-	*observer = (struct observer){ .process = process,
-				       .recording = recording,
-				       .states = { .charge = charge, .context = observer },
-				       .profiler = with_samples ? profiler_open(target) : NULL,
-				       .by_task = recording->by == BY_THREAD ||
-						  recording->by == BY_PROCESS,
-				       .seed = 1 };
+	*observer = (struct observer){
+		.process = process,
+		.recording = recording,
+		.states = { .charge = charge, .context = observer },
+		.profiler = with_samples ? profiler_open(target, &observer->tasks) : NULL,
+		.by_task = recording->by == BY_THREAD || recording->by == BY_PROCESS,
+		.seed = 1
+	};
 	return observer;
 }
 
@@ -174,15 +175,6 @@ static void add_to_lanes(struct observer *observer, double before, double now)
 	}
 }
 
-static double switches_a_second(const struct tasks *tasks)
-{
-	double sum = 0;
-
-	EACH (task, tasks->list)
-		sum += task->turns_a_second;
-	return sum;
-}
-
 static double next_due(const struct observer *observer)
 {
 	return observer->profiler ? fmin(observer->next_poll, observer->next_drain + DRAIN_PERIOD)
@@ -195,9 +187,8 @@ double observer_poll(struct observer *observer)
 
 	if (observer->profiler && now >= observer->next_drain) {
 		profiler_drain(observer->profiler, can_afford(observer));
-		profiler_pace(observer->profiler, switches_a_second(&observer->tasks),
-			      observer->tasks.run_seconds);
 		observer->next_drain = now + DRAIN_PERIOD;
+		now = monotonic_seconds();
 		before = own_cpu_seconds();
 	}
 	if (now < observer->next_poll)

@@ -2,17 +2,9 @@
 
 #include <float.h>
 
-#include "base/input.h"
-#include "collect/sampling.h"
+#include "collect/samplers.h"
 #include "read/code_parts.h"
 
-/*
- * The clock's timer is set anew at each context switch, for some microseconds in a virtual machine,
- * and each fault passes through its event. At these rates, each takes under 1% of the time.
- */
-#define DEAR_SWITCHES_A_SECOND 800
-#define DEAR_FAULTS_A_SECOND 25000
-#define RECENT_SECONDS 0.1
 /* The maps of a process that has just begun or ended are not there to be read. */
 #define USUALLY_BROKEN 0.05
 
@@ -20,29 +12,23 @@
 enum { MOST_FRAMES = 1 << 17 };
 enum { FAULTS = WALL_COUNT, COLUMN_COUNT };
 
+/* What a sample adds. */
+struct tick {
+	uint32_t frame;
+	enum sampled_event event;
+	bool in_kernel;
+	double period;
+};
+
 struct profiler {
 	struct calls *calls; /* NULL once the recording has it */
 	struct live_stacks live;
 	struct stack stack;
-	struct sampling *clock, *faults;
+	struct samplers samplers;
+	VECTOR(struct tick) burst; /* the last, which stands for the time until the next */
 	bool has_time;
-	double recent_faults, paced_at; /* they fade with time */
 	double sampled, in_user_mode, in_wrappers; /* seconds */
 };
-
-struct profiler *profiler_open(const struct target *target)
-{
-	struct profiler *profiler = xmalloc(sizeof(*profiler));
-
-	*profiler = (struct profiler){
-		.calls = calls_new((struct symbol_search){ .same_kernel = true }),
-		.clock = sampling_open(SAMPLED_CLOCK, target),
-		.faults = sampling_open(SAMPLED_FAULTS, target),
-	};
-	profiler->calls->most_frames = MOST_FRAMES;
-	profiler->live.unwinder.code = &profiler->calls->code;
-	return profiler;
-}
 
 static uint32_t frame_of(struct profiler *profiler, pid_t process, const struct snapshot *snapshot,
 			 bool in_kernel)
@@ -54,56 +40,70 @@ static uint32_t frame_of(struct profiler *profiler, pid_t process, const struct 
 	return calls_frame(profiler->calls, &profiler->stack);
 }
 
-static void take_tick(void *context, const struct live_sample *sample)
+static void add_tick(struct profiler *profiler, struct tick tick, double times)
 {
-	struct profiler *profiler = context;
+	double amount = times * tick.period;
 
-	if (!profiler->has_time)
+	if (tick.event == SAMPLED_FAULTS) {
+		calls_weight(profiler->calls, tick.frame, FAULTS, true)->value += amount;
 		return;
-
-	uint32_t frame = frame_of(profiler, sample->process, &sample->snapshot, sample->in_kernel);
-
-	profiler->sampled += sample->period / 1e9;
-	profiler->in_user_mode += sample->in_kernel ? 0 : sample->period / 1e9;
-	profiler->in_wrappers +=
-		calls_is_wrapper(profiler->calls, frame) ? sample->period / 1e9 : 0;
-	calls_weight(profiler->calls, frame, WALL_RUNNING, true)->value += sample->period / 1e9;
+	}
+	profiler->sampled += amount / 1e9;
+	profiler->in_user_mode += tick.in_kernel ? 0 : amount / 1e9;
+	profiler->in_wrappers += calls_is_wrapper(profiler->calls, tick.frame) ? amount / 1e9 : 0;
+	calls_weight(profiler->calls, tick.frame, WALL_RUNNING, true)->value += amount / 1e9;
 }
 
-static void take_fault(void *context, const struct live_sample *sample)
+static void take_sample(void *context, const struct live_sample *sample)
+{
+	struct profiler *profiler = context;
+	bool in_kernel = sample->in_kernel && sample->event == SAMPLED_CLOCK,
+	     is_burst = profiler->samplers.mode == SAMPLERS_IN_BURSTS;
+
+	if (!profiler->has_time && !is_burst)
+		return;
+
+	struct tick tick = { frame_of(profiler, sample->process, &sample->snapshot, in_kernel),
+			     sample->event, in_kernel, sample->period };
+
+	if (is_burst)
+		*APPEND(profiler->burst) = tick;
+	else
+		add_tick(profiler, tick, 1);
+}
+
+static void repeat_burst(void *context, double times)
 {
 	struct profiler *profiler = context;
 
-	profiler->recent_faults += sample->period;
-	if (profiler->has_time)
-		calls_weight(profiler->calls,
-			     frame_of(profiler, sample->process, &sample->snapshot, false), FAULTS,
-			     true)
-			->value += sample->period;
+	EACH (tick, profiler->burst)
+		add_tick(profiler, *tick, times);
+}
+
+static void forget_burst(void *context)
+{
+	((struct profiler *)context)->burst.count = 0;
+}
+
+struct profiler *profiler_open(const struct target *target, const struct tasks *tasks)
+{
+	struct profiler *profiler = xmalloc(sizeof(*profiler));
+
+	*profiler = (struct profiler){
+		.calls = calls_new((struct symbol_search){ .same_kernel = true }),
+	};
+	samplers_open(&profiler->samplers, target, tasks,
+		      (struct sample_taker){ take_sample, repeat_burst, forget_burst, profiler });
+	profiler->calls->most_frames = MOST_FRAMES;
+	profiler->live.unwinder.code = &profiler->calls->code;
+	return profiler;
 }
 
 void profiler_drain(struct profiler *profiler, bool has_time)
 {
 	profiler->has_time = has_time;
-	if (profiler->clock)
-		sampling_drain(profiler->clock, take_tick, profiler);
-	if (profiler->faults)
-		sampling_drain(profiler->faults, take_fault, profiler);
-}
-
-void profiler_pace(struct profiler *profiler, double switches_a_second, double cpu_seconds)
-{
-	double now = monotonic_seconds();
-
-	if (profiler->clock)
-		sampling_pace(profiler->clock, switches_a_second / DEAR_SWITCHES_A_SECOND,
-			      cpu_seconds);
-	if (profiler->faults)
-		sampling_pace(profiler->faults,
-			      profiler->recent_faults / RECENT_SECONDS / DEAR_FAULTS_A_SECOND,
-			      cpu_seconds);
-	profiler->recent_faults *= exp((profiler->paced_at - now) / RECENT_SECONDS);
-	profiler->paced_at = now;
+	samplers_drain(&profiler->samplers);
+	samplers_pace(&profiler->samplers);
 }
 
 uint32_t profiler_frame_of(struct profiler *profiler, pid_t process, const struct wait *wait)
@@ -187,16 +187,22 @@ static int name_columns(struct calls *calls, struct recording *recording, struct
 
 static void add_warnings(const struct profiler *profiler, struct warnings *warnings)
 {
-	if (!profiler->clock)
+	if (!profiler->samplers.is_allowed)
 		warnings_add(
 			warnings, "no-samples",
 			"sampling is not allowed here, so only waits have a function, and running "
 			"code has none. As root, set sysctl kernel.perf_event_paranoid=2");
-	else if (!sampling_sees_kernel(profiler->clock))
+	else if (!profiler->samplers.sees_kernel)
 		warnings_add(warnings, "no-kernel-samples",
 			     "as an ordinary user, the kernel is not sampled, so system calls have "
 			     "a place only if a sample falls in "
 			     "their wrappers. As root, set sysctl kernel.perf_event_paranoid=1");
+	if (profiler->samplers.has_gaps)
+		warnings_add(warnings, "samples-interrupted",
+			     "sampling was stopped to spare a program with very many context "
+			     "switches, and could not "
+			     "be started again, so functions' shares are of a part of the run. Run "
+			     "it as root");
 	unwinder_warn(
 		&profiler->live.unwinder, USUALLY_BROKEN,
 		"That is so of stacks deeper than 32 KB, of generated code, and of processes that "
@@ -209,7 +215,8 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 {
 	bool was_asked = recording->by == BY_FUNCTION;
 
-	profiler_drain(profiler, true);
+	profiler->has_time = true;
+	samplers_drain(&profiler->samplers);
 	scale(profiler, whole, charged);
 	add_warnings(profiler, &recording->warnings);
 	if (!profiler->calls->weights.count)
@@ -226,8 +233,8 @@ void profiler_close(struct profiler *profiler)
 {
 	if (!profiler)
 		return;
-	sampling_close(profiler->clock);
-	sampling_close(profiler->faults);
+	samplers_close(&profiler->samplers);
+	free(profiler->burst.at);
 	live_stacks_free(&profiler->live);
 	calls_free(profiler->calls);
 	free(profiler->stack.at);

@@ -4,17 +4,15 @@
 #define COLLECT_PROFILER_H
 
 #include "collect/group.h"
-#include "collect/waits.h"
+#include "collect/tasks.h"
 #include "counts/batcher.h"
 
 struct profiler;
 
-struct profiler *profiler_open(const struct target *target);
+/* The tasks are the target's, as they are polled. */
+struct profiler *profiler_open(const struct target *target, const struct tasks *tasks);
 /* Takes the samples since the last call. Without the time to spare, it leaves them unread. */
 void profiler_drain(struct profiler *profiler, bool has_time);
-/* Call after that, with how often the threads have lately come onto a CPU, and their time on one.
- */
-void profiler_pace(struct profiler *profiler, double switches_a_second, double cpu_seconds);
 /* The frame in which a thread of that process is blocked, or NO_NAME. */
 uint32_t profiler_frame_of(struct profiler *profiler, pid_t process, const struct wait *wait);
 void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_column state,

@@ -27,7 +27,7 @@ enum { MOST_A_SECOND = 200, ALL_A_SECOND = 1600, FAULTS_A_SAMPLE = 1009 };
  * period of an event that threads have inherited cannot be changed.
  */
 enum gear { USUAL, HURRIED, GEAR_COUNT };
-enum { HURRY = 8 };
+enum { HURRY = 8, BURST_HURRY = 32 };
 
 /* An ordinary user may lock 512 KB for each CPU. Faults come in bursts, so they get less each. */
 static const struct {
@@ -42,6 +42,7 @@ struct sampling {
 	struct perf_evsel *events[GEAR_COUNT]; /* HURRIED may be NULL */
 	struct perf_cpu_map *cpu_map;
 	struct perf_thread_map *threads;
+	enum sampled_event event;
 	bool sees_kernel;
 	uint64_t period;
 	enum gear gear;
@@ -55,7 +56,7 @@ struct sampling {
 
 /* Inherited events can be mapped only CPU by CPU. */
 static struct sampling *try_open(enum sampled_event event, const struct target *target,
-				 bool sees_kernel)
+				 bool sees_kernel, bool is_burst)
 {
 	struct sampling *sampling = xmalloc(sizeof(*sampling));
 
@@ -65,11 +66,12 @@ static struct sampling *try_open(enum sampled_event event, const struct target *
 				   allocated(perf_cpu_map__new(NULL)),
 				   allocated(perf_thread_map__new_array((int)target->thread_count,
 									(pid_t *)target->threads)),
+				   event,
 				   sees_kernel,
 				   .period = FAULTS_A_SAMPLE };
 	if (event == SAMPLED_CLOCK)
 		sampling->period =
-			1000000000U /
+			1000000000U / (is_burst ? BURST_HURRY : 1) /
 			(unsigned)MIN(MOST_A_SECOND,
 				      1 + ALL_A_SECOND / perf_cpu_map__nr(sampling->cpu_map));
 	struct perf_event_attr attr = {
@@ -82,14 +84,15 @@ static struct sampling *try_open(enum sampled_event event, const struct target *
 		.sample_stack_user = kinds[event].stack_bytes,
 		.disabled = target->from_exec,
 		.enable_on_exec = target->from_exec,
-		.inherit = 1,
+		.inherit = target->with_children,
+		.exclude_idle = 1,
 		.exclude_kernel = !sees_kernel,
 		.exclude_hv = 1,
 	};
 
 	perf_evlist__add(sampling->list,
 			 sampling->events[USUAL] = allocated(perf_evsel__new(&attr)));
-	if (event == SAMPLED_CLOCK && !sees_kernel) {
+	if (event == SAMPLED_CLOCK && !sees_kernel && !is_burst) {
 		attr.sample_period /= HURRY;
 		attr.disabled = 1;
 		attr.enable_on_exec = 0;
@@ -124,21 +127,36 @@ static bool drop_ended(pid_t *threads, size_t *count)
 }
 
 /* libperf gives up on all threads for one that has ended. */
-struct sampling *sampling_open(enum sampled_event event, const struct target *target)
+struct sampling *sampling_open(enum sampled_event event, const struct target *target, bool is_burst)
 {
+	libperf_init(say_nothing);
+	if (!target->thread_count)
+		return try_open(event, &(struct target){ &(pid_t){ -1 }, 1, false, false }, true,
+				is_burst);
+
 	size_t size = target->thread_count * sizeof(pid_t);
 	pid_t *threads = memcpy(xmalloc(size), target->threads, size);
 	struct target alive = *target;
 	struct sampling *sampling = NULL;
 
-	libperf_init(say_nothing);
 	alive.threads = threads;
 	for (int sees_kernel = 1; sees_kernel >= 0 && !sampling; sees_kernel--)
 		do
-			sampling = alive.thread_count ? try_open(event, &alive, sees_kernel) : NULL;
+			sampling = alive.thread_count
+					   ? try_open(event, &alive, sees_kernel, is_burst)
+					   : NULL;
 		while (!sampling && drop_ended(threads, &alive.thread_count));
 	free(threads);
 	return sampling;
+}
+
+bool sampling_allows_cpus(void)
+{
+	struct sampling *trial = sampling_open(SAMPLED_FAULTS, &(struct target){ 0 }, false);
+	bool is_allowed = trial;
+
+	sampling_close(trial);
+	return is_allowed;
 }
 
 bool sampling_sees_kernel(const struct sampling *sampling)
@@ -189,7 +207,8 @@ static bool parse(const struct perf_event_header *header, struct live_sample *sa
 void sampling_drain(struct sampling *sampling,
 		    void (*take)(void *context, const struct live_sample *sample), void *context)
 {
-	struct live_sample sample = { .period = (double)sampling->period * (1 + sampling->rests) /
+	struct live_sample sample = { .event = sampling->event,
+				      .period = (double)sampling->period * (1 + sampling->rests) /
 						(sampling->gear == HURRIED ? HURRY : 1) };
 
 	for (struct perf_mmap *map = NULL;
@@ -208,7 +227,8 @@ void sampling_drain(struct sampling *sampling,
 
 static enum gear gear_for(struct sampling *sampling, double cpu_seconds)
 {
-	double ran = cpu_seconds - sampling->ran_in_all, fading = exp(-ran / JUDGED_SECONDS);
+	double ran = sampling->since > 0 ? cpu_seconds - sampling->ran_in_all : 0,
+	       fading = exp(-ran / JUDGED_SECONDS);
 
 	sampling->ran_in_all = cpu_seconds;
 	sampling->ran = (sampling->ran + ran) * fading;
@@ -225,10 +245,10 @@ void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 
 	if (lasted < sampling->length)
 		return;
-	sampling->since = now;
 	if (sampling->rests > 0 && !sampling->is_resting) {
 		perf_evsel__disable(sampling->events[sampling->gear]);
 		sampling->is_resting = true;
+		sampling->since = now;
 		sampling->length = sampling->rests * lasted;
 		return;
 	}
@@ -240,6 +260,7 @@ void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 	if (sampling->is_resting || gear != sampling->gear)
 		perf_evsel__enable(sampling->events[gear]);
 	sampling->gear = gear;
+	sampling->since = now;
 	sampling->is_resting = false;
 	/* A shorter rest would end only with the next drain, and so be longer than it counts for.
 	 */
@@ -267,10 +288,15 @@ void sampling_close(struct sampling *sampling)
 
 #else
 
-struct sampling *sampling_open(enum sampled_event event, const struct target *target)
+struct sampling *sampling_open(enum sampled_event event, const struct target *target, bool is_burst)
 {
-	(void)event, (void)target;
+	(void)event, (void)target, (void)is_burst;
 	return NULL;
+}
+
+bool sampling_allows_cpus(void)
+{
+	return false;
 }
 
 bool sampling_sees_kernel(const struct sampling *sampling)

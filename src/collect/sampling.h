@@ -5,7 +5,10 @@
 #include "collect/group.h"
 #include "collect/live_stacks.h"
 
+enum sampled_event { SAMPLED_CLOCK, SAMPLED_FAULTS, SAMPLED_EVENT_COUNT };
+
 struct live_sample {
+	enum sampled_event event;
 	pid_t process;
 	struct snapshot snapshot;
 	double period; /* nanoseconds, or faults */
@@ -14,10 +17,13 @@ struct live_sample {
 
 struct sampling;
 
-enum sampled_event { SAMPLED_CLOCK, SAMPLED_FAULTS };
-
-/* NULL if the kernel does not allow it, or this build cannot. The kernel is left out if need be. */
-struct sampling *sampling_open(enum sampled_event event, const struct target *target);
+/*
+ * NULL if the kernel does not allow it, or this build cannot. The kernel is left out if need be. A
+ * target without threads is every CPU. A burst has a faster clock, and is not paced.
+ */
+struct sampling *sampling_open(enum sampled_event event, const struct target *target,
+			       bool is_burst);
+bool sampling_allows_cpus(void);
 bool sampling_sees_kernel(const struct sampling *sampling);
 /* Hands over the samples since the last call. */
 void sampling_drain(struct sampling *sampling,

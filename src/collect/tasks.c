@@ -27,7 +27,7 @@ static size_t place_of(const struct tasks *tasks, pid_t thread)
 	return low;
 }
 
-static bool knows(const struct tasks *tasks, pid_t thread)
+bool tasks_have(const struct tasks *tasks, pid_t thread)
 {
 	size_t place = place_of(tasks, thread);
 
@@ -173,7 +173,7 @@ static void find_children(struct tasks *tasks, pid_t process, pid_t thread)
 	for (struct span rest = task_file_read(process, thread, "children", text, sizeof(text)),
 			 word;
 	     (word = span_word(&rest)).length && rest.length;)
-		if (!knows(tasks, (pid_t)strtol(word.at, NULL, 10)))
+		if (!tasks_have(tasks, (pid_t)strtol(word.at, NULL, 10)))
 			tasks_add(tasks, (pid_t)strtol(word.at, NULL, 10));
 }
 
@@ -188,10 +188,10 @@ void tasks_add(struct tasks *tasks, pid_t process)
 	for (const struct dirent *entry; threads && (entry = readdir(threads));) {
 		pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
 
-		if (thread <= 0 || knows(tasks, thread))
+		if (thread <= 0 || tasks_have(tasks, thread))
 			continue;
 		add_thread(tasks, process, thread);
-		if (knows(tasks, thread))
+		if (tasks_have(tasks, thread))
 			find_children(tasks, process, thread);
 	}
 	if (threads)

@@ -43,6 +43,7 @@ struct tasks {
 
 /* Follows that process from now on. */
 void tasks_add(struct tasks *tasks, pid_t process);
+bool tasks_have(const struct tasks *tasks, pid_t thread);
 /* One that is gone stays in the list until the next poll. */
 void tasks_poll(struct tasks *tasks, double now);
 /* Since the first poll. They fall short by brief threads, and by children not waited for yet. */

@@ -22,6 +22,9 @@ const struct doubt_row doubt_table[DOUBT_COUNT] = {
 				    "on some CPUs this event costs far less, so give --cpu" },
 	[DOUBT_START_UP] = { "start-up", CONFIDENCE_LOW,
 			     "the run is so short that this may be its start-up" },
+	[DOUBT_HAND_OVERS] = { "hand-overs", CONFIDENCE_LOW,
+			       "its threads switch so often that they may be waiting for each "
+			       "other, which more CPUs would not end" },
 	[DOUBT_ESTIMATE] = { "estimate", CONFIDENCE_MEDIUM,
 			     "this is an estimate from typical costs" },
 	[DOUBT_HINT_DISAGREES] = { "hint-disagrees", CONFIDENCE_MEDIUM,

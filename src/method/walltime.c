@@ -13,6 +13,8 @@
 /* The trap and the misses after it count as user time: this share of a fault, on our virtual
  * machines. */
 #define FAULT_USER_SHARE 0.15
+/* A thread that is woken queues while its waker finishes. In turns this short, that is the wait. */
+#define HAND_OVER_SECONDS 30e-6
 #define FEW_POLLS_SECONDS 0.1
 
 const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
@@ -178,6 +180,7 @@ static struct walltime_rows measure(const struct selection *selection, const str
 		rows.shares[NODE_BLOCKED] = 1 - rows.shares[NODE_RUNNING];
 	}
 	rows.cpus_used = cpu / rows.seconds;
+	rows.seconds_a_turn = cpu / times.switches;
 	if (has_samples)
 		share_sampled(&rows, sampled);
 	else
@@ -252,6 +255,10 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 
 	return doubt_if(found == NODE_BLOCKED || found == NODE_OTHER || found == NODE_RUNNING,
 			DOUBT_REASON_UNSEEN) |
+	       doubt_if(found == NODE_WAITING_FOR_CPU &&
+				rows->throttled < rows->shares[found] / 2 &&
+				rows->seconds_a_turn < HAND_OVER_SECONDS,
+			DOUBT_HAND_OVERS) |
 	       doubt_if(is_split && !rows->was_sampled, DOUBT_FAULT_COST) |
 	       doubt_if(rival && CLEAR_LEAD * blame_of(rows, rival) > blame_of(rows, found),
 			DOUBT_CLOSE_RIVAL) |

@@ -37,6 +37,7 @@ struct walltime_rows {
 	double idle, throttled; /* shares too: of blocked, and of waiting for a CPU */
 	double library; /* and of user code: the way into system calls and out */
 	double cpus_used, cpus_available;
+	double seconds_a_turn; /* on a CPU, between two context switches */
 	bool was_watched; /* the source told the states, rather than just the CPU time */
 	bool was_sampled; /* the running share is divided by the stacks of samples */
 	enum wall_node found;

@@ -9,12 +9,16 @@ static double *field_for(struct wall_times *times, const struct event *event)
 		return &times->task_clock;
 	if (event->timer == TIMER_USER || event->timer == TIMER_SYSTEM)
 		return event->timer == TIMER_USER ? &times->user : &times->system;
+	if (event->cost && event->cost->charge == CHARGE_SWITCHES)
+		return &times->switches;
 	return event->cost && event->cost->charge == CHARGE_FAULTS ? &times->faults : NULL;
 }
 
 struct wall_times wall_times_of(const struct recording *recording, const struct sums *sums)
 {
-	struct wall_times times = { .task_clock = NAN, .user = NAN, .system = NAN, .faults = NAN };
+	struct wall_times times = {
+		.task_clock = NAN, .user = NAN, .system = NAN, .faults = NAN, .switches = NAN
+	};
 
 	for (int column = 0; column < WALL_COUNT; column++)
 		times.columns[column] = NAN;
@@ -29,7 +33,7 @@ struct wall_times wall_times_of(const struct recording *recording, const struct 
 			*field = fmax(
 				*field,
 				sums->events.at[i].total *
-					(field == &times.faults
+					(field == &times.faults || field == &times.switches
 						 ? 1
 						 : unit_seconds(event->unit ? event->unit : "ns")));
 	}

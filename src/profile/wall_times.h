@@ -8,7 +8,7 @@
 struct wall_times {
 	double columns[WALL_COUNT];
 	double task_clock, user, system;
-	double faults; /* a count */
+	double faults, switches; /* counts */
 };
 
 struct wall_times wall_times_of(const struct recording *recording, const struct sums *sums);

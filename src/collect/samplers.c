@@ -1,0 +1,169 @@
+#include "collect/samplers.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "base/input.h"
+
+/*
+ * The clock's timer is set anew at each context switch, for some microseconds in a virtual machine,
+ * and each fault passes through its event. At these rates, each takes under 1% of the time.
+ */
+#define DEAR_SWITCHES_A_SECOND 800
+#define DEAR_FAULTS_A_SECOND 25000
+/* From this rate on each busy CPU, even disabled events take 3% of the time. */
+#define RUINOUS_SWITCHES_A_SECOND 24000
+#define RECENT_SECONDS 0.1
+/* The kernel still does some of its work at each switch for a second after the last event closed.
+ */
+#define BURST_PERIOD 5.0
+#define FIRST_BURST_SECONDS 0.008
+#define BURST_SECONDS 0.03
+/* Opening events on each thread and each CPU may have this share of the time. */
+#define OPENING_LOAD 0.005
+
+enum { BURST_SAMPLES = 64, BURST_DRAIN_MICROSECONDS = 700, MOST_REOPENED = 4096 };
+
+void samplers_close(struct samplers *samplers)
+{
+	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++) {
+		sampling_close(samplers->of[event]);
+		samplers->of[event] = NULL;
+	}
+}
+
+static void open_all(struct samplers *samplers, const struct target *target, bool is_burst)
+{
+	for (enum sampled_event event = 0; event < SAMPLED_EVENT_COUNT; event++)
+		samplers->of[event] = sampling_open(event, target, is_burst);
+}
+
+void samplers_open(struct samplers *samplers, const struct target *target,
+		   const struct tasks *tasks, struct sample_taker taker)
+{
+	*samplers = (struct samplers){ tasks, taker, .paced_at = monotonic_seconds() };
+	open_all(samplers, target, false);
+	samplers->is_allowed = samplers->of[SAMPLED_CLOCK];
+	samplers->sees_kernel =
+		samplers->is_allowed && sampling_sees_kernel(samplers->of[SAMPLED_CLOCK]);
+}
+
+static void take_own(void *context, const struct live_sample *sample)
+{
+	struct samplers *samplers = context;
+
+	if (sample->event == SAMPLED_FAULTS)
+		samplers->recent_faults += sample->period;
+	else
+		samplers->burst_samples++;
+	if (samplers->mode != SAMPLERS_ON_CPUS || tasks_have(samplers->tasks, sample->process))
+		samplers->taker.take(samplers->taker.context, sample);
+}
+
+void samplers_drain(struct samplers *samplers)
+{
+	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++)
+		if (samplers->of[event])
+			sampling_drain(samplers->of[event], take_own, samplers);
+}
+
+static void open_on_threads(struct samplers *samplers, bool is_burst)
+{
+	VECTOR(pid_t) threads = { 0 };
+
+	EACH (task, samplers->tasks->list)
+		if (!task->is_gone)
+			*APPEND(threads) = task->thread;
+	if (threads.count)
+		open_all(samplers, &(struct target){ threads.at, threads.count, false, true },
+			 is_burst);
+	EACH (thread, threads)
+		samplers->has_gaps |=
+			!samplers->of[SAMPLED_CLOCK] && sched_getscheduler(*thread) >= 0;
+	free(threads.at);
+}
+
+static void take_burst(struct samplers *samplers, double most_seconds)
+{
+	samplers->taker.forget_burst(samplers->taker.context);
+	open_on_threads(samplers, true);
+	samplers->burst_at = monotonic_seconds();
+	samplers->burst_samples = 0;
+	do {
+		usleep(BURST_DRAIN_MICROSECONDS);
+		samplers->burst_seconds = monotonic_seconds() - samplers->burst_at;
+		samplers_drain(samplers);
+	} while (samplers->burst_samples < BURST_SAMPLES && samplers->burst_seconds < most_seconds);
+	samplers_close(samplers);
+}
+
+/* All is closed first, as an ordinary user may lock no memory for a second set of buffers. */
+static void change_to(struct samplers *samplers, enum sampler_mode mode)
+{
+	double before = monotonic_seconds();
+
+	samplers_close(samplers);
+	samplers->mode = mode;
+	if (mode == SAMPLERS_ON_CPUS)
+		open_all(samplers, &(struct target){ 0 }, false);
+	else if (mode == SAMPLERS_FOLLOWING)
+		open_on_threads(samplers, false);
+	samplers->not_before = before + (monotonic_seconds() - before) / OPENING_LOAD;
+	if (mode == SAMPLERS_IN_BURSTS)
+		take_burst(samplers, FIRST_BURST_SECONDS);
+}
+
+/* A load of 1 is ruinous. Bursts end at once, or they would stand for other code. */
+static enum sampler_mode mode_for(const struct samplers *samplers, double load)
+{
+	bool can_reopen = samplers->tasks->list.count * (size_t)sysconf(_SC_NPROCESSORS_ONLN) <=
+			  MOST_REOPENED;
+
+	if (samplers->mode != SAMPLERS_IN_BURSTS && samplers->paced_at < samplers->not_before)
+		return samplers->mode;
+	if (samplers->mode != SAMPLERS_FOLLOWING)
+		return load < 0.5 && (can_reopen || samplers->mode == SAMPLERS_IN_BURSTS)
+			       ? SAMPLERS_FOLLOWING
+			       : samplers->mode;
+	if (load < 1)
+		return SAMPLERS_FOLLOWING;
+	return sampling_allows_cpus() ? SAMPLERS_ON_CPUS
+	       : can_reopen	      ? SAMPLERS_IN_BURSTS
+				      : SAMPLERS_FOLLOWING;
+}
+
+void samplers_pace(struct samplers *samplers)
+{
+	const struct tasks *tasks = samplers->tasks;
+	double now = monotonic_seconds(), passed = now - samplers->paced_at,
+	       fading = exp(-passed / RECENT_SECONDS), switches = 0;
+
+	if (!samplers->is_allowed)
+		return;
+	EACH (task, tasks->list)
+		switches += task->turns_a_second;
+	samplers->busy_cpus = samplers->busy_cpus * fading +
+			      (tasks->run_seconds - samplers->cpu_seconds) / RECENT_SECONDS;
+	samplers->cpu_seconds = tasks->run_seconds;
+	samplers->paced_at = now;
+	if (samplers->mode == SAMPLERS_IN_BURSTS)
+		samplers->taker.repeat_burst(samplers->taker.context,
+					     passed / samplers->burst_seconds);
+
+	enum sampler_mode mode = mode_for(samplers, switches / fmax(samplers->busy_cpus, 1) /
+							    RUINOUS_SWITCHES_A_SECOND);
+	double costs[] = { [SAMPLED_CLOCK] = mode == SAMPLERS_FOLLOWING
+						     ? switches / DEAR_SWITCHES_A_SECOND
+						     : 0,
+			   [SAMPLED_FAULTS] = samplers->recent_faults / RECENT_SECONDS /
+					      DEAR_FAULTS_A_SECOND };
+
+	if (mode != samplers->mode)
+		change_to(samplers, mode);
+	else if (mode == SAMPLERS_IN_BURSTS && now > samplers->burst_at + BURST_PERIOD)
+		take_burst(samplers, BURST_SECONDS);
+	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++)
+		if (samplers->of[event])
+			sampling_pace(samplers->of[event], costs[event], tasks->run_seconds);
+	samplers->recent_faults *= fading;
+}

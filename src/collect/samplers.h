@@ -1,0 +1,44 @@
+/*
+ * The sampling of a program's clock and faults, at a cost that it can bear. Any event that follows
+ * a thread slows its context switches, even a disabled one. So while a program does little else,
+ * such events are closed: whole CPUs are sampled where that is allowed, and short bursts otherwise.
+ */
+#ifndef COLLECT_SAMPLERS_H
+#define COLLECT_SAMPLERS_H
+
+#include "collect/sampling.h"
+#include "collect/tasks.h"
+
+enum sampler_mode { SAMPLERS_FOLLOWING, SAMPLERS_ON_CPUS, SAMPLERS_IN_BURSTS };
+
+struct sample_taker {
+	void (*take)(void *context, const struct live_sample *sample);
+	/* The samples of a burst count only through this, which says how many times more. */
+	void (*repeat_burst)(void *context, double times);
+	void (*forget_burst)(void *context);
+	void *context;
+};
+
+struct samplers {
+	const struct tasks *tasks;
+	struct sample_taker taker;
+	enum sampler_mode mode;
+	struct sampling *of[SAMPLED_EVENT_COUNT]; /* each may be NULL */
+	bool is_allowed, sees_kernel;
+	bool has_gaps; /* the program's threads could not be followed again */
+	double not_before; /* the next change of mode */
+	double burst_at, burst_seconds; /* of the last one */
+	size_t burst_samples;
+	double paced_at, cpu_seconds, busy_cpus, recent_faults;
+};
+
+/* The tasks are the target's, as they are polled. */
+void samplers_open(struct samplers *samplers, const struct target *target,
+		   const struct tasks *tasks, struct sample_taker taker);
+/* Hands over the samples since the last call. */
+void samplers_drain(struct samplers *samplers);
+/* Call after a drain. For a burst, it takes some hundredths of a second. */
+void samplers_pace(struct samplers *samplers);
+void samplers_close(struct samplers *samplers);
+
+#endif
