@@ -22,7 +22,7 @@
 /* Opening events on each thread and each CPU may have this share of the time. */
 #define OPENING_LOAD 0.005
 
-enum { BURST_SAMPLES = 64, BURST_DRAIN_MICROSECONDS = 700, MOST_REOPENED = 4096 };
+enum { BURST_SAMPLES = 64, BURST_DRAIN_MICROSECONDS = 700, MOST_REOPENED = 4096, MOST_TRIES = 3 };
 
 void samplers_close(struct samplers *samplers)
 {
@@ -67,11 +67,11 @@ void samplers_drain(struct samplers *samplers)
 			sampling_drain(samplers->of[event], take_own, samplers);
 }
 
-static void open_on_threads(struct samplers *samplers, bool is_burst)
+static void open_on_tasks(struct samplers *samplers, const struct tasks *tasks, bool is_burst)
 {
 	VECTOR(pid_t) threads = { 0 };
 
-	EACH (task, samplers->tasks->list)
+	EACH (task, tasks->list)
 		if (!task->is_gone)
 			*APPEND(threads) = task->thread;
 	if (threads.count)
@@ -83,10 +83,41 @@ static void open_on_threads(struct samplers *samplers, bool is_burst)
 	free(threads.at);
 }
 
+static struct tasks look_again(const struct tasks *tasks)
+{
+	struct tasks fresh = { 0 };
+
+	EACH (task, tasks->list)
+		if (!task->is_gone && !tasks_have(&fresh, task->thread))
+			tasks_add(&fresh, task->process);
+	return fresh;
+}
+
+/* A thread that begins before its parent has the events would never get them. */
+static void follow_again(struct samplers *samplers)
+{
+	struct tasks before = look_again(samplers->tasks);
+	bool has_newcomers = true;
+
+	for (int tries = 0; has_newcomers && tries < MOST_TRIES; tries++) {
+		samplers_close(samplers);
+		open_on_tasks(samplers, &before, false);
+
+		struct tasks after = look_again(&before);
+
+		has_newcomers = false;
+		EACH (task, after.list)
+			has_newcomers |= !tasks_have(&before, task->thread);
+		tasks_free(&before);
+		before = after;
+	}
+	tasks_free(&before);
+}
+
 static void take_burst(struct samplers *samplers, double most_seconds)
 {
 	samplers->taker.forget_burst(samplers->taker.context);
-	open_on_threads(samplers, true);
+	open_on_tasks(samplers, samplers->tasks, true);
 	samplers->burst_at = monotonic_seconds();
 	samplers->burst_samples = 0;
 	do {
@@ -107,7 +138,7 @@ static void change_to(struct samplers *samplers, enum sampler_mode mode)
 	if (mode == SAMPLERS_ON_CPUS)
 		open_all(samplers, &(struct target){ 0 }, false);
 	else if (mode == SAMPLERS_FOLLOWING)
-		open_on_threads(samplers, false);
+		follow_again(samplers);
 	samplers->not_before = before + (monotonic_seconds() - before) / OPENING_LOAD;
 	if (mode == SAMPLERS_IN_BURSTS)
 		take_burst(samplers, FIRST_BURST_SECONDS);
