@@ -18,6 +18,32 @@ static void *start(void *argument)
 	return NULL;
 }
 
+/* Linux often queues a new thread behind its maker for some milliseconds, beside an idle CPU. */
+bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+	int here = sched_getcpu();
+	cpu_set_t allowed, others;
+	pthread_attr_t attributes;
+
+	pthread_attr_init(&attributes);
+
+	bool has_choice = here >= 0 && !sched_getaffinity(0, sizeof(allowed), &allowed) &&
+			  CPU_COUNT(&allowed) > 1;
+
+	if (has_choice) {
+		others = allowed;
+		CPU_CLR((size_t)here, &others);
+		pthread_attr_setaffinity_np(&attributes, sizeof(others), &others);
+	}
+
+	bool has_started = !pthread_create(thread, &attributes, run, context);
+
+	if (has_started && has_choice)
+		pthread_setaffinity_np(*thread, sizeof(allowed), &allowed);
+	pthread_attr_destroy(&attributes);
+	return has_started;
+}
+
 void threads_run(unsigned count, void (*work)(void *context), void *context)
 {
 	struct task task = { work, context };
@@ -25,7 +51,7 @@ void threads_run(unsigned count, void (*work)(void *context), void *context)
 	unsigned started = 0;
 
 	while (started + 1 < count && started < MAX_THREADS &&
-	       !pthread_create(&threads[started], NULL, start, &task))
+	       thread_start(&threads[started], start, &task))
 		started++;
 	work(context);
 	while (started)

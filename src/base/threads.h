@@ -4,12 +4,15 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { MAX_THREADS = 256 };
 /* What threads write should lie this far apart, as a core fetches two lines at a time. */
 enum { CACHE_LINES = 128 };
 
+/* As pthread_create(), but it begins on another CPU. Returns false if the system refuses. */
+bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context);
 /* The caller is one of the threads. If the system refuses some, fewer do the work. */
 void threads_run(unsigned count, void (*work)(void *context), void *context);
 /* Calls work() once for each number below the count, on at most that many threads. */

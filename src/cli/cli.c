@@ -32,7 +32,8 @@ int cli_load_model(struct options *options, struct error *error)
 		return 0;
 	options->analysis.model_name =
 		arena_adopt(&options->arena, text_printable(span_of(options->model_path)));
-	options->analysis.model = model_load_fitted(options->model_path, error);
+	options->analysis.model =
+		model_load_fitted(options->model_path, options->analysis.read.jobs, error);
 	return options->analysis.model ? 0 : -1;
 }
 

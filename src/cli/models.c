@@ -14,7 +14,7 @@ static bool is_stored(const struct store *store, const char *name)
 static struct model *load(const struct store *store, const char *name, struct error *error)
 {
 	char *path = is_stored(store, name) ? store_path(store, name) : xstrdup(name);
-	struct model *model = model_load_fitted(path, error);
+	struct model *model = model_load_fitted(path, 1, error);
 
 	free(path);
 	return model;

@@ -69,8 +69,8 @@ int batcher_flush(struct batcher *batcher, struct error *error)
 	return status;
 }
 
-/* Its cells are filled in already. A footer is the reader's, and cannot wait. */
-static int end_row(struct batcher *batcher, const struct slice *slice, struct error *error)
+/* A footer is the reader's, and cannot wait. */
+int batcher_add_filled(struct batcher *batcher, const struct slice *slice, struct error *error)
 {
 	struct batch *batch = &batcher->batch;
 
@@ -85,14 +85,27 @@ static int end_row(struct batcher *batcher, const struct slice *slice, struct er
 								     : 0;
 }
 
-static int add(struct batcher *batcher, const struct slice *slice, bool is_part,
-	       struct error *error)
+static bool goes_on(const struct batcher *batcher, const struct slice *slice, bool is_part)
 {
 	const struct batch *batch = &batcher->batch;
 
-	if ((is_part != batcher->holds_parts || slice->run != batch->run ||
-	     slice->command != batch->command || slice->timed != batch->timed) &&
-	    batcher_flush(batcher, error))
+	return is_part == batcher->holds_parts && slice->run == batch->run &&
+	       slice->command == batch->command && slice->timed == batch->timed;
+}
+
+row_mask batcher_ordinary_rows(const struct batcher *batcher, const struct slice *slice)
+{
+	row_mask rows = goes_on(batcher, slice, false) ? rows_between(0, batcher->cells.stride) : 0;
+
+	for (size_t column = 0; column < batcher->layout.columns.count; column++)
+		rows &= batcher->cells.ordinary[column];
+	return rows;
+}
+
+static int add(struct batcher *batcher, const struct slice *slice, bool is_part,
+	       struct error *error)
+{
+	if (!goes_on(batcher, slice, is_part) && batcher_flush(batcher, error))
 		return -1;
 	while (!fill_row(batcher, slice)) {
 		if (batcher_flush(batcher, error))
@@ -100,7 +113,7 @@ static int add(struct batcher *batcher, const struct slice *slice, bool is_part,
 		set_layout(batcher, slice, false);
 	}
 	batcher->holds_parts = is_part;
-	return end_row(batcher, slice, error);
+	return batcher_add_filled(batcher, slice, error);
 }
 
 int batcher_add(struct batcher *batcher, const struct slice *slice, struct error *error)
@@ -141,7 +154,7 @@ int batcher_add_values(struct batcher *batcher, const struct slice *slice, const
 		       struct error *error)
 {
 	batcher->borrowed[batcher->borrowed_count++] = values;
-	return end_row(batcher, slice, error);
+	return batcher_add_filled(batcher, slice, error);
 }
 
 void batcher_free(struct batcher *batcher)

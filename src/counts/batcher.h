@@ -21,6 +21,11 @@ int batcher_add(struct batcher *batcher, const struct slice *slice, struct error
 /* The same for the sink's take_parts(), which it must have. */
 int batcher_add_part(struct batcher *batcher, const struct slice *slice, struct error *error);
 
+/* The rows in which such a slice's ordinary counts need only their value, seconds and share set. */
+row_mask batcher_ordinary_rows(const struct batcher *batcher, const struct slice *slice);
+/* Adds a slice whose counts are there already. */
+int batcher_add_filled(struct batcher *batcher, const struct slice *slice, struct error *error);
+
 /* For a table, whose slices are all like this one but for their values. It comes before them. */
 void batcher_fix_layout(struct batcher *batcher, const struct slice *pattern, bool is_paired);
 /* Adds a slice of that table: one value for each column, NaN for none. They are borrowed. */

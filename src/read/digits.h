@@ -43,6 +43,17 @@ static inline uint64_t find_stops(const char *text, char separator)
 	return ~plain;
 }
 
+static inline bool same_bytes(const char *a, const char *b, size_t length)
+{
+	uint64_t same = 0;
+
+	for (size_t i = 0; i < 32 || i < length; i += 16)
+		same |= (uint64_t)_mm_movemask_epi8(
+				_mm_cmpeq_epi8(bytes_at(a + i), bytes_at(b + i)))
+			<< i;
+	return !(~same << (WINDOW - length));
+}
+
 static inline __m128i digits_of(struct span text)
 {
 	return _mm_and_si128(_mm_xor_si128(bytes_at(span_end(text) - 16), _mm_set1_epi8('0')),
@@ -82,6 +93,11 @@ static inline uint64_t find_stops(const char *text, char separator)
 		stops |= (~plain & EACH_BYTE(0x80)) * 0x0002040810204081ULL >> 56 << i;
 	}
 	return stops;
+}
+
+static inline bool same_bytes(const char *a, const char *b, size_t length)
+{
+	return span_equal((struct span){ a, length }, (struct span){ b, length });
 }
 
 static inline bool one_count(struct span text, double *count)

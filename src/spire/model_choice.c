@@ -84,7 +84,7 @@ static struct model *try_stored(const struct search *search, const struct store 
 {
 	char *path = store_path(store, name);
 	struct error error;
-	struct model *model = model_load_fitted(path, &error);
+	struct model *model = model_load_fitted(path, search->request->jobs, &error);
 
 	if (!model)
 		warnings_add(&search->recording->warnings, "stored-model-unreadable",

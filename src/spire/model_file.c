@@ -5,6 +5,7 @@
 
 #include "base/input.h"
 #include "base/json.h"
+#include "base/threads.h"
 #include "base/utf8.h"
 #include "spire/packed.h"
 
@@ -206,8 +207,56 @@ static int unpack_model(json_t *root, bool wants_training, struct model *model, 
 	return unpack_metrics(root, version > 1, wants_training, model, error);
 }
 
+/* A piece of the first line, between brackets that make it whole. */
+struct piece {
+	const char *before;
+	struct span text;
+	const char *after;
+	json_t *value;
+};
+
+static void *parse_piece(void *context)
+{
+	struct piece *piece = context;
+	size_t length = strlen(piece->before) + piece->text.length + strlen(piece->after);
+	char *whole = xmalloc(length + 1);
+
+	stpcpy(mempcpy(stpcpy(whole, piece->before), piece->text.at, piece->text.length),
+	       piece->after);
+	piece->value = json_loadb(whole, length, 0, NULL);
+	free(whole);
+	return NULL;
+}
+
+/* The line ends with the metrics. Those of its second half are parsed on another thread. */
+static json_t *parse_line(struct span line, unsigned jobs)
+{
+	enum { LEAST_FOR_A_THREAD = 32 << 10 };
+	const char *cut = jobs < 2 || line.length < LEAST_FOR_A_THREAD
+				  ? NULL
+				  : span_find(span_skip(line, line.length / 2), "]]},{\"name\":");
+	struct piece first = { "", line, "}", NULL }, second = { "[", { 0 }, "", NULL };
+	pthread_t thread;
+
+	if (cut)
+		second.text = span_between(cut + strlen("]]},"), span_end(line));
+	if (!cut || !thread_start(&thread, parse_piece, &second)) {
+		parse_piece(&first);
+		return first.value;
+	}
+	first = (struct piece){ "", span_between(line.at, second.text.at - 1), "]}", NULL };
+	parse_piece(&first);
+	pthread_join(thread, NULL);
+	if (json_array_extend(json_object_get(first.value, "metrics"), second.value)) {
+		json_decref(first.value);
+		first.value = NULL;
+	}
+	json_decref(second.value);
+	return first.value;
+}
+
 /* The first line as an object of its own; NULL unless it is laid out as model_save() does. */
-static json_t *read_first_line(struct input *input)
+static json_t *read_first_line(struct input *input, unsigned jobs)
 {
 	enum { STEP = 256 << 10 };
 	struct error ignored;
@@ -222,26 +271,17 @@ static json_t *read_first_line(struct input *input)
 	if (!end || !span_starts(span_between(end, span_end(text)), "\n\"training\":") ||
 	    end == text.at || end[-1] != ',')
 		return NULL;
-
-	size_t length = (size_t)(end - text.at);
-	char *line = memcpy(xmalloc(length), text.at, length);
-
-	line[length - 1] = '}';
-
-	json_t *root = json_loadb(line, length, 0, NULL);
-
-	free(line);
-	return root;
+	return parse_line(span_between(text.at, end - 1), jobs);
 }
 
-static struct model *load(const char *path, bool wants_training, struct error *error)
+static struct model *load(const char *path, bool wants_training, unsigned jobs, struct error *error)
 {
 	struct model *model = model_new();
 	struct input input;
 	json_t *root = NULL;
 
 	if (!input_open(&input, path, NULL, error) &&
-	    (wants_training || !(root = read_first_line(&input))))
+	    (wants_training || !(root = read_first_line(&input, jobs))))
 		root = json_read_input(&input, MAX_MODEL_BYTES, error);
 	input_close(&input);
 	if (!root || unpack_model(root, wants_training, model, error)) {
@@ -257,12 +297,12 @@ static struct model *load(const char *path, bool wants_training, struct error *e
 
 struct model *model_load(const char *path, struct error *error)
 {
-	return load(path, true, error);
+	return load(path, true, 1, error);
 }
 
-struct model *model_load_fitted(const char *path, struct error *error)
+struct model *model_load_fitted(const char *path, unsigned jobs, struct error *error)
 {
-	return load(path, false, error);
+	return load(path, false, jobs, error);
 }
 
 bool model_path_is_taken(const char *path)

@@ -74,7 +74,7 @@ struct courier *courier_new(deliver_fn *deliver, void *context, bool wants_threa
 							  : NULL,
 				  .sent = TURNS_INITIALIZER,
 				  .delivered = TURNS_INITIALIZER };
-	if (wants_thread && pthread_create(&courier->thread, NULL, deliver_parcels, courier)) {
+	if (wants_thread && !thread_start(&courier->thread, deliver_parcels, courier)) {
 		free(courier->parcels);
 		courier->parcels = NULL;
 	}

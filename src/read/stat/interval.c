@@ -140,9 +140,7 @@ size_t interval_add_expected(struct interval *interval, const struct sequel *seq
 	for (; added < count; added++) {
 		const struct sequel *sequel = &sequels[added];
 
-		if (usual[added].is_clock ||
-		    !span_equal((struct span){ sequel->name, sequel->name_length },
-				usual[added].name))
+		if (usual[added].is_clock || !span_equal(sequel_name(sequel), usual[added].name))
 			break;
 		origins[added] = (struct origin){ .run_ns = sequel->run_ns };
 		counts[added] = (struct count){ .value = sequel->value,

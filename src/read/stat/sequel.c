@@ -86,7 +86,8 @@ static inline const char *parse_sequel(const char *at, const char *end, char sep
 	    (unsigned char)((*name.at | 0x20) - 'a') >= 26 || run.at[-1] != separator ||
 	    *span_end(run) != separator || !two_counts(count, run, numbers))
 		return NULL;
-	*sequel = (struct sequel){ numbers[0], numbers[1], name.at, (uint32_t)name.length, 0 };
+	*sequel =
+		(struct sequel){ numbers[0], numbers[1], name.at, (uint16_t)name.length, false, 0 };
 	at = take_share(span_end(run) + 1, &sequel->running);
 	return at && *at == separator ? skip_metric(at + 1, end, separator) : NULL;
 }
@@ -147,6 +148,6 @@ struct row sequel_row(const struct sequel *sequel, double time)
 	row.value = sequel->value;
 	row.run_ns = sequel->run_ns;
 	row.running = sequel->running;
-	row.event = (struct span){ sequel->name, sequel->name_length };
+	row.event = sequel_name(sequel);
 	return row;
 }

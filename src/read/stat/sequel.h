@@ -12,7 +12,8 @@
 struct sequel {
 	double value, run_ns;
 	const char *name;
-	uint32_t name_length;
+	uint16_t name_length;
+	bool ends_repeat; /* of a time stamp: the two intervals before it differ only in numbers */
 	float running;
 };
 
@@ -23,5 +24,15 @@ struct sequel {
  */
 uint32_t sequels_parse(struct chunk *chunk, const char *line, const char **next, char separator);
 struct row sequel_row(const struct sequel *sequel, double time);
+
+static inline struct span sequel_name(const struct sequel *sequel)
+{
+	return (struct span){ sequel->name, sequel->name_length };
+}
+
+static inline bool sequel_is_sliver(const struct sequel *sequel)
+{
+	return is_sliver(sequel->run_ns * 1e-9, sequel->running);
+}
 
 #endif

@@ -8,6 +8,7 @@
 #include "read/number.h"
 #include "read/stat/dialect.h"
 #include "read/stat/interval.h"
+#include "read/stat/repeats.h"
 #include "read/stat/saved_parts.h"
 #include "read/stat/shares.h"
 
@@ -353,10 +354,16 @@ static int take_sequels(struct reader *reader, const struct row *row, struct err
 		if (!sequels[taken].name) {
 			bool goes_on = is_steady(reader, time) && sequels[taken].value > time &&
 				       isnan(reader->torn_fraction);
+			struct repeats repeats = { 0 };
 
 			time = sequels[taken++].value;
-			if (goes_on && start_interval(reader, time, error))
+			if (goes_on && (start_interval(reader, time, error) ||
+					(repeats_emit(&reader->interval, sequels + taken,
+						      row->sequels - taken, &repeats, error))))
 				return -1;
+			time = repeats.sequels ? reader->interval.slice.end : time;
+			taken += repeats.sequels;
+			reader->line += repeats.lines;
 		}
 		if (take_some(reader, sequels + taken, row->sequels - taken, time, &taken, error))
 			return -1;
@@ -437,6 +444,7 @@ static void parse(const void *context, struct chunk *chunk)
 
 			row = (void *)(chunk->items.at + at);
 			row->sequels = sequels;
+			repeats_mark((void *)(row + 1), sequels);
 		} else {
 			next = (const char *)memchr(line, '\n', (size_t)(end - line)) + 1;
 			parse_line(tidy(line, (size_t)(next - 1 - line)), &dialect, row);

@@ -1,0 +1,94 @@
+#include "read/stat/repeats.h"
+
+#include "read/digits.h"
+
+static bool is_alike(const struct sequel *a, const struct sequel *b, size_t count)
+{
+	double a_run = a->run_ns, b_run = b->run_ns;
+
+	for (const struct sequel *end = b + count; b < end; a++, b++) {
+		if (!b->name || a->name_length != b->name_length ||
+		    !same_bytes(a->name, b->name, b->name_length) || sequel_is_sliver(b) ||
+		    (bool)islessgreater(a->run_ns, a_run) != (bool)islessgreater(b->run_ns, b_run))
+			return false;
+		a_run = a->run_ns;
+		b_run = b->run_ns;
+	}
+	return true;
+}
+
+void repeats_mark(struct sequel *sequels, size_t count)
+{
+	size_t start = 0;
+
+	while (start < count && sequels[start++].name)
+		;
+
+	size_t columns = 0;
+
+	while (start + columns < count && sequels[start + columns].name)
+		columns++;
+	for (size_t end = start + 2 * columns + 1; end < count && !sequels[end].name;
+	     end += columns + 1)
+		sequels[end].ends_repeat =
+			is_alike(&sequels[end - 2 * columns - 1], &sequels[end - columns], columns);
+}
+
+/* As interval_flush() would have it. A group is a stretch of equal run times. */
+static bool has_layout(const struct interval *interval, const struct sequel *sequels)
+{
+	const struct layout *layout = &interval->source->batcher->layout;
+	const struct column *columns = layout->columns.at;
+	const struct usual *usual = interval->usual.at;
+
+	for (size_t i = 0; i < layout->columns.count; i++)
+		if (usual[i].is_clock || usual[i].event != columns[i].event ||
+		    columns[i].is_share || !span_equal(sequel_name(&sequels[i]), usual[i].name) ||
+		    sequel_is_sliver(&sequels[i]) ||
+		    (i && (sequels[i].run_ns == sequels[i - 1].run_ns) !=
+				  (columns[i].group == columns[i - 1].group)))
+			return false;
+	return true;
+}
+
+static void fill_row(const struct batcher *batcher, const struct sequel *sequels)
+{
+	const struct cells all = batcher->cells.all;
+	size_t stride = batcher->cells.stride, at = batcher->batch.rows;
+
+	for (const struct sequel *end = sequels + batcher->layout.columns.count; sequels < end;
+	     sequels++, at += stride) {
+		all.value[at] = sequels->value;
+		all.seconds[at] = sequels->run_ns * 1e-9;
+		all.running[at] = sequels->running;
+	}
+}
+
+int repeats_emit(struct interval *interval, const struct sequel *sequels, size_t count,
+		 struct repeats *emitted, struct error *error)
+{
+	struct batcher *batcher = interval->source->batcher;
+	struct slice *slice = &interval->slice;
+	size_t columns = batcher->layout.columns.count;
+	row_mask open = batcher_ordinary_rows(batcher, slice);
+
+	*emitted = (struct repeats){ 0 };
+	if (!open || columns > interval->usual.count || columns >= count ||
+	    !isnan(interval->footer.elapsed) || !isnan(interval->footer.repeats) ||
+	    !has_layout(interval, sequels))
+		return 0;
+	slice->part = NO_PART;
+	for (size_t end = columns;
+	     end < count && !sequels[end].name && sequels[end].value > slice->end &&
+	     (end == columns || sequels[end].ends_repeat) && open >> batcher->batch.rows & 1;
+	     end += columns + 1) {
+		fill_row(batcher, &sequels[end - columns]);
+		if (batcher_add_filled(batcher, slice, error))
+			return -1;
+		*emitted = (struct repeats){ end + 1, emitted->lines + columns };
+		slice->start = slice->end;
+		slice->end = sequels[end].value;
+		slice->interval++;
+	}
+	return 0;
+}

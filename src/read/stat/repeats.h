@@ -1,0 +1,23 @@
+/*
+ * Most intervals of a long recording repeat the one before but for their numbers. Those go from a
+ * chunk's sequels straight into the batch.
+ */
+#ifndef READ_STAT_REPEATS_H
+#define READ_STAT_REPEATS_H
+
+#include "read/stat/interval.h"
+
+struct repeats {
+	size_t sequels, lines;
+};
+
+/* Sets ends_repeat. It is for the thread that parsed them, which has their names in its cache. */
+void repeats_mark(struct sequel *sequels, size_t count);
+/*
+ * The interval has its times and no rows yet, and the sequels begin with its rows. Emits the whole
+ * intervals among them that repeat the last, and gives the interval the times of the next one.
+ */
+int repeats_emit(struct interval *interval, const struct sequel *sequels, size_t count,
+		 struct repeats *emitted, struct error *error);
+
+#endif
