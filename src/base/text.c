@@ -24,14 +24,14 @@ static bool starts_otherwise(const char *pattern, const char *name)
 
 bool text_matches_any(const char *patterns, const char *name)
 {
-	struct span rest = span_of(patterns);
-
-	for (struct span word = span_word(&rest); word.length; word = span_word(&rest)) {
+	for (const char *word = patterns, *end; *word; word = end + (*end == ' ')) {
 		char pattern[128];
 
-		if (starts_otherwise(word.at, name))
+		end = strchrnul(word, ' ');
+		if (end == word || starts_otherwise(word, name))
 			continue;
-		*(char *)mempcpy(pattern, word.at, MIN(word.length, sizeof(pattern) - 1)) = '\0';
+		*(char *)mempcpy(pattern, word, MIN((size_t)(end - word), sizeof(pattern) - 1)) =
+			'\0';
 		if (!fnmatch(pattern, name, FNM_CASEFOLD))
 			return true;
 	}

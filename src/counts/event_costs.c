@@ -5,6 +5,8 @@
  */
 #include "counts/event_costs.h"
 
+#include <pthread.h>
+
 #include "base/memory.h"
 #include "base/span.h"
 #include "counts/event_lookup.h"
@@ -173,21 +175,33 @@ const struct event_cost *event_cost_of(const char *canonical, enum vendor vendor
 	return best && best->each.high > 0 ? best : NULL;
 }
 
+static const struct meaning *meanings_of_costs[ARRAY_SIZE(event_costs)];
+
+static void find_meanings(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(event_costs); i++) {
+		char *name = xstrndup(event_costs[i].names, strcspn(event_costs[i].names, " "));
+
+		meanings_of_costs[i] = meaning_of(name, event_costs[i].vendor);
+		free(name);
+	}
+}
+
 const struct event_cost *event_cost_like(const struct meaning *meaning)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	const struct event_cost *best = NULL;
 
 	if (meaning->role != ROLE_CAUSE || !meaning->topic->what)
 		return NULL;
+	pthread_once(&once, find_meanings);
 	for (const struct event_cost *row = event_costs; row < event_costs + event_cost_count;
 	     row++) {
-		char *name = xstrndup(row->names, strcspn(row->names, " "));
-		const struct meaning *own = meaning_of(name, row->vendor);
+		const struct meaning *own = meanings_of_costs[row - event_costs];
 
 		if (own->topic == meaning->topic && own->measure == meaning->measure &&
 		    (!best || row->each.usual > best->each.usual))
 			best = row;
-		free(name);
 	}
 	return best;
 }

@@ -43,15 +43,27 @@ static inline uint64_t find_stops(const char *text, char separator)
 	return ~plain;
 }
 
+/* How many bytes come before the separator; 16 if that is more. */
+static inline size_t short_cell(const char *text, char separator)
+{
+	return (unsigned)__builtin_ctz((unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(
+					       bytes_at(text), _mm_set1_epi8(separator))) |
+				       1 << 16);
+}
+
+static inline uint64_t same_of_32(const char *a, const char *b)
+{
+	return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes_at(a), bytes_at(b))) |
+	       (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes_at(a + 16), bytes_at(b + 16)))
+		       << 16;
+}
+
+/* Of fewer than WINDOW. */
 static inline bool same_bytes(const char *a, const char *b, size_t length)
 {
-	uint64_t same = 0;
+	uint64_t same = same_of_32(a, b) | (length > 32 ? same_of_32(a + 32, b + 32) << 32 : 0);
 
-	for (size_t i = 0; i < 32 || i < length; i += 16)
-		same |= (uint64_t)_mm_movemask_epi8(
-				_mm_cmpeq_epi8(bytes_at(a + i), bytes_at(b + i)))
-			<< i;
-	return !(~same << (WINDOW - length));
+	return (size_t)__builtin_ctzll(~same | 1ULL << 63) >= length;
 }
 
 static inline __m128i digits_of(struct span text)
@@ -93,6 +105,11 @@ static inline uint64_t find_stops(const char *text, char separator)
 		stops |= (~plain & EACH_BYTE(0x80)) * 0x0002040810204081ULL >> 56 << i;
 	}
 	return stops;
+}
+
+static inline size_t short_cell(const char *text, char separator)
+{
+	return span_cut(&(struct span){ text, 16 }, separator).length;
 }
 
 static inline bool same_bytes(const char *a, const char *b, size_t length)

@@ -1,39 +1,5 @@
 #include "read/stat/repeats.h"
 
-#include "read/digits.h"
-
-static bool is_alike(const struct sequel *a, const struct sequel *b, size_t count)
-{
-	double a_run = a->run_ns, b_run = b->run_ns;
-
-	for (const struct sequel *end = b + count; b < end; a++, b++) {
-		if (!b->name || a->name_length != b->name_length ||
-		    !same_bytes(a->name, b->name, b->name_length) || sequel_is_sliver(b) ||
-		    (bool)islessgreater(a->run_ns, a_run) != (bool)islessgreater(b->run_ns, b_run))
-			return false;
-		a_run = a->run_ns;
-		b_run = b->run_ns;
-	}
-	return true;
-}
-
-void repeats_mark(struct sequel *sequels, size_t count)
-{
-	size_t start = 0;
-
-	while (start < count && sequels[start++].name)
-		;
-
-	size_t columns = 0;
-
-	while (start + columns < count && sequels[start + columns].name)
-		columns++;
-	for (size_t end = start + 2 * columns + 1; end < count && !sequels[end].name;
-	     end += columns + 1)
-		sequels[end].ends_repeat =
-			is_alike(&sequels[end - 2 * columns - 1], &sequels[end - columns], columns);
-}
-
 /* As interval_flush() would have it. A group is a stretch of equal run times. */
 static bool has_layout(const struct interval *interval, const struct sequel *sequels)
 {

@@ -11,8 +11,6 @@ struct repeats {
 	size_t sequels, lines;
 };
 
-/* Sets ends_repeat. It is for the thread that parsed them, which has their names in its cache. */
-void repeats_mark(struct sequel *sequels, size_t count);
 /*
  * The interval has its times and no rows yet, and the sequels begin with its rows. Emits the whole
  * intervals among them that repeat the last, and gives the interval the times of the next one.

@@ -42,33 +42,51 @@ static size_t parse_stamp(const char *line, char separator, double *time)
 }
 
 /* Reads from 0.00 to 100.00, and returns what follows; or NULL. */
-static inline const char *take_share(const char *text, float *running)
+static inline const char *take_share(const char *text, size_t length, float *running)
 {
-	const char *point = text + 3 - (text[2] == '.') - 2 * (ptrdiff_t)(text[1] == '.');
+	const char *point = text + length;
 	/* Three digits, the point as a zero, and two decimals. */
 	uint64_t word = (word_at(point - 5) ^ (EACH_BYTE('0') ^ (uint64_t)('.' ^ '0') << 40)) &
-			word_at(last_bytes_mask((size_t)(point + 3 - text)) + 8);
+			word_at(last_bytes_mask(length + 3) + 8);
 	uint32_t hundredths = (uint32_t)digits_value(word >> 48 << 48 | word << 24 >> 16);
 
 	*running = (float)(hundredths * 1e-4);
-	return non_digits(word) || point == text || *point != '.' || hundredths > 10000 ? NULL
-											: point + 3;
+	return non_digits(word) || *point != '.' || hundredths > 10000 ? NULL : point + 3;
 }
 
 /* The start of the next line, unless this one ends in a top-down share. */
-static const char *skip_metric(const char *at, const char *end, char separator)
+static __attribute__((noinline)) const char *skip_metric(const char *at, const char *end,
+							 char separator)
 {
-	if (at[0] == separator && at[1] == '\n')
-		return at + 2;
-
 	struct span unit = span_between(at, memchr(at, '\n', (size_t)(end - at)));
 
 	span_cut(&unit, separator);
 	return span_starts(unit, "%") || span_starts(unit, "percent") ? NULL : span_end(unit) + 1;
 }
 
-static inline const char *parse_sequel(const char *at, const char *end, char separator,
-				       struct sequel *sequel)
+/* The count ends before the sequel's name, whose lengths are set. Returns the next line, or NULL.
+ */
+static inline __attribute__((always_inline)) const char *
+take_numbers(struct span count, const char *end, char separator, struct sequel *sequel)
+{
+	struct span run = { sequel->name + sequel->name_length + 1, sequel->run_length };
+	double numbers[2];
+
+	if (count.length - 1 >= MOST_DIGITS || *span_end(run) != separator ||
+	    !two_counts(count, run, numbers))
+		return NULL;
+	sequel->value = numbers[0];
+	sequel->run_ns = numbers[1];
+
+	const char *at = take_share(span_end(run) + 1, sequel->share_length, &sequel->running);
+
+	if (!at || *at != separator)
+		return NULL;
+	return at[1] == separator && at[2] == '\n' ? at + 3 : skip_metric(at + 1, end, separator);
+}
+
+static const char *parse_sequel(const char *at, const char *end, char separator,
+				struct sequel *sequel)
 {
 	uint64_t first = find_stops(at, separator), second = first & (first - 1),
 		 third = second & (second - 1), fourth = third & (third - 1);
@@ -79,30 +97,68 @@ static inline const char *parse_sequel(const char *at, const char *end, char sep
 	struct span count = { at, (unsigned)__builtin_ctzll(first) },
 		    name = span_between(span_end(count) + 2, at + (unsigned)__builtin_ctzll(third)),
 		    run = span_between(span_end(name) + 1, at + (unsigned)__builtin_ctzll(fourth));
-	double numbers[2];
+	const char *share = span_end(run) + 1;
 
-	if (count.length - 1 >= MOST_DIGITS || run.length - 1 >= MOST_DIGITS ||
-	    name.at[-2] != separator || name.at[-1] != separator ||
-	    (unsigned char)((*name.at | 0x20) - 'a') >= 26 || run.at[-1] != separator ||
-	    *span_end(run) != separator || !two_counts(count, run, numbers))
+	if (run.length - 1 >= MOST_DIGITS || name.at[-2] != separator || name.at[-1] != separator ||
+	    (unsigned char)((*name.at | 0x20) - 'a') >= 26 || run.at[-1] != separator)
 		return NULL;
-	*sequel =
-		(struct sequel){ numbers[0], numbers[1], name.at, (uint16_t)name.length, false, 0 };
-	at = take_share(span_end(run) + 1, &sequel->running);
-	return at && *at == separator ? skip_metric(at + 1, end, separator) : NULL;
+	*sequel = (struct sequel){ .name = name.at,
+				   .name_length = (uint8_t)name.length,
+				   .run_length = (uint8_t)run.length,
+				   .share_length = (uint8_t)(1 + (share[1] != '.') *
+									 (1 + (share[2] != '.'))) };
+	return take_numbers(count, end, separator, sequel);
 }
 
-/* Those of one interval. Returns the line after them. */
+/* With the name and the widths of an earlier one, only the end of its count must be sought. */
+static inline const char *parse_like(const struct sequel *model, const char *at, const char *end,
+				     char separator, struct sequel *sequel)
+{
+	struct span count = { at, short_cell(at, separator) };
+
+	if (!same_bytes(span_end(count), model->name - 2, model->name_length + 3U))
+		return NULL;
+	*sequel = *model;
+	sequel->name = span_end(count) + 2;
+	return take_numbers(count, end, separator, sequel);
+}
+
+static inline bool starts_group(const struct sequel *sequel)
+{
+	return islessgreater(sequel->run_ns, sequel[-1].run_ns);
+}
+
+/*
+ * Those of one interval, and a time stamp after them. before is the last interval's first, if that
+ * is whole, or else NULL. Returns the line after them.
+ */
 static __attribute__((noinline)) const char *parse_stamped(const char *at, const char *end,
 							   struct stamp stamp, char separator,
+							   const struct sequel *before,
 							   struct sequel **sequels)
 {
 	struct sequel *sequel = *sequels;
+	bool repeats = before;
+	const char *after;
 
-	for (const char *after; at < end && has_stamp(at, &stamp) &&
-				(after = parse_sequel(at + stamp.length, end, separator, sequel));
-	     at = after)
-		sequel++;
+	for (; before && before->name && at < end && has_stamp(at, &stamp);
+	     at = after, sequel++, before++) {
+		after = parse_like(before, at + stamp.length, end, separator, sequel);
+		if (!after) {
+			after = parse_sequel(at + stamp.length, end, separator, sequel);
+			if (!after)
+				break;
+			repeats &= span_equal(sequel_name(sequel), sequel_name(before));
+		}
+		repeats &=
+			starts_group(sequel) == starts_group(before) && !sequel_is_sliver(sequel);
+	}
+	repeats = repeats && !before->name;
+	for (; at < end && has_stamp(at, &stamp) &&
+	       (after = parse_sequel(at + stamp.length, end, separator, sequel));
+	     at = after, sequel++)
+		repeats = false;
+	*sequel = (struct sequel){ .ends_repeat = repeats };
 	*sequels = sequel;
 	return at;
 }
@@ -122,11 +178,12 @@ uint32_t sequels_parse(struct chunk *chunk, const char *line, const char **next,
 
 	struct sequel *first = (void *)(chunk->items.at + chunk->items.count), *sequel = first;
 
-	for (; length; stamps++) {
+	for (const struct sequel *before = NULL; length; stamps++) {
 		struct stamp stamp = stamp_of(line, length);
+		const struct sequel *start = sequel;
 
-		at = parse_stamped(at, end, stamp, separator, &sequel);
-		*sequel = (struct sequel){ 0 };
+		at = parse_stamped(at, end, stamp, separator, before, &sequel);
+		before = stamps ? start : NULL;
 		length = has_stamp(at, &stamp) ? 0 : parse_stamp(at, separator, &sequel->value);
 		line = at;
 		sequel++;

@@ -12,8 +12,9 @@
 struct sequel {
 	double value, run_ns;
 	const char *name;
-	uint16_t name_length;
-	bool ends_repeat; /* of a time stamp: the two intervals before it differ only in numbers */
+	uint8_t name_length, run_length, share_length; /* the last is up to the point */
+	bool ends_repeat; /* of a time stamp: the interval before it has the names and groups of the
+			     one before that, and no sliver */
 	float running;
 };
 

@@ -444,7 +444,6 @@ static void parse(const void *context, struct chunk *chunk)
 
 			row = (void *)(chunk->items.at + at);
 			row->sequels = sequels;
-			repeats_mark((void *)(row + 1), sequels);
 		} else {
 			next = (const char *)memchr(line, '\n', (size_t)(end - line)) + 1;
 			parse_line(tidy(line, (size_t)(next - 1 - line)), &dialect, row);
