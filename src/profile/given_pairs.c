@@ -39,6 +39,25 @@ static void rate_rows(const struct pmu *pmu, struct paired *paired, const struct
 	add_mean_count(paired, pmu->work, paired->work, cell_store_column(means, first + 1));
 }
 
+/* Those with all three cells. Mostly all are, which one sum tells, in a form that is vectorized. */
+static row_mask whole_rows(const struct event_samples *samples, size_t count)
+{
+	double sums[2] = { 0 };
+	row_mask rows = 0;
+
+	for (size_t row = 0; count == BATCH_ROWS && row < BATCH_ROWS; row += 2)
+		for (size_t lane = 0; lane < 2; lane++)
+			sums[lane] += samples->time[row + lane] + samples->work[row + lane] +
+				      samples->metric[row + lane];
+	if (count == BATCH_ROWS && !isnan(sums[0] + sums[1]))
+		return rows_between(0, count);
+	for (size_t row = 0; row < count; row++)
+		rows |= (row_mask)!isnan(samples->time[row] + samples->work[row] +
+					 samples->metric[row])
+			<< row;
+	return rows;
+}
+
 void pair_as_given(struct bases *bases, struct paired *paired, const struct cell_store *means)
 {
 	const struct batch *batch = paired->batch;
@@ -54,10 +73,7 @@ void pair_as_given(struct bases *bases, struct paired *paired, const struct cell
 
 		if (bases->uses.at[samples.event].pmu != paired->pmu)
 			continue;
-		for (size_t row = 0; row < batch->rows; row++)
-			samples.rows |= (row_mask)!isnan(samples.time[row] + samples.work[row] +
-							 samples.metric[row])
-					<< row;
+		samples.rows = whole_rows(&samples, batch->rows);
 		if (!samples.rows)
 			continue;
 		bases_name(bases, paired->pmu, columns[first].event, columns[first + 1].event);

@@ -1,6 +1,8 @@
 #include "profile/profile.h"
 
 enum { STATISTICS_BLOCKS = 128, TIMELINE_BLOCKS = 2048 };
+/* A block has sums for each event, and beyond this they would take much of a report's time. */
+enum { MANY_EVENTS = 256 };
 
 void profile_init(struct profile *profile, const struct recording *recording,
 		  const struct profile_options *options)
@@ -30,11 +32,14 @@ void profile_free(struct profile *profile)
 static int pair(struct profile *profile, const struct batch *batch, bool of_parts,
 		struct error *error)
 {
+	size_t blocks = profile->recording->events.count > MANY_EVENTS ? STATISTICS_BLOCKS / 2
+								       : STATISTICS_BLOCKS;
+
 	if (pairing_pair(&profile->pairing, batch, of_parts, error))
 		return -1;
 	while (profile->pmus.count < profile->pairing.bases.pmus.count)
 		*APPEND(profile->pmus) =
-			(struct pmu_profile){ .blocks.most_blocks = STATISTICS_BLOCKS,
+			(struct pmu_profile){ .blocks.most_blocks = blocks,
 					      .timeline.most_blocks = TIMELINE_BLOCKS };
 	return 0;
 }
