@@ -20,6 +20,12 @@ struct census {
 
 struct span table_cell_next(struct span *line, char separator)
 {
+	struct span digits = { line->at, span_digits(*line) };
+
+	if (separator != ' ' && digits.length < line->length && *span_end(digits) == separator) {
+		*line = span_skip(*line, digits.length + 1);
+		return digits;
+	}
 	if (separator != ' ')
 		return field_next(line, (struct span){ &separator, 1 });
 

@@ -168,9 +168,16 @@ struct file_queue {
 	struct error *error;
 };
 
-static void add_to_sum(struct file_queue *queue, const char *path, const struct model *model,
+static void add_to_sum(struct file_queue *queue, const char *path, struct model **own,
 		       struct error *error)
 {
+	struct model *model = *own;
+
+	if (model && !queue->sum) {
+		queue->sum = model;
+		*own = NULL;
+		return;
+	}
 	if (model && !model_merge(queue->sum, model, error))
 		return;
 	if (model)
@@ -197,7 +204,7 @@ static void train_some(void *context)
 		turn_await(&queue->turns, i);
 		if (!queue->failed) {
 			queue->sink->show(queue->sink->context, queue->paths[i], &warnings);
-			add_to_sum(queue, queue->paths[i], model, &error);
+			add_to_sum(queue, queue->paths[i], &model, &error);
 		}
 		turn_end(&queue->turns);
 		model_free(model);
@@ -208,8 +215,8 @@ static void train_some(void *context)
 struct model *train_files(char *const *paths, size_t count, const struct read_options *options,
 			  const struct warning_sink *sink, struct error *error)
 {
-	struct file_queue queue = { paths,	 count, *options, sink, 0, TURNS_INITIALIZER,
-				    model_new(), false, error };
+	struct file_queue queue = { paths, count, *options, sink, 0, TURNS_INITIALIZER,
+				    NULL,  false, error };
 	unsigned threads = (unsigned)MAX(MIN(options->jobs, count), 1);
 
 	queue.options.jobs = options->jobs / threads;
