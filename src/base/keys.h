@@ -7,7 +7,7 @@
 struct keys {
 	uint64_t *at; /* by number */
 	size_t count, room;
-	uint32_t *slots; /* number + 1 */
+	uint32_t *slots; /* number + 1, and above that the high bits of the hash */
 	size_t slot_count;
 };
 

@@ -32,14 +32,6 @@ const struct binary *binary_at(const struct binaries *binaries, uint64_t address
 		       : NULL;
 }
 
-uint64_t binary_address(const struct binary *binary, uint64_t offset)
-{
-	EACH (segment, binary->segments)
-		if (offset - segment->offset < segment->size)
-			return offset - segment->offset + segment->address;
-	return 0;
-}
-
 uint64_t binary_offset(const struct binary *binary, uint64_t address)
 {
 	EACH (segment, binary->segments)

@@ -61,7 +61,14 @@ void binaries_free(struct binaries *binaries);
 const struct binary *binary_at(const struct binaries *binaries, uint64_t address);
 
 /* From an offset in the file to a made-up address, and back. 0 if nothing is loaded there. */
-uint64_t binary_address(const struct binary *binary, uint64_t offset);
+static inline uint64_t binary_address(const struct binary *binary, uint64_t offset)
+{
+	EACH (segment, binary->segments)
+		if (offset - segment->offset < segment->size)
+			return offset - segment->offset + segment->address;
+	return 0;
+}
+
 uint64_t binary_offset(const struct binary *binary, uint64_t address);
 /* The file's bytes at a made-up address, or NULL if it has not that many. */
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count);

@@ -78,48 +78,29 @@ uint32_t code_locate_in_file(struct code *code, const struct module *module, uin
 			    module->number);
 }
 
-static __attribute__((noinline)) uint32_t locate_by_symbol(struct code *code, struct module *module,
-							   uint64_t offset, struct rough *known,
-							   uint32_t tag)
+uint32_t code_locate_by_symbol(struct code *code, struct module *module, uint64_t offset,
+			       struct code_stretch *stretch)
 {
 	if (!module_is_rough(module, &code->binaries))
 		return code_locate_in_file(code, module, offset);
 	if (!module->binary)
 		return code_locate_in_file(code, module, NO_PLACE);
+	if (!module->stretches.at)
+		stretches_cut(&module->stretches, &module->table);
 
-	struct symbol_reach reach =
-		symbol_table_reach(&module->table, binary_address(module->binary, offset));
-	struct symbol *symbol = reach.symbol;
+	struct symbol *symbol =
+		symbol_table_find(&module->table, binary_address(module->binary, offset));
+	uint32_t location = code_locate_in_file(
+		code, module, symbol ? binary_offset(module->binary, symbol->start) : NO_PLACE);
 
-	if (symbol && !symbol->location)
-		symbol->location = code_locate_in_file(
-			code, module, binary_offset(module->binary, symbol->start));
-
-	uint32_t location = symbol ? symbol->location : code_locate_in_file(code, module, NO_PLACE);
-	uint64_t byte = offset % GRAIN_BYTES;
-
-	if (!(location >> ROUGH_LOCATION_BITS))
-		*known = (struct rough){ tag, location & 0xffffff,
-					 (byte - MIN(reach.before, byte)) & 15,
-					 (byte + MIN(reach.after, GRAIN_BYTES - 1 - byte)) & 15 };
+	if (stretch)
+		stretch->number = location;
 	return location;
-}
-
-uint32_t code_locate_roughly(struct code *code, struct module *module, uint64_t offset)
-{
-	uint64_t grain = offset / GRAIN_BYTES, byte = offset % GRAIN_BYTES;
-	struct rough *known = code_rough_slot(code, module->number, offset);
-	uint32_t tag = offset >> 32 ? 0 : module->number << 12 | (uint32_t)(grain >> ROUGH_BITS);
-
-	return tag && known->tag == tag && byte >= known->first && byte <= known->last
-		       ? known->location
-		       : locate_by_symbol(code, module, offset, known, tag);
 }
 
 void code_init(struct code *code, struct symbol_search search)
 {
-	*code = (struct code){ .binaries.search = search,
-			       .roughs = xcalloc(1U << ROUGH_BITS, sizeof(struct rough)) };
+	*code = (struct code){ .binaries.search = search };
 	code_locate_in_file(code, code_module(code, span_of(UNKNOWN_MODULE), span_of("")),
 			    NO_PLACE);
 	code_locate_in_file(code, code_module(code, span_of(KERNEL_MODULE), span_of("")), NO_PLACE);
@@ -387,7 +368,6 @@ void code_free(struct code *code)
 	free(code->functions.at);
 	free(code->indexed_functions.at);
 	free(code->locations.at);
-	free(code->roughs);
 	free(code->key.at);
 	free(code->debug_frames.at);
 	keys_free(&code->location_index);

@@ -56,15 +56,6 @@ struct named_location {
 	}) frames;
 };
 
-/* Functions mostly begin at a multiple of a grain. */
-enum { GRAIN_BYTES = 16, ROUGH_BITS = 16, ROUGH_LOCATION_BITS = 24 };
-
-/* The location of some bytes of a recent grain, in a file without lines. */
-struct rough {
-	uint32_t tag; /* the module, and what the slot does not tell of the offset; 0 for none */
-	uint32_t location : ROUGH_LOCATION_BITS, first : 4, last : 4;
-};
-
 struct code {
 	struct binaries binaries;
 	VECTOR(struct module *) modules;
@@ -74,7 +65,6 @@ struct code {
 	VECTOR(uint32_t) indexed_functions;
 	VECTOR(struct location) locations;
 	struct keys location_index; /* module and place */
-	struct rough *roughs;
 	uint32_t kernel_places; /* its symbols are numbered as they are found */
 	struct names named_index;
 	VECTOR(char) key;
@@ -100,8 +90,9 @@ void code_free(struct code *code);
 /* build tells files of one path apart, and may be empty. */
 struct module *code_module(struct code *code, struct span path, struct span build);
 uint32_t code_locate_in_file(struct code *code, const struct module *module, uint64_t offset);
-/* In a file without lines, all offsets in a function are one location. */
-uint32_t code_locate_roughly(struct code *code, struct module *module, uint64_t offset);
+/* The long way of code_locate_roughly(). The offset's stretch, unless NULL, gets the result. */
+uint32_t code_locate_by_symbol(struct code *code, struct module *module, uint64_t offset,
+			       struct code_stretch *stretch);
 /* All addresses of one of its functions are one location. The module may be a loadable one. */
 uint32_t code_locate_in_kernel(struct code *code, const struct module *module, uint64_t address);
 uint32_t code_locate_by_names(struct code *code, const struct named_location *named);
@@ -115,10 +106,17 @@ const char *code_signature(struct code *code, uint32_t function);
 /* For the location of a call: the start of the function that it calls, or NO_NAME. */
 uint32_t code_callee(struct code *code, uint32_t location);
 
-static inline struct rough *code_rough_slot(const struct code *code, uint32_t module,
-					    uint64_t offset)
+/* In a file without lines, all offsets in a function are one location. */
+static inline uint32_t code_locate_roughly(struct code *code, struct module *module,
+					   uint64_t offset)
 {
-	return &code->roughs[(offset / GRAIN_BYTES + hash_mix(0, module)) % (1U << ROUGH_BITS)];
+	struct code_stretch *known =
+		module->stretches.size
+			? stretch_at(&module->stretches, binary_address(module->binary, offset))
+			: NULL;
+
+	return known && known->number ? known->number
+				      : code_locate_by_symbol(code, module, offset, known);
 }
 
 static inline uint32_t code_function_number(struct code *code, uint32_t location)

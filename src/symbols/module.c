@@ -141,6 +141,7 @@ void module_drop_source(struct module *module)
 void module_free(struct module *module)
 {
 	symbol_table_free(&module->table);
+	stretches_free(&module->stretches);
 	kallsyms_free(&module->kallsyms);
 	debug_info_free(module->debug_info);
 	free(module);

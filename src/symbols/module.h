@@ -5,6 +5,7 @@
 
 #include "symbols/dwarf.h"
 #include "symbols/owner.h"
+#include "symbols/stretches.h"
 #include "symbols/symbol_lists.h"
 
 #define KERNEL_MODULE "[kernel.kallsyms]"
@@ -26,7 +27,8 @@ struct module {
 	enum module_state state;
 	struct binary *binary;
 	struct symbol_table table;
-	struct kallsyms kallsyms; /* in the place of that, for the kernel */
+	struct stretches stretches; /* of that, where it is rough */
+	struct kallsyms kallsyms; /* in the place of the table, for the kernel */
 	struct debug_info *debug_info;
 	bool has_table, lacks_lines;
 	bool has_sought_debug_info; /* or is not worth it */

@@ -140,23 +140,6 @@ struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t addr
 	return symbol && address - symbol->start < symbol->size ? symbol : NULL;
 }
 
-struct symbol_reach symbol_table_reach(const struct symbol_table *table, uint64_t address)
-{
-	struct symbol *symbol = symbol_before(table, address);
-
-	if (!symbol)
-		return (struct symbol_reach){ 0 };
-
-	uint64_t within = address - symbol->start,
-		 to_next = symbol == &LAST(table->symbols) ? UINT64_MAX
-							   : symbol[1].start - address - 1;
-
-	return within < symbol->size
-		       ? (struct symbol_reach){ symbol, within,
-						MIN(symbol->size - within - 1, to_next) }
-		       : (struct symbol_reach){ NULL, within - symbol->size, to_next };
-}
-
 void symbol_table_free(struct symbol_table *table)
 {
 	free(table->symbols.at);

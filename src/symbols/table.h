@@ -27,17 +27,10 @@ struct symbol_table {
 	char *text; /* that the names point into, unless that is a mapped file */
 };
 
-/* The symbol at an address, or NULL; and how many bytes before it and after it have the same. */
-struct symbol_reach {
-	struct symbol *symbol;
-	uint64_t before, after;
-};
-
 /* Call before the first search. Of several names for one address it keeps the one that perf would.
  */
 void symbol_table_finish(struct symbol_table *table);
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
-struct symbol_reach symbol_table_reach(const struct symbol_table *table, uint64_t address);
 void symbol_table_free(struct symbol_table *table);
 
 /* Paths come from recordings, so anything but a regular file gives -1. */

@@ -31,37 +31,23 @@ static struct process process_of(struct machine *machine, uint32_t pid)
 /* A sample that is not known by its addresses. */
 struct stranger {
 	const struct bundled *sample;
-	const struct map *map; /* of its own address, in user mode; or NULL */
 	uint64_t by_addresses, by_places;
 };
 
-static inline void find_map(const struct stacks *stacks, struct process *process,
-			    struct stranger *stranger)
-{
-	uint64_t address = stranger->sample->address;
-	const struct map *map = process->recent;
-
-	if (!map || address - map->start >= map->end - map->start)
-		map = maps_find(process->maps, address);
-	stranger->map = map;
-	if (!map)
-		return;
-	process->recent = map;
-	__builtin_prefetch(code_rough_slot(stacks->sampler->machine.code, map->module,
-					   address - map->start + map->offset));
-}
-
-static inline uint32_t leaf_of(struct stacks *stacks, const struct stranger *stranger)
+static inline uint32_t leaf_of(struct stacks *stacks, struct process *process,
+			       const struct bundled *sample)
 {
 	struct code *code = stacks->sampler->machine.code;
-	const struct bundled *sample = stranger->sample;
-	const struct map *map = stranger->map;
+	const struct map *map = process->recent;
 
 	if (sample->in_kernel || sample->pid == KERNEL_PID)
 		return stacks_locate_in_kernel(stacks, sample->address);
-	return map ? code_locate_roughly(code, code->modules.at[map->module],
-					 sample->address - map->start + map->offset)
-		   : UNKNOWN_LOCATION;
+	if ((!map || sample->address - map->start >= map->end - map->start) &&
+	    !(map = maps_find(process->maps, sample->address)))
+		return UNKNOWN_LOCATION;
+	process->recent = map;
+	return code_locate_roughly(code, code->modules.at[map->module],
+				   sample->address - map->start + map->offset);
 }
 
 static inline uint64_t place_of(const struct maps *maps, uint64_t address)
@@ -103,14 +89,14 @@ static inline uint64_t key_of_chain(const struct process *process, const struct 
 }
 
 /* Samples of the same key have the same stack, in whichever process they are. */
-static inline uint64_t key_by_places(struct stacks *stacks, const struct process *process,
+static inline uint64_t key_by_places(struct stacks *stacks, struct process *process,
 				     const struct stranger *stranger)
 {
 	const struct bundled *sample = stranger->sample;
 	uint32_t kind = (uint32_t)(sample->column << 2 | sample->in_kernel << 1 | !sample->address);
 
 	return hash_mix(key_of_chain(process, sample),
-			key_of_pair(leaf_of(stacks, stranger), kind)) |
+			key_of_pair(leaf_of(stacks, process, sample), kind)) |
 	       1;
 }
 
@@ -154,8 +140,6 @@ static struct charged *place_slot(const struct stacks *stacks, uint64_t key)
 static void charge_strangers(struct stacks *stacks, struct process *process, struct stranger *first,
 			     const struct stranger *end)
 {
-	for (struct stranger *each = first; each < end; each++)
-		find_map(stacks, process, each);
 	for (struct stranger *each = first; each < end; each++) {
 		each->by_places = key_by_places(stacks, process, each);
 		__builtin_prefetch(place_slot(stacks, each->by_places));
@@ -195,7 +179,7 @@ void chains_charge(struct stacks *stacks, const struct bundled *sample, const st
 				weight_add(&stacks->sampler->calls->weights.at[known->weight],
 					   sample->value);
 			else
-				*next++ = (struct stranger){ sample, NULL, key, 0 };
+				*next++ = (struct stranger){ sample, key, 0 };
 		}
 		charge_strangers(stacks, &process, strangers, next);
 	}
