@@ -34,25 +34,34 @@ struct stranger {
 	uint64_t by_addresses, by_places;
 };
 
+static inline const struct map *map_at(const struct process *process, uint64_t address)
+{
+	const struct map *map = process->recent;
+
+	return map && address - map->start < map->end - map->start
+		       ? map
+		       : maps_find(process->maps, address);
+}
+
 static inline uint32_t leaf_of(struct stacks *stacks, struct process *process,
 			       const struct bundled *sample)
 {
-	struct code *code = stacks->sampler->machine.code;
-	const struct map *map = process->recent;
-
 	if (sample->in_kernel || sample->pid == KERNEL_PID)
 		return stacks_locate_in_kernel(stacks, sample->address);
-	if ((!map || sample->address - map->start >= map->end - map->start) &&
-	    !(map = maps_find(process->maps, sample->address)))
+
+	struct code *code = stacks->sampler->machine.code;
+	const struct map *map = map_at(process, sample->address);
+
+	if (!map)
 		return UNKNOWN_LOCATION;
 	process->recent = map;
 	return code_locate_roughly(code, code->modules.at[map->module],
 				   sample->address - map->start + map->offset);
 }
 
-static inline uint64_t place_of(const struct maps *maps, uint64_t address)
+static inline uint64_t place_of(const struct process *process, uint64_t address)
 {
-	const struct map *map = maps_find(maps, address);
+	const struct map *map = map_at(process, address);
 
 	return map ? hash_mix((uint64_t)(map->module + 1) << PLACE_BITS,
 			      address - map->start + map->offset)
@@ -78,7 +87,7 @@ static inline uint64_t key_of_chain(const struct process *process, const struct 
 		bool is_mark = word >= (uint64_t)PERF_CONTEXT_MAX;
 		uint64_t place = is_mark || in_kernel || sample->pid == KERNEL_PID
 					 ? hash_mix(1, word)
-					 : place_of(process->maps, word - !is_first);
+					 : place_of(process, word - !is_first);
 
 		key = place == IS_UNMAPPED && last == IS_UNMAPPED ? key : hash_mix(key, place);
 		in_kernel = is_mark ? word == (uint64_t)PERF_CONTEXT_KERNEL : in_kernel;
@@ -140,10 +149,14 @@ static struct charged *place_slot(const struct stacks *stacks, uint64_t key)
 static void charge_strangers(struct stacks *stacks, struct process *process, struct stranger *first,
 			     const struct stranger *end)
 {
+	const struct weight *weights = stacks->sampler->calls->weights.at;
+
 	for (struct stranger *each = first; each < end; each++) {
 		each->by_places = key_by_places(stacks, process, each);
 		__builtin_prefetch(place_slot(stacks, each->by_places));
 	}
+	for (const struct stranger *each = first; each < end && weights; each++)
+		__builtin_prefetch(&weights[place_slot(stacks, each->by_places)->weight], 1);
 	for (const struct stranger *each = first; each < end; each++) {
 		struct charged *known = place_slot(stacks, each->by_places);
 		uint32_t weight = known->key == each->by_places ? known->weight
