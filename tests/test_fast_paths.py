@@ -30,6 +30,32 @@ class Rows(Case):
                     expected.get(name, []).append((counts["cycles"], counts["instructions"], count))
             self.assertEqual(self.samples(self.write("rows.csv", "\n".join(lines) + "\n")), expected)
 
+    def test_intervals_that_nearly_repeat(self):
+        """An empty line after each row keeps it off the short way."""
+        chance, totals, lines, time = random.Random(9), collections.Counter(), [], 0
+        names = ["cycles", "instructions", "a", "b", "cycles", "instructions", "x" * 31 + "c", "x" * 31 + "d"]
+        for _ in range(6000):
+            rows = [[chance.randrange(10**7, 10**9), name, 40_000_000 + i // 4, "40.00"] for i, name in enumerate(names)]
+            change, place = chance.randrange(150), chance.choice([2, 6])
+            time = 1 if change == 0 and chance.random() < 0.1 else time + 1
+            if change == 1:
+                rows[place][1], rows[place + 1][1] = rows[place + 1][1], rows[place][1]
+            elif change == 2:
+                del rows[place:]
+            elif change in (3, 4, 5):
+                rows[place][2:] = [(39_000_000, "39.00"), (400_000, "0.40"), (100_000_000, "100.00")][change - 3]
+            elif change == 6:
+                rows[place][0] = "<not counted>"
+            for count, name, run, share in rows:
+                lines.append(f"{time / 10:16.9f},{count},,{name},{run},{share},,\n")
+                totals[name] += count if isinstance(count, int) and name not in names[:2] else 0
+        found = []
+        for end in "", "\n":
+            path = self.write("rows.csv", end.join(lines))
+            found.append((self.samples(path), self.workload(path)["events"], self.spire(path, "--by", "interval").out))
+        self.assertTrue(found[0] == found[1])
+        self.assertEqual({row["name"]: row["total"] for row in found[0][1] if totals[row["name"]]}, +totals)
+
     def test_shares_of_every_length(self):
         for share in ["0.00", "0.07", "9.99", "10.00", "57.31", "100.00"]:
             text = "".join(f"{second}.000000000,5,,{name},9000000,{share},,\n" for second in [1, 2] for name in "abc")
@@ -65,7 +91,7 @@ class Rows(Case):
     def test_many_metrics_give_the_same_on_any_number_of_threads(self):
         chance = random.Random(5)
         self.write("wide.csv", stat_csv([{"cycles": 10**9, "instructions": chance.randrange(1, 3 * 10**9)} |
-                                         {f"m{i}": chance.choice([0] + [chance.randrange(10**7)] * 200) for i in range(70)} for _ in range(700)]))
+                                         {f"m{i}": chance.choice([0] + [chance.randrange(10**7)] * 200) for i in range(130)} for _ in range(400)]))
         results = set()
         for jobs in 1, 2, 7:
             self.spire("train", "model.json", "wide.csv", "-j", jobs)

@@ -2,10 +2,11 @@
 import re
 import shutil
 import unittest
+from pathlib import Path
 
 import agreement
 import perf_data_writer as data
-from harness import CASES, DATA, PROGRAM, SHARED, TESTS, Case, by_name, codes, needs_feature, needs_perf, needs_shared, unpacked
+from harness import CASES, DATA, PROGRAM, SHARED, TESTS, Case, by_name, codes, needs_feature, needs_perf, needs_plain_build, needs_shared, unpacked
 from hot_case import FIELDS, HotCase, shares
 
 CALL_STACK, HAS_INDEX = 1 << 11, 1 << 17
@@ -158,6 +159,20 @@ class Recorded(HotCase):
                 callers = self.workload("perf.data", "--by", "function")["parts"][0]["callers"]
                 self.assertEqual([caller["function"] for caller in callers], ["often", "seldom"])
                 self.assertAlmostEqual(callers[0]["share"], 0.75, delta=0.1)
+
+    @needs_plain_build
+    def test_a_packed_debug_file_gives_frames_and_lines_and_is_not_unpacked_whole(self):
+        self.compile("-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
+        self.write("zeros", bytes(100 << 20))
+        self.run_tool("objcopy", "--only-keep-debug", "hot", "plain.debug")
+        self.run_tool("objcopy", "--add-section", ".debug_macro=zeros", "plain.debug")
+        self.run_tool("objcopy", "--compress-debug-sections", "plain.debug", "hot.debug")
+        self.run_tool("objcopy", "--strip-all", "--add-gnu-debuglink=hot.debug", "hot")
+        self.record("-N", "--call-graph", "dwarf")
+        workload = self.workload("perf.data", "--by", "function")
+        self.assertEqual([caller["function"] for caller in workload["parts"][0]["callers"]], ["often", "seldom"])
+        self.assertEqual(Path(workload["hotspots"][0]["file"]).name, "hot.c")
+        self.assertLess(self.peak_megabytes("perf.data", "--format", "folded"), 90)
 
     def test_stacks_that_are_cut_are_counted(self):
         for size, is_cut in [(8192, True), (32768, False)]:

@@ -219,6 +219,10 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 	samplers_drain(&profiler->samplers);
 	scale(profiler, whole, charged);
 	add_warnings(profiler, &recording->warnings);
+	/* Reading debug files is when it needs the most memory. */
+	samplers_close(&profiler->samplers);
+	live_stacks_free(&profiler->live);
+	profiler->live = (struct live_stacks){ 0 };
 	if (!profiler->calls->weights.count)
 		return 0;
 	if (name_columns(profiler->calls, recording, error))

@@ -181,7 +181,7 @@ static int open_cached_debug_file(const struct finder *finder, Dwfl_Module *modu
 	return fd;
 }
 
-static bool has_servers(void)
+bool binaries_have_servers(void)
 {
 	const char *servers = getenv("DEBUGINFOD_URLS");
 
@@ -219,7 +219,7 @@ static int find_debuginfo(Dwfl_Module *module, void **context, const char *name,
 
 	/* Where the standard search finds nothing, it loads curl, for a quarter of a short run. */
 	bool is_first = debug_bias == (Dwarf_Addr)-1,
-	     goes_by_id = is_first && !has_servers() && file_name &&
+	     goes_by_id = is_first && !binaries_have_servers() && file_name &&
 			  !linked_file_exists(*context, file_name, link);
 	int fd = (goes_by_id ? dwfl_build_id_find_debuginfo : dwfl_standard_find_debuginfo)(
 		module, context, name, base, file_name, link, checksum, debug_name);
@@ -287,7 +287,7 @@ struct binary *binary_open(struct binaries *binaries, const struct binary_reques
 	if (!binaries->dwfl)
 		start(binaries);
 	binaries->finder->found = search_elf(binaries->finder, request, is_other_build);
-	return binaries->finder->found || (request->build_id->size && has_servers())
+	return binaries->finder->found || (request->build_id->size && binaries_have_servers())
 		       ? report(binaries, request)
 		       : NULL;
 }

@@ -57,6 +57,8 @@ struct binary *binary_open(struct binaries *binaries, const struct binary_reques
 /* The same file in other binaries, so that what is read of it there can be freed sooner. */
 struct binary *binary_open_again(struct binaries *binaries, const struct binary *binary);
 void binaries_free(struct binaries *binaries);
+/* Whether a debug file may have to be fetched from debuginfod. */
+bool binaries_have_servers(void);
 /* NULL if the address is not a made-up one. */
 const struct binary *binary_at(const struct binaries *binaries, uint64_t address);
 

@@ -5,11 +5,9 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/span.h"
 #include "symbols/line_table.h"
+#include "symbols/packed_sections.h"
 
 enum { NONE = -1, MAX_DEPTH = 256 };
 
@@ -105,60 +103,17 @@ bool debug_info_exists(const struct binary *binary)
 	return debug_file || dwfl_module_getdwarf(binary->module, &bias);
 }
 
-/* The pages that lie wholly within. */
-static void release_pages(char *start, size_t size)
-{
-	size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)start % page;
-
-	if (size > skipped)
-		madvise(start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
-}
-
-/* libdw would unpack every section, and leave the packed bytes in memory beside it. */
-static void unpack_sections(Elf *elf)
-{
-	static const char unused[] = ".debug_loc .debug_loclists .debug_macro .debug_macinfo "
-				     ".debug_pubnames .debug_pubtypes";
-	size_t names, size = 0;
-	char *file = elf_rawfile(elf, &size);
-	GElf_Shdr header;
-
-	if (!file || elf_getshdrstrndx(elf, &names))
-		return;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		const char *name = gelf_getshdr(section, &header)
-					   ? elf_strptr(elf, names, header.sh_name)
-					   : NULL;
-
-		if (!name || !(header.sh_flags & SHF_COMPRESSED))
-			continue;
-		if (span_is_any(span_of(name), unused)) {
-			header.sh_type = SHT_NOBITS;
-			gelf_update_shdr(section, &header);
-		} else if (elf_compress(section, 0, 0) > 0) {
-			release_pages(file + header.sh_offset, header.sh_size);
-		}
-	}
-}
-
-static Dwarf *open_dwarf(const struct binary *binary, Dwarf_Addr *bias)
-{
-	Elf *with_symbols = NULL;
-
-	/* That is the only way to the debug file before libdw has begun on it. */
-	if (dwfl_module_getsym_info(binary->module, 0, &(GElf_Sym){ 0 }, bias, NULL, &with_symbols,
-				    NULL))
-		unpack_sections(with_symbols);
-	return dwfl_module_getdwarf(binary->module, bias);
-}
-
 struct debug_info *debug_info_open(const struct binary *binary)
 {
 	struct debug_info *info = xcalloc(1, sizeof(*info));
 	const struct binary *own = binary_open_again(&info->files, binary);
 	Dwarf_Addr bias;
-	Dwarf *dwarf = info->lines.source = own ? open_dwarf(own, &bias) : NULL;
 	Dwarf_Die die;
+
+	if (own)
+		packed_sections_keep_source(own);
+
+	Dwarf *dwarf = info->lines.source = own ? dwfl_module_getdwarf(own->module, &bias) : NULL;
 
 	if (!dwarf) {
 		debug_info_free(info);

@@ -16,6 +16,7 @@ const struct architecture aarch64_architecture = {
 void unwinder_free(struct unwinder *unwinder)
 {
 	free(unwinder->endings.at);
+	free(unwinder->is_prepared.at);
 	free(unwinder->words.at);
 	free(unwinder->steps.at);
 	stack_memo_free(&unwinder->memo);
@@ -25,6 +26,7 @@ void unwinder_free(struct unwinder *unwinder)
 #include <elfutils/libdwfl.h>
 
 #include "symbols/instructions.h"
+#include "symbols/packed_sections.h"
 
 enum { MAX_DEPTH = 1024, MAX_MEMO_DEPTH = 64, MAX_STACK_BYTES = 1 << 23, ANY_THREAD = 1 };
 enum ending { ENDING_UNEXAMINED, ENDING_HAS_CALLER, ENDING_IS_LAST };
@@ -184,6 +186,23 @@ static void remember(struct unwinder *unwinder, bool is_complete)
 	}
 }
 
+/* Where .eh_frame has no rule for a frame, libdwfl turns to the debug file. */
+static void prepare(struct unwinder *unwinder, Dwfl_Frame *frame)
+{
+	Dwarf_Addr pc = 0;
+
+	dwfl_frame_pc(frame, &pc, NULL);
+
+	const struct binary *binary = binary_at(&unwinder->code->binaries, pc);
+
+	if (!binary)
+		return;
+	EXTEND(unwinder->is_prepared, (size_t)binary->tag + 1);
+	if (!unwinder->is_prepared.at[binary->tag])
+		packed_sections_keep_frames(binary);
+	unwinder->is_prepared.at[binary->tag] = true;
+}
+
 /* Generated code is walked by its frame pointers. Of a missing file, nothing can be assumed. */
 static int visit_frame(Dwfl_Frame *frame, void *context)
 {
@@ -193,6 +212,7 @@ static int visit_frame(Dwfl_Frame *frame, void *context)
 	bool is_interrupted;
 	uint64_t sp = unwinder->last_sp;
 
+	prepare(unwinder, frame);
 	dwfl_frame_reg(frame, (unsigned)unwinder->architecture->sp, &sp);
 	if ((unwinder->last_pc && recall_caller(unwinder, frame, sp)) ||
 	    !dwfl_frame_pc(frame, &pc, &is_interrupted))

@@ -32,6 +32,7 @@ struct unwinder {
 	struct code *code;
 	const struct architecture *architecture; /* that of the first stack */
 	VECTOR(uint8_t) endings; /* by location */
+	VECTOR(bool) is_prepared; /* by module */
 	struct stack_memo memo;
 	uint64_t stacks, broken; /* how many it was given, and in how many it fell short */
 

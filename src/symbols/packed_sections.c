@@ -1,0 +1,74 @@
+#include "symbols/packed_sections.h"
+
+#ifdef HAVE_ELF
+#include <elfutils/libdwfl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/span.h"
+
+/* The only way to the debug file before libdw has begun on it. It may be the binary itself. */
+static Elf *file_of_symbols(const struct binary *binary)
+{
+	Elf *elf = NULL;
+
+	dwfl_module_getsym_info(binary->module, 0, &(GElf_Sym){ 0 }, &(GElf_Addr){ 0 }, NULL, &elf,
+				NULL);
+	return elf;
+}
+
+/* The pages that lie wholly within. */
+static void release_pages(char *start, size_t size)
+{
+	size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)start % page;
+
+	if (size > skipped)
+		madvise(start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+}
+
+/* Unpacks those of the names, and hides the other packed ones. The file is mapped privately. */
+static void keep_only(Elf *elf, const char *wanted)
+{
+	size_t names;
+	char *file = elf_rawfile(elf, NULL);
+	GElf_Shdr header;
+
+	if (!file || elf_getshdrstrndx(elf, &names))
+		return;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(elf, names, header.sh_name)
+					   : NULL;
+
+		if (!name || !(header.sh_flags & SHF_COMPRESSED) ||
+		    !span_starts(span_of(name), ".debug_"))
+			continue;
+		if (!span_is_any(span_of(name + strlen(".debug_")), wanted)) {
+			header.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section, &header);
+		} else if (elf_compress(section, 0, 0) > 0) {
+			release_pages(file + header.sh_offset, header.sh_size);
+		}
+	}
+}
+
+/* The binary's own sections are shared with the copy of it that is opened for the source. */
+void packed_sections_keep_frames(const struct binary *binary)
+{
+	const char *debug_file = NULL;
+
+	dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &debug_file);
+
+	Elf *elf = debug_file || !binaries_have_servers() ? file_of_symbols(binary) : NULL;
+
+	if (elf != binary->elf)
+		keep_only(elf, "frame");
+}
+
+void packed_sections_keep_source(const struct binary *binary)
+{
+	keep_only(file_of_symbols(binary),
+		  "abbrev addr frame info line line_str ranges rnglists str str_offsets types");
+}
+
+#endif
