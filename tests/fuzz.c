@@ -137,7 +137,7 @@ static void try_model(struct attempt *attempt)
 		metrics_fit(model->metrics.at, model->metrics.count, true, 1, &error);
 		model_save(sum, "/dev/null", 1, &error);
 	}
-	model_free(model_load_fitted(attempt->path, &error));
+	model_free(model_load_fitted(attempt->path, 2, &error));
 	model_free(model);
 	model_free(sum);
 }

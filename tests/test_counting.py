@@ -1,4 +1,5 @@
 """events, stat, calibrate and models."""
+import contextlib
 import json
 import re
 import shutil
@@ -7,7 +8,7 @@ import subprocess
 import sys
 import unittest
 
-from harness import (BUILD, CASES, EMULATOR, PROGRAM, SHARED, Case, RecordingCase, codes, needs_feature, needs_perf, needs_plain_build, needs_shared,
+from harness import (BUILD, CASES, EMULATOR, PROGRAM, SHARED, SANITIZED, Case, RecordingCase, codes, needs_feature, needs_perf, needs_plain_build, needs_shared,
                      needs_tracepoints, perf_can, run_csv, shares, totals)
 
 # From the vendors' manuals: general counters for a thread, and the events that have a counter of their own.
@@ -167,14 +168,16 @@ class Stat(RecordingCase):
     def test_a_process_whose_threads_come_and_go(self):
         script = ("import threading, time\n[threading.Thread(target=time.sleep, args=[60]).start() for _ in range(50)]\nprint(flush=True)\n"
                   "while True: threading.Thread(target=time.sleep, args=[0.002]).start(); time.sleep(0.0005)")
-        with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
-            self.addCleanup(process.kill)
+        with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process, contextlib.ExitStack() as ending:
+            ending.callback(process.kill)
             process.stdout.readline()
             for command in ["stat", "record"] * 5:
                 workload = json.loads(self.spire(command, "--json", "-p", process.pid, "--", "sleep", 0.1).out)["workloads"][0]
                 self.assertGreater(max(total or 0 for name, total in totals([workload]).items() if name.startswith("task-clock")), 0)
                 self.assertNotIn("no-samples", codes(workload))
-            process.kill()
+            # The kernel refuses about one opening of a group in a hundred.
+            for _ in range(20 if SANITIZED else 200):
+                self.spire("stat", "-p", process.pid, "--", "true")
 
     def test_the_default_events_have_no_tracepoint(self):
         self.assertNotIn("raw_syscalls", self.spire("stat", "--json", "true").out + self.spire("events").out)

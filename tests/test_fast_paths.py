@@ -33,15 +33,15 @@ class Rows(Case):
     def test_intervals_that_nearly_repeat(self):
         """An empty line after each row keeps it off the short way."""
         chance, totals, lines, time = random.Random(9), collections.Counter(), [], 0
-        names = ["cycles", "instructions", "a", "b", "cycles", "instructions", "x" * 31 + "c", "x" * 31 + "d"]
-        for _ in range(6000):
+        names = ["cycles", "instructions", "a", "b", "cycles", "instructions", "x" * 31 + "c", "x" * 31 + "d", "e"]
+        for number in range(6000):
             rows = [[chance.randrange(10**7, 10**9), name, 40_000_000 + i // 4, "40.00"] for i, name in enumerate(names)]
             change, place = chance.randrange(150), chance.choice([2, 6])
             time = 1 if change == 0 and chance.random() < 0.1 else time + 1
             if change == 1:
                 rows[place][1], rows[place + 1][1] = rows[place + 1][1], rows[place][1]
-            elif change == 2:
-                del rows[place:]
+            elif change == 2 or 1000 <= number < 2000 and number % 5 > 2:
+                del rows[4:]  # two such take as many items as a whole one
             elif change in (3, 4, 5):
                 rows[place][2:] = [(39_000_000, "39.00"), (400_000, "0.40"), (100_000_000, "100.00")][change - 3]
             elif change == 6:

@@ -73,13 +73,26 @@ static int add_opening(struct counted_group *group, const struct spec *const *me
 	return 0;
 }
 
+/* A thread may swap its events with a new child's, and a member then fails to join its leader. */
+static int open_on_thread(struct counted_group *group, const struct spec *const *members,
+			  pid_t thread, const struct target *target)
+{
+	enum { TRIES = 8 };
+	int failure = EINVAL;
+
+	for (int left = target->with_children && !target->from_exec ? TRIES : 1;
+	     left && failure == EINVAL; left--)
+		failure = add_opening(group, members, thread, -1, target);
+	return failure;
+}
+
 static int open_on_threads(struct counted_group *group, const struct spec *const *members,
 			   const struct target *target)
 {
 	int failure = 0;
 
 	for (size_t i = 0; i < target->thread_count && (!failure || failure == ESRCH); i++)
-		failure = add_opening(group, members, target->threads[i], -1, target);
+		failure = open_on_thread(group, members, target->threads[i], target);
 	return failure == ESRCH && group->openings.count ? 0 : failure;
 }
 

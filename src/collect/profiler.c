@@ -200,9 +200,8 @@ static void add_warnings(const struct profiler *profiler, struct warnings *warni
 	if (profiler->samplers.has_gaps)
 		warnings_add(warnings, "samples-interrupted",
 			     "sampling was stopped to spare a program with very many context "
-			     "switches, and could not "
-			     "be started again, so functions' shares are of a part of the run. Run "
-			     "it as root");
+			     "switches, and could not be started again, so functions' shares are "
+			     "of a part of the run. Run it as root");
 	unwinder_warn(
 		&profiler->live.unwinder, USUALLY_BROKEN,
 		"That is so of stacks deeper than 32 KB, of generated code, and of processes that "

@@ -41,7 +41,8 @@ static void open_all(struct samplers *samplers, const struct target *target, boo
 void samplers_open(struct samplers *samplers, const struct target *target,
 		   const struct tasks *tasks, struct sample_taker taker)
 {
-	*samplers = (struct samplers){ tasks, taker, .paced_at = monotonic_seconds() };
+	*samplers = (struct samplers){ tasks, taker, .cpus = (size_t)sysconf(_SC_NPROCESSORS_ONLN),
+				       .paced_at = monotonic_seconds() };
 	open_all(samplers, target, false);
 	samplers->is_allowed = samplers->of[SAMPLED_CLOCK];
 	samplers->sees_kernel =
@@ -147,8 +148,7 @@ static void change_to(struct samplers *samplers, enum sampler_mode mode)
 /* A load of 1 is ruinous. Bursts end at once, or they would stand for other code. */
 static enum sampler_mode mode_for(const struct samplers *samplers, double load)
 {
-	bool can_reopen = samplers->tasks->list.count * (size_t)sysconf(_SC_NPROCESSORS_ONLN) <=
-			  MOST_REOPENED;
+	bool can_reopen = samplers->tasks->list.count * samplers->cpus <= MOST_REOPENED;
 
 	if (samplers->mode != SAMPLERS_IN_BURSTS && samplers->paced_at < samplers->not_before)
 		return samplers->mode;

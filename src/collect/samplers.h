@@ -24,6 +24,7 @@ struct samplers {
 	struct sample_taker taker;
 	enum sampler_mode mode;
 	struct sampling *of[SAMPLED_EVENT_COUNT]; /* each may be NULL */
+	size_t cpus; /* that are online */
 	bool is_allowed, sees_kernel;
 	bool has_gaps; /* the program's threads could not be followed again */
 	double not_before; /* the next change of mode */

@@ -46,7 +46,8 @@ int repeats_emit(struct interval *interval, const struct sequel *sequels, size_t
 	slice->part = NO_PART;
 	for (size_t end = columns;
 	     end < count && !sequels[end].name && sequels[end].value > slice->end &&
-	     (end == columns || sequels[end].ends_repeat) && open >> batcher->batch.rows & 1;
+	     (end == columns || sequels[end].repeated == columns) &&
+	     open >> batcher->batch.rows & 1;
 	     end += columns + 1) {
 		fill_row(batcher, &sequels[end - columns]);
 		if (batcher_add_filled(batcher, slice, error))

@@ -158,7 +158,7 @@ static __attribute__((noinline)) const char *parse_stamped(const char *at, const
 	       (after = parse_sequel(at + stamp.length, end, separator, sequel));
 	     at = after, sequel++)
 		repeats = false;
-	*sequel = (struct sequel){ .ends_repeat = repeats };
+	*sequel = (struct sequel){ .repeated = repeats ? (uint32_t)(sequel - *sequels) : 0 };
 	*sequels = sequel;
 	return at;
 }

@@ -13,9 +13,12 @@ struct sequel {
 	double value, run_ns;
 	const char *name;
 	uint8_t name_length, run_length, share_length; /* the last is up to the point */
-	bool ends_repeat; /* of a time stamp: the interval before it has the names and groups of the
-			     one before that, and no sliver */
-	float running;
+	union {
+		float running;
+		/* Of a time stamp: how many rows the interval before it has, if they have the names
+		 * and groups of the one before that, and no sliver. */
+		uint32_t repeated;
+	};
 };
 
 /*
