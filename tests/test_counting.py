@@ -175,7 +175,7 @@ class Stat(RecordingCase):
                 workload = json.loads(self.spire(command, "--json", "-p", process.pid, "--", "sleep", 0.1).out)["workloads"][0]
                 self.assertGreater(max(total or 0 for name, total in totals([workload]).items() if name.startswith("task-clock")), 0)
                 self.assertNotIn("no-samples", codes(workload))
-            # The kernel refuses about one opening of a group in a hundred.
+            # In about one run of a hundred, a thread begins or ends while its group is opened.
             for _ in range(20 if SANITIZED else 200):
                 self.spire("stat", "-p", process.pid, "--", "true")
 

@@ -67,7 +67,9 @@ static int add_opening(struct counted_group *group, const struct spec *const *me
 		}
 		while (group->files.count > first)
 			close(group->files.at[--group->files.count]);
-		return failure;
+		/* That is what a member is told if its thread has ended since the leader was
+		 * opened. */
+		return failure == ENODEV && leader >= 0 && thread > 0 ? ESRCH : failure;
 	}
 	*APPEND(group->openings) = (struct opening){ cpu, first };
 	return 0;

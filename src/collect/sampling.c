@@ -1,6 +1,7 @@
 #include "collect/sampling.h"
 
 #if defined(HAVE_PERF) && (defined(__x86_64__) || defined(__aarch64__))
+#include <errno.h>
 #include <perf/core.h>
 #include <perf/cpumap.h>
 #include <perf/evlist.h>
@@ -28,6 +29,7 @@ enum { MOST_A_SECOND = 200, ALL_A_SECOND = 1600, FAULTS_A_SAMPLE = 1009 };
  */
 enum gear { USUAL, HURRIED, GEAR_COUNT };
 enum { HURRY = 8, BURST_HURRY = 32 };
+enum { MOST_WAITS = 5, WAIT_MICROSECONDS = 1000 };
 
 /* An ordinary user may lock 512 KB for each CPU. Faults come in bursts, so they get less each. */
 static const struct {
@@ -54,7 +56,7 @@ struct sampling {
 	double length; /* of that, at least */
 };
 
-/* Inherited events can be mapped only CPU by CPU. */
+/* NULL with errno. Inherited events can be mapped only CPU by CPU. */
 static struct sampling *try_open(enum sampled_event event, const struct target *target,
 				 bool sees_kernel, bool is_burst)
 {
@@ -100,11 +102,14 @@ static struct sampling *try_open(enum sampled_event event, const struct target *
 				 sampling->events[HURRIED] = allocated(perf_evsel__new(&attr)));
 	}
 	perf_evlist__set_maps(sampling->list, sampling->cpu_map, sampling->threads);
-	if (!perf_evlist__open(sampling->list) &&
-	    !perf_evlist__mmap(sampling->list,
-			       kinds[event].buffer_kilobytes * 1024 / getpagesize()))
+
+	int failure = -perf_evlist__open(sampling->list);
+
+	if (!failure && !perf_evlist__mmap(sampling->list,
+					   kinds[event].buffer_kilobytes * 1024 / getpagesize()))
 		return sampling;
 	sampling_close(sampling);
+	errno = failure;
 	return NULL;
 }
 
@@ -126,7 +131,31 @@ static bool drop_ended(pid_t *threads, size_t *count)
 	return kept < before;
 }
 
-/* libperf gives up on all threads for one that has ended. */
+/* libperf gives up on all threads for one that has ended. One that is ending is still to be found.
+ */
+static struct sampling *open_on_living(enum sampled_event event, const struct target *target,
+				       bool sees_kernel, bool is_burst)
+{
+	size_t size = target->thread_count * sizeof(pid_t);
+	pid_t *threads = memcpy(xmalloc(size), target->threads, size);
+	struct target alive = *target;
+	struct sampling *sampling = NULL;
+
+	alive.threads = threads;
+	for (int waits = 0;
+	     alive.thread_count && !(sampling = try_open(event, &alive, sees_kernel, is_burst));) {
+		bool one_is_ending = errno == ESRCH;
+
+		if (drop_ended(threads, &alive.thread_count))
+			continue;
+		if (!one_is_ending || waits++ == MOST_WAITS)
+			break;
+		usleep(WAIT_MICROSECONDS);
+	}
+	free(threads);
+	return sampling;
+}
+
 struct sampling *sampling_open(enum sampled_event event, const struct target *target, bool is_burst)
 {
 	libperf_init(say_nothing);
@@ -134,20 +163,9 @@ struct sampling *sampling_open(enum sampled_event event, const struct target *ta
 		return try_open(event, &(struct target){ &(pid_t){ -1 }, 1, false, false }, true,
 				is_burst);
 
-	size_t size = target->thread_count * sizeof(pid_t);
-	pid_t *threads = memcpy(xmalloc(size), target->threads, size);
-	struct target alive = *target;
-	struct sampling *sampling = NULL;
+	struct sampling *sampling = open_on_living(event, target, true, is_burst);
 
-	alive.threads = threads;
-	for (int sees_kernel = 1; sees_kernel >= 0 && !sampling; sees_kernel--)
-		do
-			sampling = alive.thread_count
-					   ? try_open(event, &alive, sees_kernel, is_burst)
-					   : NULL;
-		while (!sampling && drop_ended(threads, &alive.thread_count));
-	free(threads);
-	return sampling;
+	return sampling ? sampling : open_on_living(event, target, false, is_burst);
 }
 
 bool sampling_allows_cpus(void)
