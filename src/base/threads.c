@@ -22,26 +22,19 @@ static void *start(void *argument)
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
 	int here = sched_getcpu();
-	cpu_set_t allowed, others;
-	pthread_attr_t attributes;
+	cpu_set_t allowed;
 
-	pthread_attr_init(&attributes);
+	if (pthread_create(thread, NULL, run, context))
+		return false;
+	if (here < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) || CPU_COUNT(&allowed) < 2)
+		return true;
 
-	bool has_choice = here >= 0 && !sched_getaffinity(0, sizeof(allowed), &allowed) &&
-			  CPU_COUNT(&allowed) > 1;
+	cpu_set_t others = allowed;
 
-	if (has_choice) {
-		others = allowed;
-		CPU_CLR((size_t)here, &others);
-		pthread_attr_setaffinity_np(&attributes, sizeof(others), &others);
-	}
-
-	bool has_started = !pthread_create(thread, &attributes, run, context);
-
-	if (has_started && has_choice)
-		pthread_setaffinity_np(*thread, sizeof(allowed), &allowed);
-	pthread_attr_destroy(&attributes);
-	return has_started;
+	CPU_CLR((size_t)here, &others);
+	pthread_setaffinity_np(*thread, sizeof(others), &others);
+	pthread_setaffinity_np(*thread, sizeof(allowed), &allowed);
+	return true;
 }
 
 void threads_run(unsigned count, void (*work)(void *context), void *context)
