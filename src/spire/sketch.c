@@ -46,12 +46,39 @@ static void sort_entries(uint64_t *entries, size_t count, uint64_t largest)
 	free(dealt);
 }
 
+/*
+ * Drops most of what a sort would, for far less. Entries in different bins are different, so none
+ * is wanted beyond the bin by which as many are filled as it has capacity.
+ */
+static void thin_out(struct sketch *sketch)
+{
+	enum { BIN_BITS = 12, WORDS = (1 << BIN_BITS) / 64 };
+	uint64_t limit = sketch->limit ? sketch->limit : ENTRY_MASK + 1;
+	int shift = MAX(64 - __builtin_clzll((limit - 1) | 1) - BIN_BITS, 0);
+	uint64_t filled[WORDS] = { 0 };
+	size_t words = 0, kept = 0;
+
+	EACH (entry, *sketch)
+		filled[(*entry >> shift) / 64] |= 1ULL << (*entry >> shift) % 64;
+	for (size_t found = 0; found < sketch->capacity; words++) {
+		if (words == WORDS)
+			return;
+		found += (unsigned)__builtin_popcountll(filled[words]);
+	}
+	limit = sketch->limit = MIN(limit, (uint64_t)words * 64 << shift);
+	for (size_t i = 0, count = sketch->count; i < count; i++)
+		kept += (sketch->at[kept] = sketch->at[i]) < limit;
+	sketch->count = kept;
+}
+
 void sketch_settle(struct sketch *sketch)
 {
 	size_t kept = 0;
 
 	if (!sketch->capacity)
 		return;
+	if (sketch->count > sketch->capacity)
+		thin_out(sketch);
 	sort_entries(sketch->at, sketch->count, sketch->limit ? sketch->limit : ENTRY_MASK);
 	for (size_t i = 0; i < sketch->count && kept < sketch->capacity; i++)
 		if (!kept || sketch->at[i] != sketch->at[kept - 1])
@@ -75,7 +102,10 @@ void sketch_add(struct sketch *sketch, const struct point *points, size_t count,
 	}
 	sketch->count = end;
 	sketch->capacity = capacity;
-	if (end >= 2 * capacity)
+	if (end < 2 * capacity)
+		return;
+	thin_out(sketch);
+	if (sketch->count > capacity + capacity / 2)
 		sketch_settle(sketch);
 }
 
