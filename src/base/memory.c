@@ -45,6 +45,13 @@ void memory_expect_much(bool on_any_thread)
 #endif
 }
 
+void memory_give_back(void)
+{
+#ifdef M_TRIM_THRESHOLD
+	malloc_trim(0);
+#endif
+}
+
 void *xmalloc(size_t size)
 {
 	return allocated(malloc(MAX(size, 1)));

@@ -27,6 +27,8 @@ void *allocated(void *memory) __attribute__((returns_nonnull));
  * large report. on_any_thread makes all threads share that heap, and its lock.
  */
 void memory_expect_much(bool on_any_thread);
+/* Returns what has been freed to the system, before something large is read. */
+void memory_give_back(void);
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -9,7 +9,7 @@
 #define USUALLY_BROKEN 0.05
 
 /* Each frame may get several weights, and an hour must fit into 64 MB. */
-enum { MOST_FRAMES = 1 << 17 };
+enum { MOST_FRAMES = 1 << 17, MANY_LOCATIONS = 8192 };
 enum { FAULTS = WALL_COUNT, COLUMN_COUNT };
 
 /* What a sample adds. */
@@ -209,6 +209,16 @@ static void add_warnings(const struct profiler *profiler, struct warnings *warni
 		warnings);
 }
 
+/* A long run has thousands of functions, whose reports must not be held beside a debug file. */
+static void settle_sources(struct code *code)
+{
+	if (code->locations.count < MANY_LOCATIONS)
+		return;
+	code_find_sources(code);
+	EACH (module, code->modules)
+		module_drop_source(*module);
+}
+
 int profiler_finish(struct profiler *profiler, const double *whole, const double *charged,
 		    struct recording *recording, struct batcher *batcher, struct error *error)
 {
@@ -222,6 +232,7 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 	samplers_close(&profiler->samplers);
 	live_stacks_free(&profiler->live);
 	profiler->live = (struct live_stacks){ 0 };
+	memory_give_back();
 	if (!profiler->calls->weights.count)
 		return 0;
 	if (name_columns(profiler->calls, recording, error))
@@ -229,6 +240,7 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 	recording->by = recording->by ? recording->by : BY_FUNCTION;
 	code_parts_adopt(recording, profiler->calls);
 	profiler->calls = NULL;
+	settle_sources(&recording->calls->code);
 	return code_parts_emit(recording, NULL, was_asked, batcher, error);
 }
 

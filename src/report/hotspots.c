@@ -195,6 +195,22 @@ static void find_lines(const struct search *search, struct hotspot *hotspot)
 	names_free(&index);
 }
 
+/* The C library's debug file is closed before the program's is opened. */
+static void find_all_lines(const struct search *search, struct hotspots *hotspots)
+{
+	EACH (hotspot, *hotspots)
+		if (hotspot->owner == OWNER_RUNTIME &&
+		    (search->recording->by == BY_LINE ||
+		     hotspot->share >= LEAST_SHARE_FOR_LIBRARY_LINES))
+			find_lines(search, hotspot);
+	EACH (module, search->calls->code.modules)
+		if ((*module)->owner == OWNER_RUNTIME)
+			module_drop_source(*module);
+	EACH (hotspot, *hotspots)
+		if (hotspot->owner != OWNER_RUNTIME)
+			find_lines(search, hotspot);
+}
+
 /* The function of the C library through which a stack leaves the user's code, or NO_NAME. */
 static uint32_t callee_of(struct calls *calls, uint32_t frame)
 {
@@ -268,10 +284,7 @@ struct hotspots hotspots_of(const struct recording *recording,
 	add_up(&search);
 	if (search.totals[0] > 0)
 		choose(&search, &hotspots);
-	EACH (hotspot, hotspots)
-		if (hotspot->owner != OWNER_RUNTIME || recording->by == BY_LINE ||
-		    hotspot->share >= LEAST_SHARE_FOR_LIBRARY_LINES)
-			find_lines(&search, hotspot);
+	find_all_lines(&search, &hotspots);
 	if (search.calls->has_stacks && hotspots.count)
 		find_neighbours(&search, &hotspots);
 	free(search.places);

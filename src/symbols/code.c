@@ -302,7 +302,8 @@ static int compare_keys(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
 }
 
-/* Backwards, so that it is the program's own file that stays open. */
+/* By module and offset, so that each unit is read once. Backwards, so that it is the program's own
+ * file that stays open. */
 void code_find_sources(struct code *code)
 {
 	VECTOR(uint64_t) order = { 0 };
@@ -310,15 +311,15 @@ void code_find_sources(struct code *code)
 
 	for (uint32_t i = 0; i < code->locations.count; i++)
 		if (!code->locations.at[i].source.count && offset_of(code, i) != NO_PLACE)
-			*APPEND(order) = key_of_pair(code->locations.at[i].module, i);
+			*APPEND(order) = code->location_index.at[i];
 	SORT(order, compare_keys);
 	EACH (key, order) {
-		struct module *module = code->modules.at[*key >> 32];
+		struct module *module = code->modules.at[*key >> PLACE_BITS];
 
 		if (open && open != module)
 			module_drop_source(open);
 		open = module;
-		code_source(code, (uint32_t)*key);
+		code_source(code, keys_find(&code->location_index, *key));
 	}
 	free(order.at);
 }

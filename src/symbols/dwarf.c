@@ -10,6 +10,8 @@
 #include "symbols/packed_sections.h"
 
 enum { NONE = -1, MAX_DEPTH = 256 };
+/* Rows and ranges, of the units that have been read: about 2 MB. */
+enum { MOST_HELD = 1 << 16 };
 
 /* Ranges of addresses that nest, each of some item. */
 struct ranges {
@@ -36,6 +38,7 @@ struct debug_info {
 	uint64_t bias;
 	struct binaries files; /* the binary alone, with its debug files */
 	struct line_reader lines;
+	size_t held;
 	struct ranges ranges;
 	VECTOR(struct unit) units;
 };
@@ -148,17 +151,32 @@ static void add_scopes(struct unit *unit, Dwarf_Die *parent, int caller, int dep
 	}
 }
 
+static void forget_units(struct debug_info *info)
+{
+	EACH (unit, info->units) {
+		free(unit->ranges.at);
+		free(unit->scopes.at);
+		line_table_free(&unit->lines);
+		*unit = (struct unit){ .die = unit->die };
+	}
+	line_reader_free(&info->lines);
+	info->held = 0;
+}
+
 /* With -gsplit-dwarf, all but the lines are in a file of the unit's own. */
 static void read_unit(struct debug_info *info, struct unit *unit)
 {
 	Dwarf_Die split = { 0 };
 	uint8_t type = 0;
 
+	if (info->held > MOST_HELD)
+		forget_units(info);
 	dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
 	add_scopes(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->die, NONE, 0);
 	sort_ranges(&unit->ranges);
 	line_table_read(&unit->lines, &info->lines, dwarf_dieoffset(&unit->die));
 	unit->is_read = true;
+	info->held += unit->lines.rows.count + unit->ranges.count;
 }
 
 static const char *text_of(Dwarf_Die *die, unsigned name)
@@ -228,12 +246,7 @@ void debug_info_free(struct debug_info *info)
 {
 	if (!info)
 		return;
-	EACH (unit, info->units) {
-		free(unit->ranges.at);
-		free(unit->scopes.at);
-		line_table_free(&unit->lines);
-	}
-	line_reader_free(&info->lines);
+	forget_units(info);
 	free(info->units.at);
 	free(info->ranges.at);
 	binaries_free(&info->files);

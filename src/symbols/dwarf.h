@@ -7,7 +7,7 @@
 
 struct debug_info;
 
-/* Its strings last as long as the debug info. */
+/* Its strings last until the next search. */
 struct debug_frame {
 	const char *function; /* still mangled; NULL for the one that is not inlined */
 	const char *directory, *file; /* either may be NULL */

@@ -133,9 +133,12 @@ void module_find_source(struct module *module, struct binaries *binaries, uint64
 
 void module_drop_source(struct module *module)
 {
-	module->has_sought_debug_info &= !module->debug_info;
+	if (!module->debug_info)
+		return;
 	debug_info_free(module->debug_info);
 	module->debug_info = NULL;
+	module->has_sought_debug_info = false;
+	memory_give_back();
 }
 
 void module_free(struct module *module)
