@@ -27,30 +27,43 @@ static char *text_of(json_t *value)
 	return text;
 }
 
-static char *fit_text(const struct metric *metric)
-{
-	const struct robust *robust = &metric->robust;
-	char *knots = packed_points(&metric->roofline.knots);
-	json_t *fit =
-		json_pack("{ss ss so sI s[oo] ss so so s[[oo][oo]]}", "name", metric->name, "key",
-			  metric->key, "pmu", json_text(metric->pmu), "samples",
-			  (json_int_t)metric->samples, "intensities",
-			  json_figure(metric->least_intensity), json_figure(metric->most_intensity),
-			  "knots", knots, "peak", json_figure(metric->roofline.peak),
-			  "without_events", json_figure(metric->roofline.unbounded), "lines",
-			  json_figure(robust->few.base), json_figure(robust->few.cost),
-			  json_figure(robust->many.base), json_figure(robust->many.cost));
-
-	free(knots);
-	return text_of(fit);
-}
-
 static void put_points(FILE *out, const char *key, const struct points *points)
 {
 	char *text = packed_points(points);
 
 	fprintf(out, "\"%s\":\"%s\",", key, text);
 	free(text);
+}
+
+static void put_figure(FILE *out, const char *before, double value)
+{
+	fputs(before, out);
+	fprintf(out, isfinite(value) ? "%.17g" : "null", value);
+}
+
+/* Only the names go through Jansson, which is slow to write. */
+static char *fit_text(const struct metric *metric)
+{
+	char *text, *names = text_of(json_pack("{ss ss so}", "name", metric->name, "key",
+					       metric->key, "pmu", json_text(metric->pmu)));
+	size_t length;
+	FILE *out = allocated(open_memstream(&text, &length));
+
+	fprintf(out, "%.*s,\"samples\":%llu", (int)strlen(names) - 1, names,
+		(unsigned long long)metric->samples);
+	put_figure(out, ",\"intensities\":[", metric->least_intensity);
+	put_figure(out, ",", metric->most_intensity);
+	fputs("],", out);
+	put_points(out, "knots", &metric->roofline.knots);
+	put_figure(out, "\"peak\":", metric->roofline.peak);
+	put_figure(out, ",\"without_events\":", metric->roofline.unbounded);
+	put_figure(out, ",\"lines\":[[", metric->robust.few.base);
+	put_figure(out, ",", metric->robust.few.cost);
+	put_figure(out, "],[", metric->robust.many.base);
+	put_figure(out, ",", metric->robust.many.cost);
+	fputs("]]}", out);
+	free(names);
+	return allocated(fclose(out) ? NULL : text);
 }
 
 static void put_sketches(FILE *out, const char *key, const struct sketches *sketches)
