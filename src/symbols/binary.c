@@ -301,7 +301,8 @@ struct binary *binary_open_again(struct binaries *binaries, const struct binary 
 	binaries->search = *((const struct finder *)*finder)->search;
 	start(binaries);
 	binaries->finder->found = allocated(elf_begin(-1, ELF_C_READ, binary->elf));
-	return report(binaries, &(struct binary_request){ .path = path, .tag = binary->tag });
+	return report(binaries, &(struct binary_request){
+					path, NULL, &(struct build_id){ .size = 0 }, binary->tag });
 }
 
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count)

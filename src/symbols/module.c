@@ -127,7 +127,7 @@ void module_find_source(struct module *module, struct binaries *binaries, uint64
 		module->debug_info = debug_info_open(module->binary);
 	module->has_sought_debug_info = true;
 	frames->count = 0;
-	if (module->debug_info)
+	if (module->binary && module->debug_info)
 		debug_info_find(module->debug_info, binary_address(module->binary, offset), frames);
 }
 

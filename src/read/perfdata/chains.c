@@ -149,14 +149,15 @@ static struct charged *place_slot(const struct stacks *stacks, uint64_t key)
 static void charge_strangers(struct stacks *stacks, struct process *process, struct stranger *first,
 			     const struct stranger *end)
 {
-	const struct weight *weights = stacks->sampler->calls->weights.at;
+	struct calls *calls = stacks->sampler->calls;
 
 	for (struct stranger *each = first; each < end; each++) {
 		each->by_places = key_by_places(stacks, process, each);
 		__builtin_prefetch(place_slot(stacks, each->by_places));
 	}
-	for (const struct stranger *each = first; each < end && weights; each++)
-		__builtin_prefetch(&weights[place_slot(stacks, each->by_places)->weight], 1);
+	for (const struct stranger *each = first; each < end && calls->weights.count; each++)
+		__builtin_prefetch(&calls->weights.at[place_slot(stacks, each->by_places)->weight],
+				   1);
 	for (const struct stranger *each = first; each < end; each++) {
 		struct charged *known = place_slot(stacks, each->by_places);
 		uint32_t weight = known->key == each->by_places ? known->weight
@@ -167,7 +168,7 @@ static void charge_strangers(struct stacks *stacks, struct process *process, str
 		*known = (struct charged){ each->by_places, weight };
 		*address_slot(stacks, each->by_addresses) =
 			(struct charged){ each->by_addresses, weight };
-		weight_add(&stacks->sampler->calls->weights.at[weight], each->sample->value);
+		weight_add(&calls->weights.at[weight], each->sample->value);
 	}
 }
 
