@@ -11,8 +11,8 @@
  */
 #define DEAR_SWITCHES_A_SECOND 800
 #define DEAR_FAULTS_A_SECOND 25000
-/* From this rate on each busy CPU, even disabled events take 3% of the time. */
-#define RUINOUS_SWITCHES_A_SECOND 24000
+/* From this rate on each busy CPU, even disabled events take up to 3% of the time. */
+#define RUINOUS_SWITCHES_A_SECOND 12000
 #define RECENT_SECONDS 0.1
 /* The kernel still does some of its work at each switch for a second after the last event closed.
  */
