@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -136,6 +137,30 @@ static void only_syncs(void)
 	for (int round = 0; round < 4 * rounds; round++)
 		need(write(file, "row\n", 4) == 4 && !fsync(file));
 	unlink("journal");
+}
+
+static NAMED void short_turn(void)
+{
+	volatile unsigned state = 1;
+
+	for (int i = 0; i < STEP / 10; i++)
+		state = state * 1664525 + 1013904223;
+	usleep(5);
+}
+
+static NAMED void first_quarter(void)
+{
+	for (int i = 0; i < 35 * rounds; i++)
+		short_turn();
+}
+
+/* Thousands of context switches a second, in two phases. */
+static void short_turns(void)
+{
+	prctl(PR_SET_TIMERSLACK, 1);
+	first_quarter();
+	for (int i = 0; i < 105 * rounds; i++)
+		short_turn();
 }
 
 /* Nothing but context switches: the worst case for any event that follows a task. */
@@ -318,6 +343,7 @@ int main(int argc, char **argv)
 		      { "faults", faults },
 		      { "disk", disk },
 		      { "only-syncs", only_syncs },
+		      { "short-turns", short_turns },
 		      { "ping-pong", ping_pong },
 		      { "sleep", nap },
 		      { "lock", lock },

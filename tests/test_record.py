@@ -102,6 +102,17 @@ class Causes(Recorded):
                 return
         self.fail((is_spared, found))
 
+    @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+    def test_one_moment_of_a_storm_does_not_stand_for_all_of_it(self):
+        for _ in range(TRIES):
+            workload = self.record("--by", "function", "--", "./planted", "short-turns")
+            if "no-samples" in codes(workload):
+                self.skipTest("this user may not sample")
+            callers = {row["function"]: row["share"] for part in workload["parts"] if part["name"] == "short_turn" for row in part["callers"]}
+            if 0.1 < callers.get("first_quarter", 0) < 0.5:
+                return
+        self.fail(callers)
+
 
 @unittest.skipUnless(os.getuid() == 0, "the tests above are an ordinary user's already")
 class AsAnOrdinaryUser(Causes):
@@ -115,6 +126,13 @@ class AsAnOrdinaryUser(Causes):
         self.need_hidden_kernel()
         warned = set(codes(self.record("--", "./planted", "user")))
         self.assertTrue(warned & {"no-kernel-samples", "no-samples"}, warned)
+
+    @unittest.skipUnless(COUNTS, "nothing can be sampled here")
+    def test_it_says_when_one_burst_stands_for_much_of_the_run(self):
+        self.need_hidden_kernel()
+        self.assertNotIn("samples-in-bursts", codes(self.record("--", "./planted", "user")))
+        storm = ["--", "taskset", "-c", min(os.sched_getaffinity(0)), "./planted", "ping-pong", "slow", 300]
+        self.assertTrue(any({"samples-in-bursts", "no-samples"} & set(codes(self.record(*storm))) for _ in range(TRIES)))
 
     def test_system_calls_are_not_placed_in_other_code_that_runs(self):
         self.need_hidden_kernel()

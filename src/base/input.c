@@ -15,12 +15,22 @@ enum { BUFFER_BYTES = UNPACK_HEAD_BYTES, POLL_MS = 200 };
 
 #define GRACE_SECONDS 1.5
 
-double monotonic_seconds(void)
+static double seconds_of(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double monotonic_seconds(void)
+{
+	return seconds_of(CLOCK_MONOTONIC);
+}
+
+double own_cpu_seconds(void)
+{
+	return seconds_of(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* False once the time allowed after Ctrl-C is over. */

@@ -66,5 +66,7 @@ static inline void input_consume(struct input *input, size_t count)
 
 /* Seconds on a clock that never jumps. */
 double monotonic_seconds(void);
+/* The CPU time of this thread. */
+double own_cpu_seconds(void);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "base/input.h"
 #include "base/statistics.h"
@@ -75,14 +74,6 @@ static void charge(void *context, const struct task *task, uint32_t label, enum 
 		return;
 	EXTEND(observer->sums, (size_t)part + 1);
 	observer->sums.at[part].seconds[state] += seconds;
-}
-
-static double own_cpu_seconds(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
 /* Unwinding the deep stacks of one large program after another would slow those programs down. */

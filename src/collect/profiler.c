@@ -7,6 +7,8 @@
 
 /* The maps of a process that has just begun or ended are not there to be read. */
 #define USUALLY_BROKEN 0.05
+/* Of the run, what one burst of samples may stand for unremarked. */
+#define USUAL_PAUSE 0.25
 
 /* Each frame may get several weights, and an hour must fit into 64 MB. */
 enum { MOST_FRAMES = 1 << 17, MANY_LOCATIONS = 8192 };
@@ -185,7 +187,7 @@ static int name_columns(struct calls *calls, struct recording *recording, struct
 	return 0;
 }
 
-static void add_warnings(const struct profiler *profiler, struct warnings *warnings)
+static void add_warnings(const struct profiler *profiler, double seconds, struct warnings *warnings)
 {
 	if (!profiler->samplers.is_allowed)
 		warnings_add(
@@ -202,6 +204,13 @@ static void add_warnings(const struct profiler *profiler, struct warnings *warni
 			     "sampling was stopped to spare a program with very many context "
 			     "switches, and could not be started again, so functions' shares are "
 			     "of a part of the run. Run it as root");
+	if (profiler->samplers.longest_pause > USUAL_PAUSE * seconds)
+		warnings_add(
+			warnings, "samples-in-bursts",
+			"a program with so many context switches is sampled only in short bursts, "
+			"and one of them stands for %.0f%% of the run, so the hotspots of running "
+			"code may be those of a moment. Record for longer, or as root",
+			100 * fmin(profiler->samplers.longest_pause / seconds, 1));
 	unwinder_warn(
 		&profiler->live.unwinder, USUALLY_BROKEN,
 		"That is so of stacks deeper than 32 KB, of generated code, and of processes that "
@@ -227,7 +236,7 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 	profiler->has_time = true;
 	samplers_drain(&profiler->samplers);
 	scale(profiler, whole, charged);
-	add_warnings(profiler, &recording->warnings);
+	add_warnings(profiler, whole[WALL_TIME], &recording->warnings);
 	/* Reading debug files is when it needs the most memory. */
 	samplers_close(&profiler->samplers);
 	live_stacks_free(&profiler->live);

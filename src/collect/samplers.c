@@ -14,11 +14,16 @@
 /* From this rate on each busy CPU, even disabled events take up to 3% of the time. */
 #define RUINOUS_SWITCHES_A_SECOND 12000
 #define RECENT_SECONDS 0.1
-/* The kernel still does some of its work at each switch for a second after the last event closed.
+/*
+ * The kernel still does some of its work at each switch for a second after the last event closed.
+ * From this many times that rate, it takes 2% of the time, and the bursts move further apart.
  */
-#define BURST_PERIOD 5.0
+#define LINGERING_LOAD 4
+#define LEAST_BURST_PERIOD 0.2
+#define MOST_BURST_PERIOD 5.0
+#define BURST_SHARE 0.02
 #define FIRST_BURST_SECONDS 0.008
-#define BURST_SECONDS 0.03
+#define MOST_BURST_SECONDS 0.03
 /* Opening events on each thread and each CPU may have this share of the time. */
 #define OPENING_LOAD 0.005
 
@@ -118,7 +123,11 @@ static void follow_again(struct samplers *samplers)
 static void take_burst(struct samplers *samplers, double most_seconds)
 {
 	samplers->taker.forget_burst(samplers->taker.context);
+
+	double before = own_cpu_seconds();
+
 	open_on_tasks(samplers, samplers->tasks, true);
+	samplers->opening_seconds = own_cpu_seconds() - before;
 	samplers->burst_at = monotonic_seconds();
 	samplers->burst_samples = 0;
 	do {
@@ -127,6 +136,16 @@ static void take_burst(struct samplers *samplers, double most_seconds)
 		samplers_drain(samplers);
 	} while (samplers->burst_samples < BURST_SAMPLES && samplers->burst_seconds < most_seconds);
 	samplers_close(samplers);
+}
+
+static void burst_if_due(struct samplers *samplers, double load)
+{
+	double wanted = load < LINGERING_LOAD ? LEAST_BURST_PERIOD : 1.25 * load / LINGERING_LOAD,
+	       period = fmin(fmax(wanted, samplers->opening_seconds / OPENING_LOAD),
+			     MOST_BURST_PERIOD);
+
+	if (samplers->paced_at > samplers->burst_at + period)
+		take_burst(samplers, fmin(BURST_SHARE * period, MOST_BURST_SECONDS));
 }
 
 /* All is closed first, as an ordinary user may lock no memory for a second set of buffers. */
@@ -177,12 +196,14 @@ void samplers_pace(struct samplers *samplers)
 			      (tasks->run_seconds - samplers->cpu_seconds) / RECENT_SECONDS;
 	samplers->cpu_seconds = tasks->run_seconds;
 	samplers->paced_at = now;
-	if (samplers->mode == SAMPLERS_IN_BURSTS)
+	if (samplers->mode == SAMPLERS_IN_BURSTS) {
 		samplers->taker.repeat_burst(samplers->taker.context,
 					     passed / samplers->burst_seconds);
+		samplers->longest_pause = fmax(samplers->longest_pause, now - samplers->burst_at);
+	}
 
-	enum sampler_mode mode = mode_for(samplers, switches / fmax(samplers->busy_cpus, 1) /
-							    RUINOUS_SWITCHES_A_SECOND);
+	double load = switches / fmax(samplers->busy_cpus, 1) / RUINOUS_SWITCHES_A_SECOND;
+	enum sampler_mode mode = mode_for(samplers, load);
 	double costs[] = { [SAMPLED_CLOCK] = mode == SAMPLERS_FOLLOWING
 						     ? switches / DEAR_SWITCHES_A_SECOND
 						     : 0,
@@ -191,8 +212,8 @@ void samplers_pace(struct samplers *samplers)
 
 	if (mode != samplers->mode)
 		change_to(samplers, mode);
-	else if (mode == SAMPLERS_IN_BURSTS && now > samplers->burst_at + BURST_PERIOD)
-		take_burst(samplers, BURST_SECONDS);
+	else if (mode == SAMPLERS_IN_BURSTS)
+		burst_if_due(samplers, load);
 	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++)
 		if (samplers->of[event])
 			sampling_pace(samplers->of[event], costs[event], tasks->run_seconds);

@@ -28,7 +28,8 @@ struct samplers {
 	bool is_allowed, sees_kernel;
 	bool has_gaps; /* the program's threads could not be followed again */
 	double not_before; /* the next change of mode */
-	double burst_at, burst_seconds; /* of the last one */
+	double burst_at, burst_seconds, opening_seconds; /* of the last one */
+	double longest_pause; /* that a burst has stood for */
 	size_t burst_samples;
 	double paced_at, cpu_seconds, busy_cpus, recent_faults;
 };
