@@ -16,6 +16,23 @@ void tracing_keep(struct tracing *tracing, struct cursor data)
 #include <event-parse.h>
 #include <stdio.h>
 
+/* The library crashes where its tokens end between a field's brackets. */
+static bool is_plain(const char *fields)
+{
+	bool in_brackets = false;
+
+	for (; *fields; fields++) {
+		bool is_gap = *fields == '\t' || *fields == '\n';
+
+		if (is_gap ? in_brackets
+			   : *fields < ' ' || *fields > '~' ||
+				     (in_brackets && strchr("\"'", *fields)))
+			return false;
+		in_brackets = *fields == '[' || (in_brackets && *fields != ']');
+	}
+	return true;
+}
+
 /* The library is not made for hostile text, and print formats are the bulk of its parser. */
 static void parse_format(struct tep_handle *formats, struct cursor text, const char *system)
 {
@@ -25,7 +42,8 @@ static void parse_format(struct tep_handle *formats, struct cursor text, const c
 				 (int)MIN(print ? (size_t)(print - text.at) : text.left, 1 << 16),
 				 text.at);
 
-	tep_parse_event(formats, fields, strlen(fields), system);
+	if (is_plain(fields))
+		tep_parse_event(formats, fields, strlen(fields), system);
 	free(fields);
 }
 
