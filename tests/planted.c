@@ -37,12 +37,17 @@ static void need(bool success)
 }
 
 /* A step takes about a fifth of a millisecond. */
-static NAMED void compute(int steps)
+static inline __attribute__((always_inline)) void spin(long times)
 {
 	volatile unsigned state = 1;
 
-	for (long i = 0; i < (long)steps * STEP; i++)
+	for (long i = 0; i < times; i++)
 		state = state * 1664525 + 1013904223;
+}
+
+static NAMED void compute(int steps)
+{
+	spin((long)steps * STEP);
 }
 
 static void on_threads(int count, void *(*work)(void *))
@@ -141,10 +146,7 @@ static void only_syncs(void)
 
 static NAMED void short_turn(void)
 {
-	volatile unsigned state = 1;
-
-	for (int i = 0; i < STEP / 10; i++)
-		state = state * 1664525 + 1013904223;
+	spin(STEP / 10);
 	usleep(5);
 }
 

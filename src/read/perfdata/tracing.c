@@ -22,11 +22,12 @@ static bool is_plain(const char *fields)
 	bool in_brackets = false;
 
 	for (; *fields; fields++) {
-		bool is_gap = *fields == '\t' || *fields == '\n';
+		bool is_gap = *fields == '\t' || *fields == '\n',
+		     is_quote = *fields == '"' || *fields == '\'';
 
-		if (is_gap ? in_brackets
-			   : *fields < ' ' || *fields > '~' ||
-				     (in_brackets && strchr("\"'", *fields)))
+		if (!is_gap && (*fields < ' ' || *fields > '~'))
+			return false;
+		if (in_brackets && (is_gap || is_quote))
 			return false;
 		in_brackets = *fields == '[' || (in_brackets && *fields != ']');
 	}
