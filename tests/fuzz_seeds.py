@@ -10,6 +10,10 @@ from perf_data_writer import CALLCHAIN, IDENTIFIER, IP, PERIOD, READ, TID, TIME,
 
 DATA = Path(__file__).resolve().parent / "data"
 SOFTWARE = "task-clock,page-faults,cs"
+SAVED = "0.1,100000000,ns,wall.time,100000000,100.00,,\n0.1,90000000,ns,wall.running,100000000,100.00,,\n" + "".join(
+    "# spire-perf " + "\t".join(line.split()) + "\n" for line in [
+        "code 0 /a 0 f() f a.c 1", "frame 0 - 0 wall.time 5 wall.running 5", "lane 7 a wall.running 0.01 0.005 0",
+        "part thread a-7 wall.time 5", "warning no-kernel-samples unseen"])
 
 
 def perf(*arguments, stream="stdout", input=None):
@@ -41,7 +45,7 @@ def seeds(scratch):
     cases = [path.read_bytes() for path in (DATA / "cases").iterdir()]
     layouts = [layout + options for layout in [[], ["-x,"], ["-j"]] for options in [["-r2"], ["-I10", "-aA"], ["-a", "--per-core"]]]
     return {
-        "stat": cases + [perf("stat", *options, "-e", SOFTWARE, "sleep", "0.02", stream="stderr") for options in layouts] + [definition_files.SKYLAKE_COUNTS],
+        "stat": cases + [perf("stat", *options, "-e", SOFTWARE, "sleep", "0.02", stream="stderr") for options in layouts] + [definition_files.SKYLAKE_COUNTS, SAVED],
         "table": ["t;cycles;x;instructions\n1;1.000,5;2;3\n2;4;;9\n", 'cycles,instructions,a,,,"b"\n1,2,3,4,5,6\n9,8,7,,,\n5,9,1,3,2,0\n',
                   "cycles,instructions,a,b,c,d\n" + "123456789012,1234567,1,22,333,4444\n" * 3, "time,event,value\n1,cycles,5\n1,instructions,6\n2,cycles,7\n"],
         "script": [perf("script", "-i", "-", input=data)[:2000] for data in recorded] + ["CPU THREAD VAL ENA RUN TIME EVENT\n0 5 10 9 3 100 cycles\n0 5 30 9 3 100 instructions\n"],

@@ -185,5 +185,9 @@ void stat_csv_finish(struct stat_csv *csv)
 	EACH (lane, csv->recording->lanes)
 		if (csv->intervals)
 			write_lane(csv->out, &csv->recording->lanes, *lane);
+	EACH (warning, csv->recording->warnings)
+		if (csv->intervals && saved_warning_code(span_of(warning->code)))
+			fprintf(csv->out, SAVED_MARK "warning\t%s\t%s\n", warning->code,
+				warning->message);
 	free(csv->sums.at);
 }

@@ -1,9 +1,24 @@
 #include "read/stat/saved_parts.h"
 
+#include "base/utf8.h"
 #include "read/code_parts.h"
 #include "read/number.h"
 
 enum { MAX_COUNTS = 32 };
+
+/* Those of the watching, which a reader cannot work out again from the counts. */
+const char *saved_warning_code(struct span code)
+{
+	static const char *const codes[] = { "no-samples",	    "no-kernel-samples",
+					     "samples-interrupted", "samples-in-bursts",
+					     "stacks-not-unwound",  "waits-unseen",
+					     "many-threads" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
+		if (span_is(code, codes[i]))
+			return codes[i];
+	return NULL;
+}
 
 struct span saved_parts_text(struct span line)
 {
@@ -12,7 +27,7 @@ struct span saved_parts_text(struct span line)
 
 	struct span rest = text;
 
-	return span_is_any(span_cut(&rest, '\t'), "part code frame lane") && rest.length
+	return span_is_any(span_cut(&rest, '\t'), "part code frame lane warning") && rest.length
 		       ? text
 		       : (struct span){ line.at, 0 };
 }
@@ -146,11 +161,25 @@ static void take_lane(struct recording *recording, struct span text)
 	free(own);
 }
 
+static void take_warning(struct warnings *warnings, struct span text)
+{
+	const char *code = saved_warning_code(span_cut(&text, '\t'));
+	char *message = text_printable(span_trim(text));
+
+	if (code && *message && !warnings_have(warnings, code))
+		warnings_add(warnings, code, "%s", message);
+	free(message);
+}
+
 int saved_parts_take(struct saved_parts *saved, const struct source *source, struct span text,
 		     struct error *error)
 {
 	struct span kind = span_cut(&text, '\t');
 
+	if (span_is(kind, "warning")) {
+		take_warning(&source->recording->warnings, text);
+		return 0;
+	}
 	if (!source->batcher->sink->take_parts || saved->is_damaged)
 		return 0;
 	if (span_is(kind, "part"))

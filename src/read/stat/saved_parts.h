@@ -1,10 +1,11 @@
 /*
- * The comments in which spire-perf stat and record save their parts and their call tree. After the
- * mark come, with tabs between:
- *   part   the scope, the name, and pairs of an event and its count
- *   code   its number, the module, the owner, the signature, and triples of function, file and line
- *   lane   the thread, its name, the state's event, the seconds of a step, and those of each step
- *   frame  its number, its parent's or none, its code's, and pairs of an event and its count
+ * The comments in which spire-perf stat and record save their parts, their call tree, and what they
+ * could not see. After the mark come, with tabs between:
+ *   part     the scope, the name, and pairs of an event and its count
+ *   code     its number, module, owner and signature, and triples of function, file and line
+ *   lane     the thread, its name, the state's event, a step's seconds, and those in each step
+ *   frame    its number, its parent's or none, its code's, and pairs of an event and its count
+ *   warning  its code and its message
  */
 #ifndef READ_STAT_SAVED_PARTS_H
 #define READ_STAT_SAVED_PARTS_H
@@ -20,6 +21,8 @@ struct saved_parts {
 	bool is_damaged;
 };
 
+/* The same code as a literal, if such warnings are saved; else NULL. */
+const char *saved_warning_code(struct span code);
 /* What follows the mark, if the line is one of these; else an empty span. */
 struct span saved_parts_text(struct span line);
 /* Parts of another scope than the one asked for are left out. */
