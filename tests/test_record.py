@@ -103,6 +103,16 @@ class Causes(Recorded):
         self.fail((is_spared, found))
 
     @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+    def test_the_children_of_children_count_and_a_neighbours_do_not(self):
+        with running("sh", "-c", "while ./planted small-reads slow 20; do :; done", cwd=self.dir):
+            workload = self.record("--by", "function", "--", "sh", "-c", "for n in $(seq 12); do sh -c './planted user slow 60; true'; done")
+        if "no-samples" in codes(workload):
+            self.skipTest("this user may not sample")
+        found = {part["name"]: part["share"] for part in workload["parts"]}
+        self.assertEqual(max(found, key=found.get), "compute")
+        self.assertNotIn("read_beside_clearing", found)
+
+    @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
     def test_one_moment_of_a_storm_does_not_stand_for_all_of_it(self):
         for _ in range(TRIES):
             workload = self.record("--by", "function", "--", "./planted", "short-turns")
@@ -124,8 +134,9 @@ class AsAnOrdinaryUser(Causes):
 
     def test_it_says_what_it_could_not_see(self):
         self.need_hidden_kernel()
-        warned = set(codes(self.record("--", "./planted", "user")))
-        self.assertTrue(warned & {"no-kernel-samples", "no-samples"}, warned)
+        live = self.record("--save", "saved", "--", "./planted", "user")
+        self.assertTrue({"no-kernel-samples", "no-samples"} & set(codes(live)), codes(live))
+        self.assertEqual(self.workload("saved")["warnings"], live["warnings"])
 
     @unittest.skipUnless(COUNTS, "nothing can be sampled here")
     def test_it_says_when_one_burst_stands_for_much_of_the_run(self):
@@ -201,7 +212,7 @@ class Ways(Recorded):
             (self.dir / "report.json").read_text())["workloads"][0]["verdict"]["node"])
 
     def test_totals_are_those_that_the_kernel_gives_a_parent(self):
-        script = "sh -c 'for n in $(seq 300); do ./planted user slow 1; done; ./planted faults slow 50'; true"
+        script = "sh -c 'for n in $(seq 300); do ./planted user slow 1; done; ./planted faults slow 50; sleep 0.5'; true"
         child = subprocess.Popen(["sh", "-c", script], cwd=self.dir)
         usage = os.wait4(child.pid, 0)[2]
         child.returncode = 0
@@ -212,7 +223,7 @@ class Ways(Recorded):
         self.assertAlmostEqual(sum(faults) / usage.ru_minflt, 1, delta=0.1)
         self.assertAlmostEqual(sum(clock) * 1e6 / sum(user + system), 1, delta=0.1)
         # The inner shell's brief children count as they end, and not only when it does.
-        self.assertGreater(sum(faults[:len(faults) // 2]), sum(faults) / 5)
+        self.assertGreater(sum(faults[:-2]), 0.9 * sum(faults))
 
     def test_a_child_that_nobody_waits_for_counts_once(self):
         workload = self.record("--", "sh", "-c", "./planted user slow 100 & exec ./planted sleep slow 800")

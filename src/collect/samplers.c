@@ -16,9 +16,11 @@
 #define RECENT_SECONDS 0.1
 /*
  * The kernel still does some of its work at each switch for a second after the last event closed.
- * From this many times that rate, it takes 2% of the time, and the bursts move further apart.
+ * From this many times that rate, it takes 2% of the time, and the bursts move further apart:
+ * to this period at once, which outlasts that second, and then in step with the rate.
  */
 #define LINGERING_LOAD 4
+#define LINGERING_BURST_PERIOD 1.25
 #define LEAST_BURST_PERIOD 0.2
 #define MOST_BURST_PERIOD 5.0
 #define BURST_SHARE 0.02
@@ -35,6 +37,9 @@ void samplers_close(struct samplers *samplers)
 		sampling_close(samplers->of[event]);
 		samplers->of[event] = NULL;
 	}
+	sampling_close(samplers->births);
+	samplers->births = NULL;
+	family_free(&samplers->family);
 }
 
 static void open_all(struct samplers *samplers, const struct target *target, bool is_burst)
@@ -48,7 +53,9 @@ void samplers_open(struct samplers *samplers, const struct target *target,
 {
 	*samplers = (struct samplers){ tasks, taker, .cpus = (size_t)sysconf(_SC_NPROCESSORS_ONLN),
 				       .paced_at = monotonic_seconds() };
-	open_all(samplers, target, false);
+	samplers->births = sampling_open_births();
+	samplers->mode = samplers->births ? SAMPLERS_ON_CPUS : SAMPLERS_FOLLOWING;
+	open_all(samplers, samplers->births ? &(struct target){ 0 } : target, false);
 	samplers->is_allowed = samplers->of[SAMPLED_CLOCK];
 	samplers->sees_kernel =
 		samplers->is_allowed && sampling_sees_kernel(samplers->of[SAMPLED_CLOCK]);
@@ -58,16 +65,20 @@ static void take_own(void *context, const struct live_sample *sample)
 {
 	struct samplers *samplers = context;
 
+	if (samplers->mode == SAMPLERS_ON_CPUS &&
+	    !family_has(&samplers->family, samplers->tasks, sample->process))
+		return;
 	if (sample->event == SAMPLED_FAULTS)
 		samplers->recent_faults += sample->period;
 	else
 		samplers->burst_samples++;
-	if (samplers->mode != SAMPLERS_ON_CPUS || tasks_have(samplers->tasks, sample->process))
-		samplers->taker.take(samplers->taker.context, sample);
+	samplers->taker.take(samplers->taker.context, sample);
 }
 
 void samplers_drain(struct samplers *samplers)
 {
+	if (samplers->births)
+		family_update(&samplers->family, samplers->births, samplers->tasks);
 	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++)
 		if (samplers->of[event])
 			sampling_drain(samplers->of[event], take_own, samplers);
@@ -140,7 +151,8 @@ static void take_burst(struct samplers *samplers, double most_seconds)
 
 static void burst_if_due(struct samplers *samplers, double load)
 {
-	double wanted = load < LINGERING_LOAD ? LEAST_BURST_PERIOD : 1.25 * load / LINGERING_LOAD,
+	double wanted = load < LINGERING_LOAD ? LEAST_BURST_PERIOD
+					      : LINGERING_BURST_PERIOD * load / LINGERING_LOAD,
 	       period = fmin(fmax(wanted, samplers->opening_seconds / OPENING_LOAD),
 			     MOST_BURST_PERIOD);
 
@@ -155,9 +167,7 @@ static void change_to(struct samplers *samplers, enum sampler_mode mode)
 
 	samplers_close(samplers);
 	samplers->mode = mode;
-	if (mode == SAMPLERS_ON_CPUS)
-		open_all(samplers, &(struct target){ 0 }, false);
-	else if (mode == SAMPLERS_FOLLOWING)
+	if (mode == SAMPLERS_FOLLOWING)
 		follow_again(samplers);
 	samplers->not_before = before + (monotonic_seconds() - before) / OPENING_LOAD;
 	if (mode == SAMPLERS_IN_BURSTS)
@@ -169,17 +179,12 @@ static enum sampler_mode mode_for(const struct samplers *samplers, double load)
 {
 	bool can_reopen = samplers->tasks->list.count * samplers->cpus <= MOST_REOPENED;
 
-	if (samplers->mode != SAMPLERS_IN_BURSTS && samplers->paced_at < samplers->not_before)
-		return samplers->mode;
-	if (samplers->mode != SAMPLERS_FOLLOWING)
-		return load < 0.5 && (can_reopen || samplers->mode == SAMPLERS_IN_BURSTS)
-			       ? SAMPLERS_FOLLOWING
-			       : samplers->mode;
-	if (load < 1)
-		return SAMPLERS_FOLLOWING;
-	return sampling_allows_cpus() ? SAMPLERS_ON_CPUS
-	       : can_reopen	      ? SAMPLERS_IN_BURSTS
-				      : SAMPLERS_FOLLOWING;
+	if (samplers->mode == SAMPLERS_IN_BURSTS)
+		return load < 0.5 ? SAMPLERS_FOLLOWING : SAMPLERS_IN_BURSTS;
+	if (samplers->mode == SAMPLERS_FOLLOWING && load >= 1 && can_reopen &&
+	    samplers->paced_at >= samplers->not_before)
+		return SAMPLERS_IN_BURSTS;
+	return samplers->mode;
 }
 
 void samplers_pace(struct samplers *samplers)

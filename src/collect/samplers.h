@@ -1,13 +1,13 @@
 /*
  * The sampling of a program's clock and faults, at a cost that it can bear. Any event that follows
- * a thread slows its context switches, even a disabled one. So while a program does little else,
- * such events are closed: whole CPUs are sampled where that is allowed, and short bursts otherwise.
+ * a thread slows its context switches, even a disabled one, and for a second after it has closed.
+ * So whole CPUs are sampled where that is allowed. Otherwise events follow the threads, and give
+ * way to short bursts while a program does little else than switch.
  */
 #ifndef COLLECT_SAMPLERS_H
 #define COLLECT_SAMPLERS_H
 
-#include "collect/sampling.h"
-#include "collect/tasks.h"
+#include "collect/family.h"
 
 enum sampler_mode { SAMPLERS_FOLLOWING, SAMPLERS_ON_CPUS, SAMPLERS_IN_BURSTS };
 
@@ -24,6 +24,8 @@ struct samplers {
 	struct sample_taker taker;
 	enum sampler_mode mode;
 	struct sampling *of[SAMPLED_EVENT_COUNT]; /* each may be NULL */
+	struct sampling *births; /* only on whole CPUs */
+	struct family family;
 	size_t cpus; /* that are online */
 	bool is_allowed, sees_kernel;
 	bool has_gaps; /* the program's threads could not be followed again */

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <perf/core.h>
 #include <perf/cpumap.h>
+#include <perf/event.h>
 #include <perf/evlist.h>
 #include <perf/evsel.h>
 #include <perf/mmap.h>
@@ -20,6 +21,8 @@
 #define MOST_RESTS 15
 /* The CPU time over which the share that the samples miss is judged. */
 #define JUDGED_SECONDS 0.05
+/* A CPU's clock runs on while the program waits, and must not fall into step with its timers. */
+#define OFF_THE_BEAT 1.0137
 
 enum { MOST_A_SECOND = 200, ALL_A_SECOND = 1600, FAULTS_A_SAMPLE = 1009 };
 /*
@@ -30,6 +33,7 @@ enum { MOST_A_SECOND = 200, ALL_A_SECOND = 1600, FAULTS_A_SAMPLE = 1009 };
 enum gear { USUAL, HURRIED, GEAR_COUNT };
 enum { HURRY = 8, BURST_HURRY = 32 };
 enum { MOST_WAITS = 5, WAIT_MICROSECONDS = 1000 };
+enum { BIRTHS_KILOBYTES = 32 };
 
 /* An ordinary user may lock 512 KB for each CPU. Faults come in bursts, so they get less each. */
 static const struct {
@@ -56,26 +60,70 @@ struct sampling {
 	double length; /* of that, at least */
 };
 
-/* NULL with errno. Inherited events can be mapped only CPU by CPU. */
-static struct sampling *try_open(enum sampled_event event, const struct target *target,
-				 bool sees_kernel, bool is_burst)
+static int say_nothing(enum libperf_print_level level, const char *format, va_list args)
+{
+	(void)level, (void)format, (void)args;
+	return 0;
+}
+
+/* Inherited events can be mapped only CPU by CPU. */
+static struct sampling *sampling_new(const struct target *target)
 {
 	struct sampling *sampling = xmalloc(sizeof(*sampling));
 
-	*sampling =
-		(struct sampling){ allocated(perf_evlist__new()),
-				   { NULL },
-				   allocated(perf_cpu_map__new(NULL)),
-				   allocated(perf_thread_map__new_array((int)target->thread_count,
-									(pid_t *)target->threads)),
-				   event,
-				   sees_kernel,
-				   .period = FAULTS_A_SAMPLE };
-	if (event == SAMPLED_CLOCK)
-		sampling->period =
-			1000000000U / (is_burst ? BURST_HURRY : 1) /
-			(unsigned)MIN(MOST_A_SECOND,
-				      1 + ALL_A_SECOND / perf_cpu_map__nr(sampling->cpu_map));
+	libperf_init(say_nothing);
+	*sampling = (struct sampling){
+		.list = allocated(perf_evlist__new()),
+		.cpu_map = allocated(perf_cpu_map__new(NULL)),
+		.threads = allocated(target->thread_count
+					     ? perf_thread_map__new_array((int)target->thread_count,
+									  (pid_t *)target->threads)
+					     : perf_thread_map__new_dummy()),
+	};
+	return sampling;
+}
+
+static void add_event(struct sampling *sampling, enum gear gear, struct perf_event_attr attr)
+{
+	perf_evlist__add(sampling->list,
+			 sampling->events[gear] = allocated(perf_evsel__new(&attr)));
+}
+
+/* Returns it; or closes it, and returns NULL with errno. */
+static struct sampling *started(struct sampling *sampling, int buffer_kilobytes)
+{
+	perf_evlist__set_maps(sampling->list, sampling->cpu_map, sampling->threads);
+
+	int failure = -perf_evlist__open(sampling->list);
+
+	if (!failure &&
+	    !perf_evlist__mmap(sampling->list, MAX(buffer_kilobytes * 1024 / getpagesize(), 1)))
+		return sampling;
+	sampling_close(sampling);
+	errno = failure;
+	return NULL;
+}
+
+static uint64_t clock_period(const struct sampling *sampling, const struct target *target,
+			     bool is_burst)
+{
+	int rate = MIN(MOST_A_SECOND, 1 + ALL_A_SECOND / perf_cpu_map__nr(sampling->cpu_map));
+
+	return (uint64_t)(1e9 / rate / (is_burst ? BURST_HURRY : 1) *
+			  (target->thread_count ? 1 : OFF_THE_BEAT));
+}
+
+/* NULL with errno. */
+static struct sampling *try_open(enum sampled_event event, const struct target *target,
+				 bool sees_kernel, bool is_burst)
+{
+	struct sampling *sampling = sampling_new(target);
+
+	sampling->event = event;
+	sampling->sees_kernel = sees_kernel;
+	sampling->period =
+		event == SAMPLED_CLOCK ? clock_period(sampling, target, is_burst) : FAULTS_A_SAMPLE;
+
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.size = sizeof(attr),
@@ -92,31 +140,14 @@ static struct sampling *try_open(enum sampled_event event, const struct target *
 		.exclude_hv = 1,
 	};
 
-	perf_evlist__add(sampling->list,
-			 sampling->events[USUAL] = allocated(perf_evsel__new(&attr)));
+	add_event(sampling, USUAL, attr);
 	if (event == SAMPLED_CLOCK && !sees_kernel && !is_burst) {
 		attr.sample_period /= HURRY;
 		attr.disabled = 1;
 		attr.enable_on_exec = 0;
-		perf_evlist__add(sampling->list,
-				 sampling->events[HURRIED] = allocated(perf_evsel__new(&attr)));
+		add_event(sampling, HURRIED, attr);
 	}
-	perf_evlist__set_maps(sampling->list, sampling->cpu_map, sampling->threads);
-
-	int failure = -perf_evlist__open(sampling->list);
-
-	if (!failure && !perf_evlist__mmap(sampling->list,
-					   kinds[event].buffer_kilobytes * 1024 / getpagesize()))
-		return sampling;
-	sampling_close(sampling);
-	errno = failure;
-	return NULL;
-}
-
-static int say_nothing(enum libperf_print_level level, const char *format, va_list args)
-{
-	(void)level, (void)format, (void)args;
-	return 0;
+	return started(sampling, kinds[event].buffer_kilobytes);
 }
 
 /* Returns whether any had ended. */
@@ -158,23 +189,24 @@ static struct sampling *open_on_living(enum sampled_event event, const struct ta
 
 struct sampling *sampling_open(enum sampled_event event, const struct target *target, bool is_burst)
 {
-	libperf_init(say_nothing);
 	if (!target->thread_count)
-		return try_open(event, &(struct target){ &(pid_t){ -1 }, 1, false, false }, true,
-				is_burst);
+		return try_open(event, target, true, is_burst);
 
 	struct sampling *sampling = open_on_living(event, target, true, is_burst);
 
 	return sampling ? sampling : open_on_living(event, target, false, is_burst);
 }
 
-bool sampling_allows_cpus(void)
+struct sampling *sampling_open_births(void)
 {
-	struct sampling *trial = sampling_open(SAMPLED_FAULTS, &(struct target){ 0 }, false);
-	bool is_allowed = trial;
+	struct sampling *sampling = sampling_new(&(struct target){ 0 });
 
-	sampling_close(trial);
-	return is_allowed;
+	add_event(sampling, USUAL,
+		  (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+					    .size = sizeof(struct perf_event_attr),
+					    .config = PERF_COUNT_SW_DUMMY,
+					    .task = 1 });
+	return started(sampling, BIRTHS_KILOBYTES);
 }
 
 bool sampling_sees_kernel(const struct sampling *sampling)
@@ -239,6 +271,23 @@ void sampling_drain(struct sampling *sampling,
 			if (parse(record, &sample))
 				take(context, &sample);
 		}
+		perf_mmap__read_done(map);
+	}
+}
+
+void sampling_drain_births(struct sampling *sampling,
+			   void (*take)(void *context, const struct birth *birth), void *context)
+{
+	for (struct perf_mmap *map = NULL;
+	     (map = perf_evlist__next_mmap(sampling->list, map, false));) {
+		if (perf_mmap__read_init(map) < 0)
+			continue;
+		for (const union perf_event *record; (record = perf_mmap__read_event(map));
+		     perf_mmap__consume(map))
+			if (record->header.type == PERF_RECORD_FORK)
+				take(context, &(struct birth){ (pid_t)record->fork.pid,
+							       (pid_t)record->fork.ppid,
+							       record->fork.time });
 		perf_mmap__read_done(map);
 	}
 }
@@ -312,9 +361,9 @@ struct sampling *sampling_open(enum sampled_event event, const struct target *ta
 	return NULL;
 }
 
-bool sampling_allows_cpus(void)
+struct sampling *sampling_open_births(void)
 {
-	return false;
+	return NULL;
 }
 
 bool sampling_sees_kernel(const struct sampling *sampling)
@@ -325,6 +374,12 @@ bool sampling_sees_kernel(const struct sampling *sampling)
 
 void sampling_drain(struct sampling *sampling,
 		    void (*take)(void *context, const struct live_sample *sample), void *context)
+{
+	(void)sampling, (void)take, (void)context;
+}
+
+void sampling_drain_births(struct sampling *sampling,
+			   void (*take)(void *context, const struct birth *birth), void *context)
 {
 	(void)sampling, (void)take, (void)context;
 }

@@ -15,6 +15,11 @@ struct live_sample {
 	bool in_kernel;
 };
 
+struct birth {
+	pid_t child, parent;
+	uint64_t time;
+};
+
 struct sampling;
 
 /*
@@ -23,11 +28,14 @@ struct sampling;
  */
 struct sampling *sampling_open(enum sampled_event event, const struct target *target,
 			       bool is_burst);
-bool sampling_allows_cpus(void);
+/* Of the forks on every CPU; NULL as above. */
+struct sampling *sampling_open_births(void);
 bool sampling_sees_kernel(const struct sampling *sampling);
 /* Hands over the samples since the last call. */
 void sampling_drain(struct sampling *sampling,
 		    void (*take)(void *context, const struct live_sample *sample), void *context);
+void sampling_drain_births(struct sampling *sampling,
+			   void (*take)(void *context, const struct birth *birth), void *context);
 /*
  * Call after a drain. With a cost above 1, sampling works for only one in that many seconds, and
  * its samples stand for the rests in between too. cpu_seconds is what the threads have run so far.
