@@ -15,6 +15,7 @@ from test_walltime import shares
 
 NOBODY = 65534
 TRIES = 6
+BRIEF_COMMANDS = "for n in $(seq 300); do ./planted user slow 2; done"
 COUNTS = has_feature("PERF") and perf_can("-e", "cpu-clock")
 
 
@@ -103,6 +104,13 @@ class Causes(Recorded):
         self.fail((is_spared, found))
 
     @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+    def test_the_time_of_brief_processes_does_not_go_to_one_that_lives_longer(self):
+        workload = self.record("--by", "function", "--", "sh", "-c", BRIEF_COMMANDS + "; ./planted small-reads slow 60")
+        if "no-samples" in codes(workload):
+            self.skipTest("this user may not sample")
+        self.assertGreater(sum(part["share"] for part in workload["parts"] if part["name"] in ("[unknown]", "compute")), 0.3)
+
+    @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
     def test_the_children_of_children_count_and_a_neighbours_do_not(self):
         with running("sh", "-c", "while ./planted small-reads slow 20; do :; done", cwd=self.dir):
             workload = self.record("--by", "function", "--", "sh", "-c", "for n in $(seq 12); do sh -c './planted user slow 60; true'; done")
@@ -180,6 +188,26 @@ class Ways(Recorded):
         self.assertEqual((workload["verdict"]["node"], round(workload["cpus_available"])), ("Waiting_For_CPU", 1))
         self.assertLess(workload["cpus_used"], 0.7)
 
+    def assert_runs_for_its_cpu_time(self, script):
+        """So does any program that does one thing at a time, however busy the machine is."""
+        for _ in range(TRIES):
+            workload = self.record("--", "taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", script)
+            if abs(shares(workload)["Running"] - workload["cpus_used"]) < 0.15:
+                return
+        self.fail((shares(workload), workload["cpus_used"]))
+
+    def test_a_shell_that_is_queued_behind_its_child_lacks_no_cpu(self):
+        self.assert_runs_for_its_cpu_time(BRIEF_COMMANDS)
+
+    def test_brief_commands_beside_a_slow_neighbour(self):
+        with running("taskset", "-c", str(min(os.sched_getaffinity(0))), "./planted", "user", "slow", "100000", cwd=self.dir):
+            self.assert_runs_for_its_cpu_time(BRIEF_COMMANDS)
+
+    def test_many_brief_commands_at_once_do_lack_cpus(self):
+        workload = self.undisturbed("Waiting_For_CPU", lambda: self.record(
+            "--", "taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", "seq 300 | xargs -P 8 -I N ./planted user slow 2"))
+        self.assertGreater(shares(workload)["Waiting_For_CPU"], 0.4)
+
     def test_a_cgroups_quota(self):
         name, version_1 = f"spire-perf-test-{os.getpid()}", Path("/sys/fs/cgroup/cpu")
         group = (version_1 if version_1.is_dir() else version_1.parent) / name
@@ -204,6 +232,12 @@ class Ways(Recorded):
         saved = self.workload("saved")
         self.assertEqual((saved["summary"], shares(saved)), (live["summary"], shares(live)))
         self.assertEqual(saved["verdict"], live["verdict"])
+
+    def test_a_saved_warning_stays_text(self):
+        workload = self.workload(input="0.1,100000000,ns,wall.time,100000000,100.00,,\r\n0.1,100000000,ns,wall.running,100000000,100.00,,\r\n"
+                                 "# spire-perf warning\tmany-threads\t100%s \a!\r\n# spire-perf warning\tof-a-later-release\tnews\r\n")
+        self.assertEqual(codes(workload), ["many-threads"])
+        self.assertRegex(workload["warnings"][0]["message"], r"^100%s [^\a]+!$")
 
     def test_the_vdso_has_no_file_to_read_lines_from(self):
         self.record("--save", "saved", "--", "timeout", "0.3", sys.executable, "-c",

@@ -290,11 +290,11 @@ static void add_warnings(const struct observer *observer)
 int observer_finish(struct observer *observer, const struct sink *sink, struct error *error)
 {
 	struct batcher batcher = { .sink = sink };
-	int status =
-		observer->profiler
-			? profiler_finish(observer->profiler, observer->states.columns,
-					  observer->charged, observer->recording, &batcher, error)
-			: 0;
+	int status = observer->profiler
+			     ? profiler_finish(observer->profiler, observer->states.columns,
+					       observer->charged, observer->user_seconds,
+					       observer->recording, &batcher, error)
+			     : 0;
 
 	add_warnings(observer);
 	for (size_t i = 0; i < observer->sums.count && sink->take_parts && !status; i++)

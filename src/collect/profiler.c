@@ -9,6 +9,9 @@
 #define USUALLY_BROKEN 0.05
 /* Of the run, what one burst of samples may stand for unremarked. */
 #define USUAL_PAUSE 0.25
+/* Of the user time, what may go unremarked to processes without a sample. */
+#define USUALLY_MISSED 0.25
+#define FEW_SAMPLES_SECONDS 0.05
 
 /* Each frame may get several weights, and an hour must fit into 64 MB. */
 enum { MOST_FRAMES = 1 << 17, MANY_LOCATIONS = 8192 };
@@ -30,6 +33,7 @@ struct profiler {
 	VECTOR(struct tick) burst; /* the last, which stands for the time until the next */
 	bool has_time;
 	double sampled, in_user_mode, in_wrappers; /* seconds */
+	double unread; /* those in user mode whose samples there was no time for */
 };
 
 static uint32_t frame_of(struct profiler *profiler, pid_t process, const struct snapshot *snapshot,
@@ -62,8 +66,11 @@ static void take_sample(void *context, const struct live_sample *sample)
 	bool in_kernel = sample->in_kernel && sample->event == SAMPLED_CLOCK,
 	     is_burst = profiler->samplers.mode == SAMPLERS_IN_BURSTS;
 
-	if (!profiler->has_time && !is_burst)
+	if (!profiler->has_time && !is_burst) {
+		profiler->unread +=
+			sample->event == SAMPLED_CLOCK && !in_kernel ? sample->period / 1e9 : 0;
 		return;
+	}
 
 	struct tick tick = { frame_of(profiler, sample->process, &sample->snapshot, in_kernel),
 			     sample->event, in_kernel, sample->period };
@@ -133,6 +140,26 @@ void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_c
 double profiler_wrapper_share(const struct profiler *profiler)
 {
 	return profiler->in_wrappers / fmax(profiler->in_user_mode, DBL_MIN);
+}
+
+/* What no sample saw must not go to the functions of the processes that lived longer. */
+static void add_brief_processes(struct profiler *profiler, double user_seconds,
+				struct warnings *warnings)
+{
+	double seen = profiler->in_user_mode + profiler->unread,
+	       missed = fmin(user_seconds - seen, samplers_most_missed(&profiler->samplers)),
+	       share_read = profiler->unread > 0 ? profiler->in_user_mode / seen : 1;
+
+	if (missed > 0)
+		add_tick(profiler,
+			 (struct tick){ calls_frame(profiler->calls, &(struct stack){ 0 }),
+					SAMPLED_CLOCK, false, 1e9 * missed },
+			 share_read);
+	if (missed > USUALLY_MISSED * user_seconds && missed > FEW_SAMPLES_SECONDS)
+		warnings_add(warnings, "brief-processes",
+			     "%.0f%% of the user time was in processes that ended before they were "
+			     "sampled, so it has no function. Use perf record -g for those",
+			     100 * missed / user_seconds);
 }
 
 static void add_state(struct calls *calls, uint32_t frame, uint32_t state, double seconds)
@@ -229,12 +256,14 @@ static void settle_sources(struct code *code)
 }
 
 int profiler_finish(struct profiler *profiler, const double *whole, const double *charged,
-		    struct recording *recording, struct batcher *batcher, struct error *error)
+		    double user_seconds, struct recording *recording, struct batcher *batcher,
+		    struct error *error)
 {
 	bool was_asked = recording->by == BY_FUNCTION;
 
 	profiler->has_time = true;
 	samplers_drain(&profiler->samplers);
+	add_brief_processes(profiler, user_seconds, &recording->warnings);
 	scale(profiler, whole, charged);
 	add_warnings(profiler, whole[WALL_TIME], &recording->warnings);
 	/* Reading debug files is when it needs the most memory. */

@@ -21,10 +21,12 @@ void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_c
 double profiler_wrapper_share(const struct profiler *profiler);
 /*
  * Gives the recording the call tree, and emits its parts. whole has the seconds of each column, and
- * charged those that the polls found in each, with a frame or without.
+ * charged those that the polls found in each, with a frame or without. user_seconds is the
+ * program's CPU time in user mode.
  */
 int profiler_finish(struct profiler *profiler, const double *whole, const double *charged,
-		    struct recording *recording, struct batcher *batcher, struct error *error);
+		    double user_seconds, struct recording *recording, struct batcher *batcher,
+		    struct error *error);
 void profiler_close(struct profiler *profiler);
 
 #endif

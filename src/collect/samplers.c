@@ -28,6 +28,8 @@
 #define MOST_BURST_SECONDS 0.03
 /* Opening events on each thread and each CPU may have this share of the time. */
 #define OPENING_LOAD 0.005
+/* For each process that a poll sees end, with those that came and went between two polls. */
+#define MOST_MISSED_SECONDS 0.02
 
 enum { BURST_SAMPLES = 64, BURST_DRAIN_MICROSECONDS = 700, MOST_REOPENED = 4096, MOST_TRIES = 3 };
 
@@ -185,6 +187,13 @@ static enum sampler_mode mode_for(const struct samplers *samplers, double load)
 	    samplers->paced_at >= samplers->not_before)
 		return SAMPLERS_IN_BURSTS;
 	return samplers->mode;
+}
+
+double samplers_most_missed(const struct samplers *samplers)
+{
+	return samplers->is_allowed && samplers->mode != SAMPLERS_ON_CPUS
+		       ? (double)samplers->tasks->ended_processes * MOST_MISSED_SECONDS
+		       : 0;
 }
 
 void samplers_pace(struct samplers *samplers)

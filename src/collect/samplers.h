@@ -43,6 +43,8 @@ void samplers_open(struct samplers *samplers, const struct target *target,
 void samplers_drain(struct samplers *samplers);
 /* Call after a drain. For a burst, it takes some hundredths of a second. */
 void samplers_pace(struct samplers *samplers);
+/* The CPU time that may have got no sample, as the clock that follows a process starts anew. */
+double samplers_most_missed(const struct samplers *samplers);
 void samplers_close(struct samplers *samplers);
 
 #endif

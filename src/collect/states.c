@@ -51,14 +51,22 @@ static bool is_held_up(const struct task *task)
 	return task->wait.state == WALL_LOCK || task->wait.state == WALL_DISK;
 }
 
+static bool is_contender(const struct task *task, bool has_workers)
+{
+	return task_is_runnable(task) && !(task->is_launcher && has_workers);
+}
+
 void states_advance(struct states *states, const struct tasks *tasks, double now)
 {
 	double seconds = now - states->counted_to, cpu_count = fmax(states->quota.affinity, 1),
 	       runnable = 0, held_up = 0, alive = 0;
+	bool has_workers = false;
 
 	states->counted_to = now;
+	EACH (task, tasks->list)
+		has_workers |= task_is_runnable(task) && !task->is_launcher;
 	EACH (task, tasks->list) {
-		runnable += task_is_runnable(task);
+		runnable += is_contender(task, has_workers);
 		held_up += is_held_up(task);
 		alive += !task->is_gone;
 	}
@@ -75,7 +83,7 @@ void states_advance(struct states *states, const struct tasks *tasks, double now
 	states->runnable += seconds * runnable;
 	states->crowded += runnable > 0 ? seconds * fmax(1 - cpu_count / runnable, 0) : 0;
 	EACH (task, tasks->list) {
-		if (task_is_runnable(task))
+		if (is_contender(task, has_workers))
 			states->charge(states->context, task, task->label, WALL_RUNNING,
 				       (seconds - lost) / runnable);
 		else if (is_held_up(task) && lost > 0)
@@ -143,22 +151,40 @@ static void correct_gaps(struct states *states, double runnable_seconds, bool sa
 	}
 }
 
+/* Brief children take their time in the queue with them. But they ran only for their CPU time. */
+static double unseen_queueing(struct states *states, const struct tasks *tasks, double running,
+			      double cpu_seconds)
+{
+	bool has_launcher = false;
+
+	EACH (task, tasks->list)
+		has_launcher |= task->is_launcher;
+
+	double spare = has_launcher ? states->spare_cpu_seconds + cpu_seconds - running : 0;
+
+	states->spare_cpu_seconds = fmin(fmax(spare, -REAPED_LAG_SECONDS), REAPED_LAG_SECONDS);
+	return fmax(-REAPED_LAG_SECONDS - spare, 0);
+}
+
 /* A poll cannot tell a thread on a CPU from one that waits for it, but the scheduler's sums can. */
 void states_settle(struct states *states, const struct tasks *tasks, struct quota quota, double now)
 {
 	double run = tasks->run_seconds - states->run_seconds,
-	       queued = tasks->queued_seconds - states->queued_seconds;
+	       queued = tasks->queued_seconds - tasks->excused_seconds - states->queued_seconds,
+	       so_far = fmax(tasks_totals(tasks).seconds, states->cpu_seconds),
+	       cpu_seconds = fmax(run, so_far - states->cpu_seconds);
 	bool saw_all = tasks->comings_and_goings == states->comings_and_goings && run > 0;
 	bool was_throttled = quota.throttlings > states->quota.throttlings;
 
 	states_advance(states, tasks, now);
 	settle_gap(states, tasks);
 	states->comings_and_goings = tasks->comings_and_goings;
-	correct_gaps(states, run + queued, saw_all);
+	correct_gaps(states, (saw_all ? run : cpu_seconds) + queued, saw_all);
 
 	double waited = fmax(run + queued > 0 ? states->active * queued / (run + queued) : 0,
 			     states->crowded);
 
+	waited += unseen_queueing(states, tasks, fmax(states->active - waited, 0), cpu_seconds);
 	states->quota = quota.affinity > 0 ? quota : states->quota;
 	states->columns[WALL_RUNNING] += fmax(states->active - waited, 0);
 	states->columns[was_throttled ? WALL_THROTTLED : WALL_RUNQUEUE] += waited;
@@ -166,7 +192,8 @@ void states_settle(struct states *states, const struct tasks *tasks, struct quot
 	states->columns[WALL_CPUS] +=
 		(now - states->settled_at) * fmin(states->quota.affinity, states->quota.limit);
 	states->run_seconds = tasks->run_seconds;
-	states->queued_seconds = tasks->queued_seconds;
+	states->queued_seconds += queued;
+	states->cpu_seconds = so_far;
 	states->active = states->crowded = states->runnable = 0;
 	states->settled_at = now;
 }

@@ -26,7 +26,9 @@ struct states {
 	double runnable; /* thread-seconds */
 	double held_up[WALL_COUNT],
 		gaps[WALL_COUNT]; /* waits beside runnable threads, and without */
-	double run_seconds, queued_seconds; /* the tasks' own, when it was last settled */
+	/* The tasks' own when it was last settled; the last with the children that no poll saw. */
+	double run_seconds, queued_seconds, cpu_seconds;
+	double spare_cpu_seconds; /* beyond the time that has counted as running, of late */
 	uint64_t comings_and_goings;
 };
 

@@ -11,6 +11,8 @@
 #define DORMANT_SECONDS 0.25
 #define RATE_SECONDS 0.05
 #define OFTEN 100
+/* Within this time, a launcher has reaped a child, and has not started several at once. */
+#define LAUNCHER_SECONDS 0.1
 
 static size_t place_of(const struct tasks *tasks, pid_t thread)
 {
@@ -101,6 +103,24 @@ static void read_schedstat(struct tasks *tasks, struct task *task, double second
 	task->turns = turns;
 }
 
+static void note_children(struct tasks *tasks, struct task *task, struct task_totals before,
+			  double now)
+{
+	task->last_reaped = task->reaped.faults > before.faults ? now : task->last_reaped;
+	task->is_launcher = task->thread == task->process &&
+			    now - task->last_reaped < LAUNCHER_SECONDS &&
+			    now - task->last_fanned_out > LAUNCHER_SECONDS &&
+			    task->reaped.seconds > (double)task->run_ns / 1e9;
+	if (!task->is_launcher)
+		return;
+
+	double children = task->children_lately + task->reaped.seconds - before.seconds,
+	       excused = fmin(task->queued, children);
+
+	tasks->excused_seconds += excused;
+	task->children_lately = fmin(children - excused, REAPED_LAG_SECONDS);
+}
+
 static void look_at(struct tasks *tasks, struct task *task, double now, double seconds)
 {
 	task->wait_before = task->wait;
@@ -110,8 +130,10 @@ static void look_at(struct tasks *tasks, struct task *task, double now, double s
 	if (now - task->last_ran > DORMANT_SECONDS)
 		return;
 
+	struct task_totals reaped_before = task->reaped;
 	char state = read_stat(task);
 
+	note_children(tasks, task, reaped_before, now);
 	task->is_gone = !state || state == 'Z' || state == 'X';
 	task->has_run |= task->is_gone || state == 'R';
 	if (task->is_gone || state == 'R')
@@ -169,12 +191,21 @@ static void add_thread(struct tasks *tasks, pid_t process, pid_t thread)
 static void find_children(struct tasks *tasks, pid_t process, pid_t thread)
 {
 	char text[4096];
+	size_t newcomers = 0;
 
 	for (struct span rest = task_file_read(process, thread, "children", text, sizeof(text)),
 			 word;
-	     (word = span_word(&rest)).length && rest.length;)
-		if (!tasks_have(tasks, (pid_t)strtol(word.at, NULL, 10)))
-			tasks_add(tasks, (pid_t)strtol(word.at, NULL, 10));
+	     (word = span_word(&rest)).length && rest.length;) {
+		pid_t child = (pid_t)strtol(word.at, NULL, 10);
+
+		if (tasks_have(tasks, child))
+			continue;
+		tasks_add(tasks, child);
+		newcomers +=
+			tasks_have(tasks, child) && !tasks->list.at[place_of(tasks, child)].is_gone;
+	}
+	if (newcomers > 1)
+		tasks->list.at[place_of(tasks, thread)].last_fanned_out = tasks->polled_at;
 }
 
 void tasks_add(struct tasks *tasks, pid_t process)
@@ -233,6 +264,7 @@ void tasks_poll(struct tasks *tasks, double now)
 		look_at(tasks, task, now, seconds);
 		add_totals(&tasks->seen, own_totals(task), 1);
 		tasks->comings_and_goings += task->is_gone;
+		tasks->ended_processes += task->is_gone && task->thread == task->process;
 		if (task->has_run && !task->is_gone)
 			*APPEND(parents) = (struct parent){ task->process, task->thread };
 	}

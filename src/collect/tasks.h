@@ -5,6 +5,9 @@
 #include "base/memory.h"
 #include "collect/waits.h"
 
+/* The CPU time of reaped children comes in ticks, and may be this far behind. */
+#define REAPED_LAG_SECONDS 0.03
+
 enum { MAX_TASKS = 4096 };
 
 struct task_totals {
@@ -19,11 +22,16 @@ struct task {
 	double faults;
 	struct task_totals reaped; /* of the children that its process has waited for */
 	double ran, queued; /* the same in seconds, since the poll before the last */
-	double last_ran, turns_a_second;
+	double last_ran, last_reaped, turns_a_second;
+	double last_fanned_out; /* a poll found several new children of it */
+	double children_lately; /* their CPU time, as far as it has excused no wait for a CPU yet */
 	struct known_sockets sockets;
 
 	bool has_run; /* since the poll before the last; so has one that is gone */
 	bool is_gone;
+	/* It starts one child after another, and when it is queued behind one, only waits for that.
+	 */
+	bool is_launcher;
 	struct wait wait, wait_before;
 	enum wall_column lane_wait; /* the owner's: the latest that a poll has found it in */
 	uint32_t label, label_before; /* the owner's, for those two */
@@ -33,10 +41,12 @@ struct task {
 struct tasks {
 	VECTOR(struct task) list; /* by rising thread */
 	double run_seconds, queued_seconds; /* of all threads, since they were found */
+	double excused_seconds; /* of those queued, by launchers behind their children */
 	struct task_totals seen; /* since the first poll, with what new threads had before that */
 	struct task_totals at_start; /* of those that were there then */
 	double polled_at;
 	uint64_t comings_and_goings; /* of threads, not counting those at the start */
+	uint64_t ended_processes;
 	bool has_polled;
 	bool is_full; /* there were more than it follows */
 };

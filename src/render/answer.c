@@ -111,7 +111,7 @@ static void add_finding(char **text, const struct workload *workload,
 static bool can_say_where(const struct workload *workload)
 {
 	return workload->where.count && workload->where.at->owner > OWNER_KERNEL &&
-	       workload->where.at->share >= LEAST_PLACE_SHARE;
+	       workload->where.at->share >= fmax(LEAST_PLACE_SHARE, workload->where.unknown_share);
 }
 
 static void add_where(char **text, const struct workload *workload, const char *before)

@@ -132,6 +132,8 @@ static void choose(const struct search *search, struct hotspots *hotspots)
 			candidate.largest = fmax(candidate.largest, share_of(search, i, place));
 		hotspots->own_share +=
 			code->functions.at[i].owner > OWNER_RUNTIME ? candidate.share : 0;
+		hotspots->unknown_share +=
+			code->functions.at[i].owner == OWNER_UNKNOWN ? candidate.share : 0;
 		if (candidate.largest >= search->request->least_share &&
 		    code->functions.at[i].owner != OWNER_UNKNOWN)
 			*APPEND(candidates) = candidate;

@@ -44,6 +44,7 @@ struct hotspots {
 		size_t count;
 	} events; /* others that were sampled */
 	double own_share; /* how much of the event is in the user's code, or is called from it */
+	double unknown_share; /* in no known module, and so in no row */
 };
 
 struct hotspot_request {
