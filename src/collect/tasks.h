@@ -29,8 +29,7 @@ struct task {
 
 	bool has_run; /* since the poll before the last; so has one that is gone */
 	bool is_gone;
-	/* It starts one child after another, and when it is queued behind one, only waits for that.
-	 */
+	/* It runs one child after another. Queued behind one, it only waits for that. */
 	bool is_launcher;
 	struct wait wait, wait_before;
 	enum wall_column lane_wait; /* the owner's: the latest that a poll has found it in */
