@@ -1,5 +1,4 @@
-/* Which of the machine's processes are the program's: those that are polled, and their offspring.
- */
+/* Which of the machine's processes are the program's: the polled ones, and their offspring. */
 #ifndef COLLECT_FAMILY_H
 #define COLLECT_FAMILY_H
 

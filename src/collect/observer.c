@@ -8,8 +8,7 @@
 #include "collect/profiler.h"
 #include "collect/states.h"
 
-/* Polls come often at first, so that a short run has enough, and never take over a share of a CPU.
- */
+/* Polls come often at first, so that a short run has enough, within a share of a CPU. */
 #define LEAST_PERIOD 0.002
 #define USUAL_PERIOD 0.01
 #define MOST_PERIOD 0.25
@@ -223,8 +222,7 @@ void observer_complete(struct observer *observer, struct usage *usage)
 	}
 	observer->columns[WALL_LIBRARY] = observer->wrapper_seconds;
 	usage->wall = observer->columns;
-	/* The process's own totals lack the children that still run, and the polls the brief ones.
-	 */
+	/* The process's totals lack the children that still run, and the polls the brief ones. */
 	usage->cpu = fmax(usage->cpu, seen.seconds);
 	usage->faults = fmax(usage->faults, seen.faults);
 	usage->switches = fmax(usage->switches, seen.turns);

@@ -64,7 +64,7 @@ static void take_sample(void *context, const struct live_sample *sample)
 {
 	struct profiler *profiler = context;
 	bool in_kernel = sample->in_kernel && sample->event == SAMPLED_CLOCK,
-	     is_burst = profiler->samplers.mode == SAMPLERS_IN_BURSTS;
+	     is_burst = profiler->samplers.is_in_bursts;
 
 	if (!profiler->has_time && !is_burst) {
 		profiler->unread +=

@@ -56,7 +56,6 @@ void samplers_open(struct samplers *samplers, const struct target *target,
 	*samplers = (struct samplers){ tasks, taker, .cpus = (size_t)sysconf(_SC_NPROCESSORS_ONLN),
 				       .paced_at = monotonic_seconds() };
 	samplers->births = sampling_open_births();
-	samplers->mode = samplers->births ? SAMPLERS_ON_CPUS : SAMPLERS_FOLLOWING;
 	open_all(samplers, samplers->births ? &(struct target){ 0 } : target, false);
 	samplers->is_allowed = samplers->of[SAMPLED_CLOCK];
 	samplers->sees_kernel =
@@ -67,8 +66,7 @@ static void take_own(void *context, const struct live_sample *sample)
 {
 	struct samplers *samplers = context;
 
-	if (samplers->mode == SAMPLERS_ON_CPUS &&
-	    !family_has(&samplers->family, samplers->tasks, sample->process))
+	if (samplers->births && !family_has(&samplers->family, samplers->tasks, sample->process))
 		return;
 	if (sample->event == SAMPLED_FAULTS)
 		samplers->recent_faults += sample->period;
@@ -163,35 +161,33 @@ static void burst_if_due(struct samplers *samplers, double load)
 }
 
 /* All is closed first, as an ordinary user may lock no memory for a second set of buffers. */
-static void change_to(struct samplers *samplers, enum sampler_mode mode)
+static void change_over(struct samplers *samplers)
 {
 	double before = monotonic_seconds();
 
 	samplers_close(samplers);
-	samplers->mode = mode;
-	if (mode == SAMPLERS_FOLLOWING)
+	samplers->is_in_bursts = !samplers->is_in_bursts;
+	if (!samplers->is_in_bursts)
 		follow_again(samplers);
 	samplers->not_before = before + (monotonic_seconds() - before) / OPENING_LOAD;
-	if (mode == SAMPLERS_IN_BURSTS)
+	if (samplers->is_in_bursts)
 		take_burst(samplers, FIRST_BURST_SECONDS);
 }
 
 /* A load of 1 is ruinous. Bursts end at once, or they would stand for other code. */
-static enum sampler_mode mode_for(const struct samplers *samplers, double load)
+static bool needs_bursts(const struct samplers *samplers, double load)
 {
 	bool can_reopen = samplers->tasks->list.count * samplers->cpus <= MOST_REOPENED;
 
-	if (samplers->mode == SAMPLERS_IN_BURSTS)
-		return load < 0.5 ? SAMPLERS_FOLLOWING : SAMPLERS_IN_BURSTS;
-	if (samplers->mode == SAMPLERS_FOLLOWING && load >= 1 && can_reopen &&
-	    samplers->paced_at >= samplers->not_before)
-		return SAMPLERS_IN_BURSTS;
-	return samplers->mode;
+	if (samplers->is_in_bursts)
+		return load >= 0.5;
+	return !samplers->births && load >= 1 && can_reopen &&
+	       samplers->paced_at >= samplers->not_before;
 }
 
 double samplers_most_missed(const struct samplers *samplers)
 {
-	return samplers->is_allowed && samplers->mode != SAMPLERS_ON_CPUS
+	return samplers->is_allowed && !samplers->births
 		       ? (double)samplers->tasks->ended_processes * MOST_MISSED_SECONDS
 		       : 0;
 }
@@ -210,23 +206,21 @@ void samplers_pace(struct samplers *samplers)
 			      (tasks->run_seconds - samplers->cpu_seconds) / RECENT_SECONDS;
 	samplers->cpu_seconds = tasks->run_seconds;
 	samplers->paced_at = now;
-	if (samplers->mode == SAMPLERS_IN_BURSTS) {
+	if (samplers->is_in_bursts) {
 		samplers->taker.repeat_burst(samplers->taker.context,
 					     passed / samplers->burst_seconds);
 		samplers->longest_pause = fmax(samplers->longest_pause, now - samplers->burst_at);
 	}
 
 	double load = switches / fmax(samplers->busy_cpus, 1) / RUINOUS_SWITCHES_A_SECOND;
-	enum sampler_mode mode = mode_for(samplers, load);
-	double costs[] = { [SAMPLED_CLOCK] = mode == SAMPLERS_FOLLOWING
-						     ? switches / DEAR_SWITCHES_A_SECOND
-						     : 0,
+	bool in_bursts = needs_bursts(samplers, load), follows = !in_bursts && !samplers->births;
+	double costs[] = { [SAMPLED_CLOCK] = follows ? switches / DEAR_SWITCHES_A_SECOND : 0,
 			   [SAMPLED_FAULTS] = samplers->recent_faults / RECENT_SECONDS /
 					      DEAR_FAULTS_A_SECOND };
 
-	if (mode != samplers->mode)
-		change_to(samplers, mode);
-	else if (mode == SAMPLERS_IN_BURSTS)
+	if (in_bursts != samplers->is_in_bursts)
+		change_over(samplers);
+	else if (in_bursts)
 		burst_if_due(samplers, load);
 	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++)
 		if (samplers->of[event])

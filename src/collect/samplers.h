@@ -2,14 +2,13 @@
  * The sampling of a program's clock and faults, at a cost that it can bear. Any event that follows
  * a thread slows its context switches, even a disabled one, and for a second after it has closed.
  * So whole CPUs are sampled where that is allowed. Otherwise events follow the threads, and give
- * way to short bursts while a program does little else than switch.
+ * way to short bursts while a program does little else than switch. They are there from its start:
+ * the first to open takes tens of milliseconds, for which a short program would have no samples.
  */
 #ifndef COLLECT_SAMPLERS_H
 #define COLLECT_SAMPLERS_H
 
 #include "collect/family.h"
-
-enum sampler_mode { SAMPLERS_FOLLOWING, SAMPLERS_ON_CPUS, SAMPLERS_IN_BURSTS };
 
 struct sample_taker {
 	void (*take)(void *context, const struct live_sample *sample);
@@ -22,14 +21,13 @@ struct sample_taker {
 struct samplers {
 	const struct tasks *tasks;
 	struct sample_taker taker;
-	enum sampler_mode mode;
 	struct sampling *of[SAMPLED_EVENT_COUNT]; /* each may be NULL */
 	struct sampling *births; /* only on whole CPUs */
 	struct family family;
 	size_t cpus; /* that are online */
-	bool is_allowed, sees_kernel;
+	bool is_allowed, sees_kernel, is_in_bursts;
 	bool has_gaps; /* the program's threads could not be followed again */
-	double not_before; /* the next change of mode */
+	double not_before; /* bursts begin again */
 	double burst_at, burst_seconds, opening_seconds; /* of the last one */
 	double longest_pause; /* that a burst has stood for */
 	size_t burst_samples;

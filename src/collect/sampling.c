@@ -14,8 +14,7 @@
 #include "base/input.h"
 #include "read/perfdata/cursor.h"
 
-/* Switching it on takes a call to each thread on each CPU, which may have this share of the time.
- */
+/* Switching it on, a call to each thread on each CPU, may have this share of the time. */
 #define SWITCHING_LOAD 0.002
 #define LEAST_WORK_SECONDS 0.01
 #define MOST_RESTS 15
@@ -162,8 +161,7 @@ static bool drop_ended(pid_t *threads, size_t *count)
 	return kept < before;
 }
 
-/* libperf gives up on all threads for one that has ended. One that is ending is still to be found.
- */
+/* libperf gives up on all threads for one that has ended, or is ending and can still be found. */
 static struct sampling *open_on_living(enum sampled_event event, const struct target *target,
 				       bool sees_kernel, bool is_burst)
 {
@@ -254,42 +252,57 @@ static bool parse(const struct perf_event_header *header, struct live_sample *sa
 	return !body.overrun && snapshot->stack.length;
 }
 
+struct walk {
+	struct perf_evlist *list;
+	struct perf_mmap *map;
+};
+
+/* Through each CPU's buffer in turn; NULL at the end. A record lasts until the next call. */
+static const union perf_event *next_record(struct walk *walk)
+{
+	for (;;) {
+		if (walk->map) {
+			perf_mmap__consume(walk->map);
+
+			const union perf_event *record = perf_mmap__read_event(walk->map);
+
+			if (record)
+				return record;
+			perf_mmap__read_done(walk->map);
+		}
+		do
+			walk->map = perf_evlist__next_mmap(walk->list, walk->map, false);
+		while (walk->map && perf_mmap__read_init(walk->map) < 0);
+		if (!walk->map)
+			return NULL;
+	}
+}
+
 void sampling_drain(struct sampling *sampling,
 		    void (*take)(void *context, const struct live_sample *sample), void *context)
 {
 	struct live_sample sample = { .event = sampling->event,
 				      .period = (double)sampling->period * (1 + sampling->rests) /
 						(sampling->gear == HURRIED ? HURRY : 1) };
+	struct walk walk = { sampling->list, NULL };
 
-	for (struct perf_mmap *map = NULL;
-	     (map = perf_evlist__next_mmap(sampling->list, map, false));) {
-		if (perf_mmap__read_init(map) < 0)
-			continue;
-		for (const void *record; (record = perf_mmap__read_event(map));
-		     perf_mmap__consume(map)) {
-			sampling->seen += (double)periods_in(record) * sample.period / 1e9;
-			if (parse(record, &sample))
-				take(context, &sample);
-		}
-		perf_mmap__read_done(map);
+	for (const union perf_event *record; (record = next_record(&walk));) {
+		sampling->seen += (double)periods_in(&record->header) * sample.period / 1e9;
+		if (parse(&record->header, &sample))
+			take(context, &sample);
 	}
 }
 
 void sampling_drain_births(struct sampling *sampling,
 			   void (*take)(void *context, const struct birth *birth), void *context)
 {
-	for (struct perf_mmap *map = NULL;
-	     (map = perf_evlist__next_mmap(sampling->list, map, false));) {
-		if (perf_mmap__read_init(map) < 0)
-			continue;
-		for (const union perf_event *record; (record = perf_mmap__read_event(map));
-		     perf_mmap__consume(map))
-			if (record->header.type == PERF_RECORD_FORK)
-				take(context, &(struct birth){ (pid_t)record->fork.pid,
-							       (pid_t)record->fork.ppid,
-							       record->fork.time });
-		perf_mmap__read_done(map);
-	}
+	struct walk walk = { sampling->list, NULL };
+
+	for (const union perf_event *record; (record = next_record(&walk));)
+		if (record->header.type == PERF_RECORD_FORK)
+			take(context,
+			     &(struct birth){ (pid_t)record->fork.pid, (pid_t)record->fork.ppid,
+					      record->fork.time });
 }
 
 static enum gear gear_for(struct sampling *sampling, double cpu_seconds)
@@ -329,8 +342,7 @@ void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 	sampling->gear = gear;
 	sampling->since = now;
 	sampling->is_resting = false;
-	/* A shorter rest would end only with the next drain, and so be longer than it counts for.
-	 */
+	/* A shorter rest would last until the next drain, longer than it counts for. */
 	sampling->rests = cost < 2 ? 0 : fmin(cost - 1, MOST_RESTS);
 	sampling->length = fmax(LEAST_WORK_SECONDS, (monotonic_seconds() - now) / SWITCHING_LOAD /
 							    (1 + sampling->rests));

@@ -171,6 +171,18 @@ struct sink stat_csv_sink(struct stat_csv *csv)
 	return (struct sink){ take, take_parts, csv };
 }
 
+static void write_comments(FILE *out, const struct recording *recording)
+{
+	if (recording->calls)
+		write_calls(out, recording);
+	EACH (lane, recording->lanes)
+		write_lane(out, &recording->lanes, *lane);
+	EACH (warning, recording->warnings)
+		if (saved_warning_code(span_of(warning->code)))
+			fprintf(out, SAVED_MARK "warning\t%s\t%s\n", warning->code,
+				warning->message);
+}
+
 void stat_csv_finish(struct stat_csv *csv)
 {
 	EACH (sum, csv->sums) {
@@ -180,14 +192,7 @@ void stat_csv_finish(struct stat_csv *csv)
 		if (!csv->intervals)
 			write_row(csv, &sum->count);
 	}
-	if (csv->intervals && csv->recording->calls)
-		write_calls(csv->out, csv->recording);
-	EACH (lane, csv->recording->lanes)
-		if (csv->intervals)
-			write_lane(csv->out, &csv->recording->lanes, *lane);
-	EACH (warning, csv->recording->warnings)
-		if (csv->intervals && saved_warning_code(span_of(warning->code)))
-			fprintf(csv->out, SAVED_MARK "warning\t%s\t%s\n", warning->code,
-				warning->message);
+	if (csv->intervals)
+		write_comments(csv->out, csv->recording);
 	free(csv->sums.at);
 }
