@@ -36,7 +36,6 @@ static void need(bool success)
 		exit(EXIT_FAILURE);
 }
 
-/* A step takes about a fifth of a millisecond. */
 static inline __attribute__((always_inline)) void spin(long times)
 {
 	volatile unsigned state = 1;
@@ -45,6 +44,7 @@ static inline __attribute__((always_inline)) void spin(long times)
 		state = state * 1664525 + 1013904223;
 }
 
+/* A step takes about a fifth of a millisecond. */
 static NAMED void compute(int steps)
 {
 	spin((long)steps * STEP);

@@ -16,7 +16,10 @@ from test_walltime import shares
 NOBODY = 65534
 TRIES = 6
 BRIEF_COMMANDS = "for n in $(seq 300); do ./planted user slow 2; done"
+FIRST_CPU = min(os.sched_getaffinity(0))
+ON_ONE_CPU = ("taskset", "-c", str(FIRST_CPU))
 COUNTS = has_feature("PERF") and perf_can("-e", "cpu-clock")
+needs_functions = unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
 
 
 @unittest.skipIf(EMULATOR, "an emulator's system calls are its own")
@@ -38,6 +41,12 @@ class Recorded(Case):
                               env=self.env, user=self.user, stderr=subprocess.PIPE, timeout=120, **options)
         self.assertEqual(done.returncode, status, done.stderr)
         return json.loads((self.dir / "report.json").read_text())["workloads"][0]
+
+    def by_function(self, *command):
+        workload = self.record("--by", "function", "--", *command)
+        if "no-samples" in codes(workload):
+            self.skipTest("this user may not sample")
+        return workload
 
     def undisturbed(self, node, attempt):
         """Other tests may take the CPUs, and the report is then right to say so."""
@@ -85,16 +94,14 @@ class Causes(Recorded):
                 self.assertLess(shares(self.check(case, *expected))["Blocked.Lock"], 0.05)
         self.assertIn("idle", self.record("--", "./planted", "idle-server")["summary"])
 
-    @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+    @needs_functions
     def test_a_storm_of_context_switches_and_the_calm_after_it(self):
         """No event follows the program through the storm, yet both have their functions, and a neighbour has none."""
-        script = (f"(sleep 0.4; ls -l /proc/$PPID/fd >files) & taskset -c {min(os.sched_getaffinity(0))} "
+        script = (f"(sleep 0.4; ls -l /proc/$PPID/fd >files) & taskset -c {FIRST_CPU} "
                   "timeout 0.8 ./planted ping-pong slow 100000; timeout 0.8 ./planted user slow 100000; true")
         for _ in range(TRIES):
             with running("./planted", "small-reads", "slow", "1000000", cwd=self.dir):
-                workload = self.record("--by", "function", "--", "sh", "-c", script)
-            if "no-samples" in codes(workload):
-                self.skipTest("this user may not sample")
+                workload = self.by_function("sh", "-c", script)
             found = {part["name"]: part["share"] for part in workload["parts"]}
             self.assertNotIn("read_beside_clearing", found)
             is_hidden = "no-kernel-samples" in codes(workload)
@@ -103,29 +110,23 @@ class Causes(Recorded):
                 return
         self.fail((is_spared, found))
 
-    @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+    @needs_functions
     def test_the_time_of_brief_processes_does_not_go_to_one_that_lives_longer(self):
-        workload = self.record("--by", "function", "--", "sh", "-c", BRIEF_COMMANDS + "; ./planted small-reads slow 60")
-        if "no-samples" in codes(workload):
-            self.skipTest("this user may not sample")
+        workload = self.by_function("sh", "-c", BRIEF_COMMANDS + "; ./planted small-reads slow 60")
         self.assertGreater(sum(part["share"] for part in workload["parts"] if part["name"] in ("[unknown]", "compute")), 0.3)
 
-    @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+    @needs_functions
     def test_the_children_of_children_count_and_a_neighbours_do_not(self):
         with running("sh", "-c", "while ./planted small-reads slow 20; do :; done", cwd=self.dir):
-            workload = self.record("--by", "function", "--", "sh", "-c", "for n in $(seq 12); do sh -c './planted user slow 60; true'; done")
-        if "no-samples" in codes(workload):
-            self.skipTest("this user may not sample")
+            workload = self.by_function("sh", "-c", "for n in $(seq 12); do sh -c './planted user slow 60; true'; done")
         found = {part["name"]: part["share"] for part in workload["parts"]}
         self.assertEqual(max(found, key=found.get), "compute")
         self.assertNotIn("read_beside_clearing", found)
 
-    @unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+    @needs_functions
     def test_one_moment_of_a_storm_does_not_stand_for_all_of_it(self):
         for _ in range(TRIES):
-            workload = self.record("--by", "function", "--", "./planted", "short-turns")
-            if "no-samples" in codes(workload):
-                self.skipTest("this user may not sample")
+            workload = self.by_function("./planted", "short-turns")
             callers = {row["function"]: row["share"] for part in workload["parts"] if part["name"] == "short_turn" for row in part["callers"]}
             if 0.1 < callers.get("first_quarter", 0) < 0.5:
                 return
@@ -150,8 +151,15 @@ class AsAnOrdinaryUser(Causes):
     def test_it_says_when_one_burst_stands_for_much_of_the_run(self):
         self.need_hidden_kernel()
         self.assertNotIn("samples-in-bursts", codes(self.record("--", "./planted", "user")))
-        storm = ["--", "taskset", "-c", min(os.sched_getaffinity(0)), "./planted", "ping-pong", "slow", 300]
+        storm = ["--", *ON_ONE_CPU, "./planted", "ping-pong", "slow", 300]
         self.assertTrue(any({"samples-in-bursts", "no-samples"} & set(codes(self.record(*storm))) for _ in range(TRIES)))
+
+    @needs_functions
+    def test_it_says_when_processes_end_before_their_first_sample(self):
+        """Each runs for under the 5 ms of the clock's period."""
+        self.need_hidden_kernel()
+        self.assertIn("brief-processes", codes(self.by_function("sh", "-c", BRIEF_COMMANDS)))
+        self.assertNotIn("brief-processes", codes(self.by_function("./planted", "user")))
 
     def test_system_calls_are_not_placed_in_other_code_that_runs(self):
         self.need_hidden_kernel()
@@ -181,7 +189,7 @@ def running(*command, **options):
 class Ways(Recorded):
     def test_a_slow_neighbour(self):
         def pin():
-            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+            os.sched_setaffinity(0, {FIRST_CPU})
 
         with running("./planted", "user", "slow", "100000", cwd=self.dir, preexec_fn=pin):
             workload = self.record("--", "./planted", "user", preexec_fn=pin)
@@ -191,7 +199,7 @@ class Ways(Recorded):
     def assert_runs_for_its_cpu_time(self, script):
         """So does any program that does one thing at a time, however busy the machine is."""
         for _ in range(TRIES):
-            workload = self.record("--", "taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", script)
+            workload = self.record("--", *ON_ONE_CPU, "sh", "-c", script)
             if abs(shares(workload)["Running"] - workload["cpus_used"]) < 0.15:
                 return
         self.fail((shares(workload), workload["cpus_used"]))
@@ -200,12 +208,12 @@ class Ways(Recorded):
         self.assert_runs_for_its_cpu_time(BRIEF_COMMANDS)
 
     def test_brief_commands_beside_a_slow_neighbour(self):
-        with running("taskset", "-c", str(min(os.sched_getaffinity(0))), "./planted", "user", "slow", "100000", cwd=self.dir):
+        with running(*ON_ONE_CPU, "./planted", "user", "slow", "100000", cwd=self.dir):
             self.assert_runs_for_its_cpu_time(BRIEF_COMMANDS)
 
     def test_many_brief_commands_at_once_do_lack_cpus(self):
         workload = self.undisturbed("Waiting_For_CPU", lambda: self.record(
-            "--", "taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", "seq 300 | xargs -P 8 -I N ./planted user slow 2"))
+            "--", *ON_ONE_CPU, "sh", "-c", "seq 300 | xargs -P 8 -I N ./planted user slow 2"))
         self.assertGreater(shares(workload)["Waiting_For_CPU"], 0.4)
 
     def test_a_cgroups_quota(self):
