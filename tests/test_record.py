@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 import planted
-from harness import BUILD, EMULATOR, Case, codes, has_feature, perf_can
+from harness import BUILD, EMULATOR, Case, codes, has_feature, needs_plain_build, perf_can
 from test_walltime import shares
 
 NOBODY = 65534
@@ -36,8 +36,8 @@ class Recorded(Case):
         subprocess.run(["cc", "-O1", "-pthread", "-o", self.dir / "planted", planted.SOURCE], check=True)
         shutil.copy(BUILD / "spire-perf", self.dir)
 
-    def record(self, *arguments, status=0, **options):
-        done = subprocess.run(["./spire-perf", "record", "-o", "report.json", *map(str, arguments)], cwd=self.dir,
+    def record(self, *arguments, status=0, under=(), **options):
+        done = subprocess.run([*under, "./spire-perf", "record", "-o", "report.json", *map(str, arguments)], cwd=self.dir,
                               env=self.env, user=self.user, stderr=subprocess.PIPE, timeout=120, **options)
         self.assertEqual(done.returncode, status, done.stderr)
         return json.loads((self.dir / "report.json").read_text())["workloads"][0]
@@ -184,6 +184,52 @@ def running(*command, **options):
             yield process
         finally:
             process.kill()
+
+
+def refusing(call, *only):
+    """A command under which that system call fails, as in a container or under a security policy."""
+    return ["strace", "-o", os.devnull, *only, "-e", f"trace={call}", "-e", f"inject={call}:error=EACCES"]
+
+
+def hotspots(workload):
+    return {row["function"]: row["share"] for row in workload["hotspots"]}
+
+
+needs_strace = unittest.skipUnless(shutil.which("strace"), "no strace")
+
+
+@unittest.skipUnless(has_feature("ELF"), "nothing has a function here")
+class PartlySeen(Recorded):
+    """What cannot be seen does not go to the functions that can."""
+    WORK_AND_NAP = "./planted user slow 2000; ./planted sleep slow 200; ls -l /proc/$PPID/fd >files"
+
+    def assert_only_the_nap_is_placed(self, workload):
+        self.assertIn("no-samples", codes(workload))
+        self.assertEqual(max(hotspots(workload), key=hotspots(workload).get), "nap")
+        self.assertAlmostEqual(hotspots(workload)["nap"], shares(workload)["Blocked.Sleep"], delta=0.15)
+        self.assertNotIn("perf_event", (self.dir / "files").read_text())
+
+    def test_no_samples_are_wanted(self):
+        """With -e, as a PMU's counters would be open too."""
+        self.assert_only_the_nap_is_placed(self.record("--no-samples", "-e", "user_time", "--", "sh", "-c", self.WORK_AND_NAP))
+
+    @needs_plain_build
+    @needs_strace
+    def test_sampling_is_refused(self):
+        under = refusing("perf_event_open")
+        self.assert_only_the_nap_is_placed(self.record("--", "sh", "-c", self.WORK_AND_NAP, under=under))
+        self.assertIn("with sampling allowed", self.record("--", "./planted", "user", under=under)["next"])
+
+    @needs_plain_build
+    @needs_strace
+    @needs_functions
+    def test_the_system_calls_of_a_process_may_not_be_read(self):
+        with running("./planted", "sleep", "slow", "40000", cwd=self.dir) as process:
+            under = refusing("openat", "-P", f"/proc/{process.pid}/task/{process.pid}/syscall")
+            workload = self.undisturbed("Blocked.Sleep", lambda: self.record("-p", process.pid, "--", "sleep", 1, under=under))
+        self.assertIn("waits-unseen", codes(workload))
+        self.assertAlmostEqual(hotspots(workload)["compute"], 1 - shares(workload)["Blocked"], delta=0.15)
+        self.assertIn("as root", workload["next"])
 
 
 class Ways(Recorded):

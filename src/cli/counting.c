@@ -21,7 +21,7 @@ int counting_add_missing(struct specs *specs, const char *events, struct error *
 /* Counters slow each context switch, so record takes the software events from /proc. */
 static bool needs_software(const struct options *options)
 {
-	return !options->with_samples || options->all_cpus;
+	return !options->with_stacks || options->all_cpus;
 }
 
 static int add_planned(const struct options *options, struct specs *specs, struct error *error)
@@ -40,7 +40,7 @@ static int add_planned(const struct options *options, struct specs *specs, struc
 	if (!warnings_have(&warnings, "no-pmu"))
 		cli_warnings(options, "events", &warnings);
 	/* Asked for although they cannot be counted, so that the report says why it has no IPC. */
-	if (!also[0] && !also[1] && options->command->id == STAT && !options->with_samples) {
+	if (!also[0] && !also[1] && options->command->id == STAT && !options->with_stacks) {
 		also[0] = "cycles";
 		also[1] = "instructions";
 	}
@@ -74,7 +74,7 @@ int counting_specs(const struct options *options, struct specs *specs, struct er
 	EACH (events, options->events)
 		if (specs_parse(specs, *events, error))
 			return -1;
-	if (!options->with_samples)
+	if (!options->with_stacks)
 		return options->events.count ? 0 : add_planned(options, specs, error);
 	return options->events.count ? counting_add_missing(specs, OWN_TIMERS, error)
 				     : add_for_record(options, specs, error);
@@ -86,6 +86,7 @@ struct watch counting_watch(const struct options *options)
 		.command = options->arguments.count ? options->arguments.at : NULL,
 		.process = options->process,
 		.all_cpus = options->all_cpus,
+		.no_samples = options->no_samples,
 		.interval_ms = options->interval_ms > 0 ? options->interval_ms : USUAL_INTERVAL_MS,
 		.output_to_stderr = !options->output,
 	};

@@ -320,6 +320,8 @@ const struct option_row option_rows[] = {
 	{ "all-cpus", 'a', NULL, STAT, take_flag, AT(all_cpus), "count the whole machine" },
 	{ "save", 0, "FILE", STAT, take_text, AT(save),
 	  "also write the counts as perf stat -x, does: totals, or intervals with -I" },
+	{ "no-samples", 0, NULL, STAT, take_flag, AT(no_samples),
+	  "take no samples, which slow context switches; only waits then have a function" },
 	{ "seconds", 0, "N", CALIBRATE, take_seconds, AT(seconds),
 	  "how long the built-in workloads take together (default: 55)" },
 	{ "all", 0, NULL, EVENTS | CALIBRATE, take_flag, AT(all), "every core event of the CPU" },

@@ -22,7 +22,8 @@ struct options {
 	VECTOR(const char *) events;
 	double interval_ms, seconds; /* 0 unless given */
 	pid_t process;
-	bool with_samples; /* the command is record */
+	bool with_stacks; /* the command is record */
+	bool no_samples;
 	bool all_cpus, all, for_record;
 	const char *save;
 

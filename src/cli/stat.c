@@ -28,7 +28,7 @@ static int produce(void *context, struct recording *recording, const struct sink
 				.recording = recording,
 				.next = sink,
 				.intervals = options->interval_ms > 0 || recording->by == BY_CPU ||
-					     job->watch.with_samples };
+					     job->watch.with_stacks };
 	struct sink writer = stat_csv_sink(&csv);
 	int status = watch_run(&job->watch, &job->specs, recording, &writer, error);
 
@@ -57,8 +57,8 @@ static int run(struct options *options)
 	struct report report = { .options = &options->analysis };
 	struct error error;
 
-	job.watch.with_samples = options->with_samples = options->command == &record_command;
-	job.watch.with_states = job.watch.with_samples || !options->events.count;
+	job.watch.with_stacks = options->with_stacks = options->command == &record_command;
+	job.watch.with_states = job.watch.with_stacks || !options->events.count;
 	if (options->process && options->all_cpus)
 		return cli_usage(options->command, "-p and -a exclude each other");
 	if (!options->arguments.count && !options->process && !options->all_cpus)

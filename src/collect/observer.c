@@ -30,7 +30,7 @@ struct observer {
 	struct recording *recording;
 	struct tasks tasks;
 	struct states states;
-	struct profiler *profiler; /* NULL without samples */
+	struct profiler *profiler; /* NULL without stacks */
 	struct names threads; /* where the parts are threads or processes */
 	VECTOR(struct thread_sums) sums; /* numbered like them */
 	double charged[WALL_COUNT]; /* to any part or none, before the polls were corrected */
@@ -82,7 +82,7 @@ static bool can_afford(const struct observer *observer)
 	       FIRST_LOOK_SECONDS + ALL_LOAD * (monotonic_seconds() - observer->started_at);
 }
 
-struct observer *observer_open(pid_t process, const struct target *target, bool with_samples,
+struct observer *observer_open(pid_t process, const struct target *target, bool with_stacks,
 			       struct recording *recording)
 {
 	struct observer *observer = xmalloc(sizeof(*observer));
@@ -91,7 +91,7 @@ struct observer *observer_open(pid_t process, const struct target *target, bool 
 		.process = process,
 		.recording = recording,
 		.states = { .charge = charge, .context = observer },
-		.profiler = with_samples ? profiler_open(target, &observer->tasks) : NULL,
+		.profiler = with_stacks ? profiler_open(target, &observer->tasks) : NULL,
 		.by_task = recording->by == BY_THREAD || recording->by == BY_PROCESS,
 		.seed = 1
 	};

@@ -8,10 +8,11 @@
 struct observer;
 
 /*
- * target has the threads of that process. With samples, the parts are functions unless the
- * recording asks for others. Times are those of monotonic_seconds().
+ * target has the threads of that process, or is NULL if they are not to be sampled. With stacks,
+ * the parts are functions unless the recording asks for others. Times are those of
+ * monotonic_seconds().
  */
-struct observer *observer_open(pid_t process, const struct target *target, bool with_samples,
+struct observer *observer_open(pid_t process, const struct target *target, bool with_stacks,
 			       struct recording *recording);
 void observer_start(struct observer *observer, double now);
 /* Looks at the program if that is due, and returns when it is due next. */

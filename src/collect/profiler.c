@@ -31,7 +31,7 @@ struct profiler {
 	struct stack stack;
 	struct samplers samplers;
 	VECTOR(struct tick) burst; /* the last, which stands for the time until the next */
-	bool has_time;
+	bool wants_samples, has_time;
 	double sampled, in_user_mode, in_wrappers; /* seconds */
 	double unread; /* those in user mode whose samples there was no time for */
 };
@@ -100,9 +100,12 @@ struct profiler *profiler_open(const struct target *target, const struct tasks *
 
 	*profiler = (struct profiler){
 		.calls = calls_new((struct symbol_search){ .same_kernel = true }),
+		.wants_samples = target,
 	};
-	samplers_open(&profiler->samplers, target, tasks,
-		      (struct sample_taker){ take_sample, repeat_burst, forget_burst, profiler });
+	if (target)
+		samplers_open(
+			&profiler->samplers, target, tasks,
+			(struct sample_taker){ take_sample, repeat_burst, forget_burst, profiler });
 	profiler->calls->most_frames = MOST_FRAMES;
 	profiler->live.unwinder.code = &profiler->calls->code;
 	return profiler;
@@ -172,6 +175,19 @@ static void add_state(struct calls *calls, uint32_t frame, uint32_t state, doubl
 	calls_weight(calls, frame, WALL_TIME, true)->value += ns;
 }
 
+/* Left out, a state that has no stack at all would swell the shares of the others' functions. */
+static void add_unplaced(struct calls *calls, const double *whole)
+{
+	bool is_placed[COLUMN_COUNT] = { false };
+
+	EACH (weight, calls->weights)
+		is_placed[weight->column] |= weight->value > 0;
+	for (uint32_t state = WALL_RUNNING; is_placed[WALL_TIME] && state < WALL_IDLE; state++)
+		if (!is_placed[state] && whole[state] > 0)
+			add_state(calls, calls_frame(calls, &(struct stack){ 0 }), state,
+				  whole[state]);
+}
+
 /* Samples are of CPU time, and polls are corrected later. Both become shares of the whole's. */
 static void scale(struct profiler *profiler, const double *whole, const double *charged)
 {
@@ -216,11 +232,17 @@ static int name_columns(struct calls *calls, struct recording *recording, struct
 
 static void add_warnings(const struct profiler *profiler, double seconds, struct warnings *warnings)
 {
-	if (!profiler->samplers.is_allowed)
+	if (!profiler->wants_samples)
+		warnings_add(
+			warnings, "no-samples",
+			"with --no-samples, only waits have a function, and running code has none");
+	else if (!profiler->samplers.is_allowed)
 		warnings_add(
 			warnings, "no-samples",
 			"sampling is not allowed here, so only waits have a function, and running "
-			"code has none. As root, set sysctl kernel.perf_event_paranoid=2");
+			"code has none. As root, set sysctl kernel.perf_event_paranoid=2; a "
+			"container "
+			"also needs CAP_PERFMON");
 	else if (!profiler->samplers.sees_kernel)
 		warnings_add(warnings, "no-kernel-samples",
 			     "as an ordinary user, the kernel is not sampled, so system calls have "
@@ -234,9 +256,12 @@ static void add_warnings(const struct profiler *profiler, double seconds, struct
 	if (profiler->samplers.longest_pause > USUAL_PAUSE * seconds)
 		warnings_add(
 			warnings, "samples-in-bursts",
-			"a program with so many context switches is sampled only in short bursts, "
-			"and one of them stands for %.0f%% of the run, so the hotspots of running "
-			"code may be those of a moment. Record for longer, or as root",
+			"a program with so many context switches is slowed by sampling, so it gets "
+			"only short bursts. One of them stands for %.0f%% of the run, so the "
+			"hotspots "
+			"of running code may be those of a moment. Record for longer or as root, "
+			"or "
+			"spare it with --no-samples",
 			100 * fmin(profiler->samplers.longest_pause / seconds, 1));
 	unwinder_warn(
 		&profiler->live.unwinder, USUALLY_BROKEN,
@@ -265,6 +290,7 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 	samplers_drain(&profiler->samplers);
 	add_brief_processes(profiler, user_seconds, &recording->warnings);
 	scale(profiler, whole, charged);
+	add_unplaced(profiler->calls, whole);
 	add_warnings(profiler, whole[WALL_TIME], &recording->warnings);
 	/* Reading debug files is when it needs the most memory. */
 	samplers_close(&profiler->samplers);

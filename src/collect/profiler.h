@@ -9,7 +9,7 @@
 
 struct profiler;
 
-/* The tasks are the target's, as they are polled. */
+/* The tasks are the target's, as they are polled. Without a target, it takes no samples. */
 struct profiler *profiler_open(const struct target *target, const struct tasks *tasks);
 /* Takes the samples since the last call. Without the time to spare, it leaves them unread. */
 void profiler_drain(struct profiler *profiler, bool has_time);

@@ -209,7 +209,8 @@ static int open_and_count(struct watch *watch, struct child *child, struct specs
 
 	if (watch->with_states && !watch->all_cpus)
 		child->observer = observer_open(watch->process ? watch->process : child->pid,
-						&target, watch->with_samples, recording);
+						watch->no_samples ? NULL : &target,
+						watch->with_stacks, recording);
 
 	struct counters *counters = counters_open(specs, &target, recording, sink, error);
 	int status = counters ? count_until_end(watch, child, counters, signals, error) : -1;

@@ -13,7 +13,8 @@ struct watch {
 	bool all_cpus;
 	double interval_ms;
 	bool with_states; /* of a command or a process: where its elapsed time goes */
-	bool with_samples; /* and in which functions */
+	bool with_stacks; /* and in which functions */
+	bool no_samples; /* then only waits have stacks */
 	bool output_to_stderr; /* the command's, so that standard output is the report's alone */
 	FILE *error_file; /* if not NULL, it gets the command's standard error, and /dev/null the
 			     rest */

@@ -103,11 +103,18 @@ static char *record_it(const struct workload *workload, const char *purpose)
 	return text;
 }
 
+static bool has_warned(const struct workload *workload, const char *code)
+{
+	return warnings_have(&workload->analysis->recording->warnings, code);
+}
+
 static char *find_where(const struct workload *workload)
 {
 	const struct totals *totals = &workload->totals;
 	const struct event *event = workload->verdict.cause->event;
 
+	if (has_warned(workload, "no-samples"))
+		return record_it(workload, "with sampling allowed, find the hotspots");
 	if (workload->hotspots.count && workload->hotspots.own_share < LEAST_OWN_SHARE)
 		return record_it(workload, "find which of its own functions that is called from");
 	if (totals->sampled)
@@ -164,9 +171,11 @@ char *next_step(const struct workload *workload)
 				      ? workload_walltime(workload)->found
 				      : NODE_RUNNING;
 
-	if (node == NODE_SYSTEM_CALLS &&
-	    warnings_have(&workload->analysis->recording->warnings, "no-kernel-samples"))
+	if (node == NODE_SYSTEM_CALLS && has_warned(workload, "no-kernel-samples"))
 		return record_it(workload, "as root, find which function makes the calls");
+	if (node >= NODE_BLOCKED && has_warned(workload, "waits-unseen"))
+		return record_it(workload,
+				 "as root, find what it waits for, and in which function");
 	if (node >= NODE_BLOCKED)
 		return record_it(workload, "find what it waits for, and in which function");
 	if (verdict->cause && verdict->cause->category == CATEGORY_BACK_END &&
