@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -299,19 +300,34 @@ class Ways(Recorded):
         self.assertEqual(self.workload("saved")["verdict"]["node"], json.loads(
             (self.dir / "report.json").read_text())["workloads"][0]["verdict"]["node"])
 
+    def saved_counts(self, *events):
+        rows = [line.split(",") for line in (self.dir / "saved").read_text().splitlines() if line[:1] != "#"]
+        return [[float(row[1]) for row in rows if row[3:4] == [name]] for name in events]
+
     def test_totals_are_those_that_the_kernel_gives_a_parent(self):
         script = "sh -c 'for n in $(seq 300); do ./planted user slow 1; done; ./planted faults slow 50; sleep 0.5'; true"
         child = subprocess.Popen(["sh", "-c", script], cwd=self.dir)
         usage = os.wait4(child.pid, 0)[2]
         child.returncode = 0
         self.record("--save", "saved", "--", "sh", "-c", script)
-        rows = [line.split(",") for line in (self.dir / "saved").read_text().splitlines() if line[:1] != "#"]
-        faults, clock, user, system = ([float(row[1]) for row in rows if row[3:4] == [name]]
-                                       for name in ("page-faults", "task-clock", "user_time", "system_time"))
+        faults, clock, user, system = self.saved_counts("page-faults", "task-clock", "user_time", "system_time")
         self.assertAlmostEqual(sum(faults) / usage.ru_minflt, 1, delta=0.1)
         self.assertAlmostEqual(sum(clock) * 1e6 / sum(user + system), 1, delta=0.1)
         # The inner shell's brief children count as they end, and not only when it does.
         self.assertGreater(sum(faults[:-2]), 0.9 * sum(faults))
+
+    def test_a_childs_time_counts_while_it_runs(self):
+        """Its parent gets all of it only at its end, which is in the next phase or in none."""
+        self.record("--save", "saved", "--", "sh", "-c", "timeout 1 ./planted small-reads slow 1000000; true")
+        clock, user, system = self.saved_counts("task-clock", "user_time", "system_time")
+        self.assertAlmostEqual(sum(user[:8] + system[:8]) / 1e6 / sum(clock[:8]), 1, delta=0.3)
+        self.assertGreater(sum(system[:8]), sum(user[:8]))
+
+    def test_what_a_child_used_before_it_was_watched_does_not_count(self):
+        with running("sh", "-c", "timeout 1.5 ./planted user slow 1000000; read line", cwd=self.dir, stdin=subprocess.PIPE) as shell:
+            time.sleep(1.2)
+            self.record("--save", "saved", "-p", shell.pid, "--", "sleep", 0.6)
+        self.assertLess(sum(*self.saved_counts("user_time")), 0.45e9)
 
     def test_a_child_that_nobody_waits_for_counts_once(self):
         workload = self.record("--", "sh", "-c", "./planted user slow 100 & exec ./planted sleep slow 800")

@@ -123,6 +123,15 @@ void observer_start(struct observer *observer, double now)
 	label_waits(observer);
 }
 
+void observer_add_children(const struct observer *observer, struct usage *usage)
+{
+	struct task_totals children = tasks_totals_without(&observer->tasks, observer->process);
+
+	usage->user += children.user;
+	usage->system += children.system;
+	usage->faults += children.faults;
+}
+
 static enum wall_column lane_wait_of(const struct task *task)
 {
 	const struct wait *wait = task->wait.state ? &task->wait : &task->wait_before;
@@ -211,6 +220,12 @@ void observer_complete(struct observer *observer, struct usage *usage)
 {
 	struct task_totals seen = tasks_totals(&observer->tasks);
 
+	/* The process's totals lack the children that still run, and the polls the brief ones. */
+	usage->user = fmax(usage->user, seen.user);
+	usage->system = fmax(usage->system, seen.system);
+	usage->cpu = fmax(usage->cpu, seen.seconds);
+	usage->faults = fmax(usage->faults, seen.faults);
+	usage->switches = fmax(usage->switches, seen.turns);
 	states_settle(&observer->states, &observer->tasks, quota_of(observer->process),
 		      observer->started_at + usage->elapsed);
 	memcpy(observer->columns, observer->states.columns, sizeof(observer->columns));
@@ -222,10 +237,6 @@ void observer_complete(struct observer *observer, struct usage *usage)
 	}
 	observer->columns[WALL_LIBRARY] = observer->wrapper_seconds;
 	usage->wall = observer->columns;
-	/* The process's totals lack the children that still run, and the polls the brief ones. */
-	usage->cpu = fmax(usage->cpu, seen.seconds);
-	usage->faults = fmax(usage->faults, seen.faults);
-	usage->switches = fmax(usage->switches, seen.turns);
 }
 
 /* Polls are corrected later, so what they found becomes a share of the whole's. */

@@ -15,6 +15,8 @@ struct observer;
 struct observer *observer_open(pid_t process, const struct target *target, bool with_stacks,
 			       struct recording *recording);
 void observer_start(struct observer *observer, double now);
+/* Adds what its children have used so far, all of which a process gets once it waits for them. */
+void observer_add_children(const struct observer *observer, struct usage *usage);
 /* Looks at the program if that is due, and returns when it is due next. */
 double observer_poll(struct observer *observer);
 /* Gives it the states so far, and raises its totals to what the threads were seen to have. */

@@ -44,11 +44,13 @@ static void take_totals(struct task *task, struct span text)
 		REAPED_MINOR,
 		MAJOR,
 		REAPED_MAJOR,
-		REAPED_USER = 13,
+		USER,
+		SYSTEM,
+		REAPED_USER,
 		REAPED_SYSTEM,
 		COUNT
 	};
-	double fields[COUNT];
+	double fields[COUNT], tick = 1 / (double)sysconf(_SC_CLK_TCK);
 
 	for (size_t i = 0; i < COUNT; i++) {
 		struct span word = span_word(&text);
@@ -58,9 +60,14 @@ static void take_totals(struct task *task, struct span text)
 		fields[i] = i < MINOR ? 0 : (double)strtoull(word.at, NULL, 10);
 	}
 	task->faults = fields[MINOR] + fields[MAJOR];
-	task->reaped = (struct task_totals){ (fields[REAPED_USER] + fields[REAPED_SYSTEM]) /
-						     (double)sysconf(_SC_CLK_TCK),
-					     0, fields[REAPED_MINOR] + fields[REAPED_MAJOR] };
+	task->user = fields[USER] * tick;
+	task->system = fields[SYSTEM] * tick;
+	task->reaped = (struct task_totals){
+		.seconds = (fields[REAPED_USER] + fields[REAPED_SYSTEM]) * tick,
+		.faults = fields[REAPED_MINOR] + fields[REAPED_MAJOR],
+		.user = fields[REAPED_USER] * tick,
+		.system = fields[REAPED_SYSTEM] * tick,
+	};
 }
 
 /* Returns its state's letter; 0 if it is gone. */
@@ -146,8 +153,8 @@ static void look_at(struct tasks *tasks, struct task *task, double now, double s
 
 static struct task_totals own_totals(const struct task *task)
 {
-	return (struct task_totals){ (double)task->run_ns / 1e9, (double)task->turns,
-				     task->faults };
+	return (struct task_totals){ (double)task->run_ns / 1e9, (double)task->turns, task->faults,
+				     task->user, task->system };
 }
 
 static void add_totals(struct task_totals *sum, struct task_totals more, double times)
@@ -155,6 +162,8 @@ static void add_totals(struct task_totals *sum, struct task_totals more, double 
 	sum->seconds += times * more.seconds;
 	sum->turns += times * more.turns;
 	sum->faults += times * more.faults;
+	sum->user += times * more.user;
+	sum->system += times * more.system;
 }
 
 /* A process has its children's, once it has waited for them. */
@@ -276,16 +285,24 @@ void tasks_poll(struct tasks *tasks, double now)
 	free(parents.at);
 }
 
-struct task_totals tasks_totals(const struct tasks *tasks)
+struct task_totals tasks_totals_without(const struct tasks *tasks, pid_t process)
 {
-	struct task_totals living = { 0 }, seen = tasks->seen;
+	struct task_totals living = { 0 };
 
 	EACH (task, tasks->list)
-		if (!task->is_gone)
+		if (!task->is_gone && task->process != process)
 			add_with_reaped(&living, task);
+	return living;
+}
+
+struct task_totals tasks_totals(const struct tasks *tasks)
+{
+	struct task_totals living = tasks_totals_without(tasks, 0), seen = tasks->seen;
+
 	add_totals(&living, tasks->at_start, -1);
 	return (struct task_totals){ fmax(living.seconds, seen.seconds), seen.turns,
-				     fmax(living.faults, seen.faults) };
+				     fmax(living.faults, seen.faults), fmax(living.user, seen.user),
+				     fmax(living.system, seen.system) };
 }
 
 void tasks_free(struct tasks *tasks)

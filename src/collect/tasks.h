@@ -12,6 +12,7 @@ enum { MAX_TASKS = 4096 };
 
 struct task_totals {
 	double seconds, turns, faults; /* on a CPU; times that it came onto one */
+	double user, system; /* those seconds, in whole ticks */
 };
 
 struct task {
@@ -19,7 +20,7 @@ struct task {
 	char name[17];
 	int stat_file, schedstat_file;
 	uint64_t run_ns, queued_ns, turns; /* on a CPU, and waiting for one, so far */
-	double faults;
+	double faults, user, system;
 	struct task_totals reaped; /* of the children that its process has waited for */
 	double ran, queued; /* the same in seconds, since the poll before the last */
 	double last_ran, last_reaped, turns_a_second;
@@ -57,6 +58,8 @@ bool tasks_have(const struct tasks *tasks, pid_t thread);
 void tasks_poll(struct tasks *tasks, double now);
 /* Since the first poll. They fall short by brief threads, and by children not waited for yet. */
 struct task_totals tasks_totals(const struct tasks *tasks);
+/* So far, of all but that process. */
+struct task_totals tasks_totals_without(const struct tasks *tasks, pid_t process);
 void tasks_free(struct tasks *tasks);
 
 static inline bool task_is_runnable(const struct task *task)

@@ -153,6 +153,8 @@ static int count_until_end(struct watch *watch, struct child *child, struct coun
 		return -1;
 	if (child->observer)
 		observer_start(child->observer, start);
+	if (child->observer && watch->process)
+		observer_add_children(child->observer, &before);
 	for (bool over = false; !over;) {
 		over = wait_until(watch, child, signals,
 				  start + step * (floor((monotonic_seconds() - start) / step) + 1));
