@@ -287,6 +287,26 @@ static void idle_pool(void)
 	on_threads(1, work_alone);
 }
 
+static void *look_for_work(void *unused)
+{
+	struct timespec deadline;
+
+	pthread_mutex_lock(&mutex);
+	while (!clock_gettime(CLOCK_REALTIME, &deadline)) {
+		deadline.tv_nsec += 2000000;
+		deadline.tv_sec += deadline.tv_nsec / 1000000000;
+		deadline.tv_nsec %= 1000000000;
+		pthread_cond_timedwait(&never, &mutex, &deadline);
+	}
+	return unused;
+}
+
+static void polling_pool(void)
+{
+	start(2, look_for_work);
+	user();
+}
+
 static void waiting_parent(void)
 {
 	if (fork())
@@ -353,6 +373,7 @@ int main(int argc, char **argv)
 		      { "ask", ask },
 		      { "event", await_event },
 		      { "idle-pool", idle_pool },
+		      { "polling-pool", polling_pool },
 		      { "waiting-parent", waiting_parent },
 		      { "parent-of-sleeper", parent_of_sleeper },
 		      { "idle-server", idle_server },

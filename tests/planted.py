@@ -22,6 +22,7 @@ CAUSES = {
 }
 DECOYS = {
     "idle-pool": ("idle-pool", "Running.User", "compute"),
+    "polling-pool": ("polling-pool", "Running.User", "compute"),
     "waiting-parent": ("waiting-parent", "Running.User", "compute"),
     "parent-of-sleeper": ("parent-of-sleeper", "Blocked.Sleep", "nap"),
 }

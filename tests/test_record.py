@@ -5,78 +5,21 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
 import planted
-from harness import BUILD, EMULATOR, Case, codes, has_feature, needs_plain_build, perf_can
+from harness import codes, has_feature, needs_plain_build, perf_can
+from recorded import TRIES, Recorded
 from test_walltime import shares
 
 NOBODY = 65534
-TRIES = 6
 BRIEF_COMMANDS = "for n in $(seq 300); do ./planted user slow 2; done"
 FIRST_CPU = min(os.sched_getaffinity(0))
 ON_ONE_CPU = ("taskset", "-c", str(FIRST_CPU))
 COUNTS = has_feature("PERF") and perf_can("-e", "cpu-clock")
 needs_functions = unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
-
-
-@unittest.skipIf(EMULATOR, "an emulator's system calls are its own")
-class Recorded(Case):
-    user = None
-
-    def setUp(self):
-        super().setUp()
-        # On a disk, where /tmp may be in memory.
-        scratch = tempfile.TemporaryDirectory(dir="/var/tmp")
-        self.addCleanup(scratch.cleanup)
-        self.dir = Path(scratch.name)
-        self.dir.chmod(0o777)
-        subprocess.run(["cc", "-O1", "-pthread", "-o", self.dir / "planted", planted.SOURCE], check=True)
-        shutil.copy(BUILD / "spire-perf", self.dir)
-
-    def record(self, *arguments, status=0, under=(), **options):
-        done = subprocess.run([*under, "./spire-perf", "record", "-o", "report.json", *map(str, arguments)], cwd=self.dir,
-                              env=self.env, user=self.user, stderr=subprocess.PIPE, timeout=120, **options)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return json.loads((self.dir / "report.json").read_text())["workloads"][0]
-
-    def by_function(self, *command):
-        workload = self.record("--by", "function", "--", *command)
-        if "no-samples" in codes(workload):
-            self.skipTest("this user may not sample")
-        return workload
-
-    def undisturbed(self, node, attempt):
-        """Other tests may take the CPUs, and the report is then right to say so."""
-        for _ in range(TRIES):
-            workload = attempt()
-            if (workload["verdict"] or {}).get("node") == node:
-                return workload
-        if workload["verdict"] and shares(workload)["Waiting_For_CPU"] > 0.15:
-            self.skipTest("the machine is too busy")
-        self.fail((node, shares(workload)))
-
-    def check(self, case, argument, node, function):
-        def attempt():
-            with planted.peer(case) as ends:
-                return self.record("--", "./planted", argument, **ends)
-
-        workload = self.undisturbed(node, attempt)
-        if has_feature("ELF") and (node.startswith("Blocked") or "no-samples" not in codes(workload)):
-            self.assertEqual(workload["verdict"]["where"][0]["function"], function)
-        first_level = [share for name, share in shares(workload).items() if "." not in name]
-        self.assertAlmostEqual(sum(first_level), 1, places=4)
-        return workload
-
-    def has_a_disk(self):
-        """Whether fsync waits at all here."""
-        child = subprocess.Popen(["./planted", "disk", "slow", "50"], cwd=self.dir)
-        usage = os.wait4(child.pid, 0)[2]
-        child.returncode = 0
-        return usage.ru_nvcsw > 100
 
 
 class Causes(Recorded):

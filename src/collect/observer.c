@@ -101,15 +101,13 @@ struct observer *observer_open(pid_t process, const struct target *target, bool 
 static void label_waits(struct observer *observer)
 {
 	EACH (task, observer->tasks.list) {
-		const struct wait *wait = &task->wait;
-
 		/* Just after an exec, its libraries may not have been mapped yet. */
 		if (!task->has_run && (task->label != NO_NAME ||
 				       observer->tasks.polled_at > task->last_ran + RETRY_SECONDS))
 			continue;
-		task->label = observer->profiler && (!wait->is_passive || wait->state == WALL_SLEEP)
-				      ? profiler_frame_of(observer->profiler, task->process, wait)
-				      : NO_NAME;
+		task->label = observer->profiler ? profiler_place_wait(observer->profiler,
+								       task->process, &task->wait)
+						 : NO_NAME;
 	}
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 int task_file_open(pid_t process, pid_t thread, const char *name)
@@ -28,4 +29,12 @@ struct span task_file_read(pid_t process, pid_t thread, const char *name, char *
 	if (file >= 0)
 		close(file);
 	return text;
+}
+
+bool task_memory_read(pid_t thread, uint64_t address, void *buffer, size_t size)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's */
+	struct iovec local = { buffer, size }, remote = { (void *)(uintptr_t)address, size };
+
+	return process_vm_readv(thread, &local, 1, &remote, 1, 0) == (ssize_t)size;
 }

@@ -1,7 +1,8 @@
-/* The small files of /proc and /sys, which are read many times a second. */
+/* The small files of /proc and /sys, and a program's memory, which are read many times a second. */
 #ifndef COLLECT_PROC_FILES_H
 #define COLLECT_PROC_FILES_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/memory.h"
@@ -13,5 +14,7 @@ int task_file_open(pid_t process, pid_t thread, const char *name);
 struct span file_reread(int file, char *buffer, size_t size);
 struct span task_file_read(pid_t process, pid_t thread, const char *name, char *buffer,
 			   size_t size);
+/* Returns whether all of it could be read. It takes the same permission as the file syscall. */
+bool task_memory_read(pid_t thread, uint64_t address, void *buffer, size_t size);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "collect/locks.h"
 #include "collect/samplers.h"
 #include "read/code_parts.h"
 
@@ -29,6 +30,7 @@ struct profiler {
 	struct calls *calls; /* NULL once the recording has it */
 	struct live_stacks live;
 	struct stack stack;
+	struct locks locks;
 	struct samplers samplers;
 	VECTOR(struct tick) burst; /* the last, which stands for the time until the next */
 	bool wants_samples, has_time;
@@ -118,20 +120,30 @@ void profiler_drain(struct profiler *profiler, bool has_time)
 	samplers_pace(&profiler->samplers);
 }
 
-uint32_t profiler_frame_of(struct profiler *profiler, pid_t process, const struct wait *wait)
+static bool needs_frame(const struct wait *wait)
+{
+	return !wait->is_passive || wait->state == WALL_SLEEP;
+}
+
+uint32_t profiler_place_wait(struct profiler *profiler, pid_t process, struct wait *wait)
 {
 	const struct architecture *architecture = live_architecture;
+	struct code *code = &profiler->calls->code;
 	struct snapshot snapshot = { 0 };
+	bool is_in_doubt = locks_in_doubt(&profiler->locks, code, wait);
 
-	if (!architecture || !wait->pc)
+	if (!architecture || !wait->pc || !(is_in_doubt || needs_frame(wait)))
 		return NO_NAME;
 	snapshot.registers[architecture->pc] = wait->pc;
 	snapshot.registers[architecture->sp] = wait->sp;
 	snapshot.known = 1ULL << architecture->pc | 1ULL << architecture->sp;
-
-	uint32_t frame = frame_of(profiler, process, &snapshot, false);
-
-	return profiler->stack.count ? frame : NO_NAME;
+	profiler->stack.count = 0;
+	live_stacks_add(&profiler->live, process, snapshot, &profiler->stack);
+	if (is_in_doubt)
+		locks_settle(code, &profiler->stack, wait);
+	return profiler->stack.count && needs_frame(wait)
+		       ? calls_frame(profiler->calls, &profiler->stack)
+		       : NO_NAME;
 }
 
 void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_column state,

@@ -13,8 +13,11 @@ struct profiler;
 struct profiler *profiler_open(const struct target *target, const struct tasks *tasks);
 /* Takes the samples since the last call. Without the time to spare, it leaves them unread. */
 void profiler_drain(struct profiler *profiler, bool has_time);
-/* The frame in which a thread of that process is blocked, or NO_NAME. */
-uint32_t profiler_frame_of(struct profiler *profiler, pid_t process, const struct wait *wait);
+/*
+ * The frame in which a thread of that process is blocked; NO_NAME if it is unknown, or the thread
+ * only waits for others. Where the stack tells a lock from a wait for work, the wait is corrected.
+ */
+uint32_t profiler_place_wait(struct profiler *profiler, pid_t process, struct wait *wait);
 void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_column state,
 			  double seconds);
 /* The share of the samples in user mode so far that were in the wrappers of system calls. */

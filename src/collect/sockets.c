@@ -1,13 +1,18 @@
 #include "collect/sockets.h"
 
 #include <dirent.h>
+#include <linux/rtnetlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/names.h"
 
 /* A server opens the socket that it listens on early, and the kernel lists those first. */
 enum { MAX_DESCRIPTORS = 256, MAX_ROWS = 1024 };
+enum { FEW = 16 };
 
 static const struct socket_table {
 	const char *name;
@@ -69,10 +74,44 @@ enum sockets sockets_of(pid_t process)
 
 	find_inodes(process, &inodes);
 
-	enum sockets sockets = inodes.count ? SOCKETS_SOME : SOCKETS_NONE;
+	enum sockets sockets = inodes.count > FEW ? SOCKETS_MANY
+			       : inodes.count	  ? SOCKETS_FEW
+						  : SOCKETS_NONE;
 
-	for (size_t i = 0; i < ARRAY_SIZE(tables) && sockets == SOCKETS_SOME; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(tables) && sockets && sockets != SOCKETS_LISTENING; i++)
 		sockets = listens(process, &tables[i], &inodes) ? SOCKETS_LISTENING : sockets;
 	names_free(&inodes);
 	return sockets;
+}
+
+/* The peer is the first attribute of the answer, as the only one that is asked for. */
+bool sockets_are_a_pair(ino_t one, ino_t other)
+{
+	struct {
+		struct nlmsghdr header;
+		struct unix_diag_req body;
+	} question = { { .nlmsg_len = sizeof(question),
+			 .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+			 .nlmsg_flags = NLM_F_REQUEST },
+		       { .sdiag_family = AF_UNIX,
+			 .udiag_ino = (uint32_t)one,
+			 .udiag_show = UDIAG_SHOW_PEER,
+			 .udiag_cookie = { UINT32_MAX, UINT32_MAX } } };
+	struct {
+		struct nlmsghdr header;
+		struct unix_diag_msg body;
+		struct rtattr attribute;
+		uint32_t peer;
+	} answer;
+	int channel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+
+	if (channel < 0)
+		return false;
+
+	bool is_answered = send(channel, &question, sizeof(question), 0) > 0 &&
+			   recv(channel, &answer, sizeof(answer), MSG_DONTWAIT) == sizeof(answer);
+
+	close(channel);
+	return is_answered && answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
+	       answer.attribute.rta_type == UNIX_DIAG_PEER && answer.peer == other;
 }

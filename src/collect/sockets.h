@@ -2,10 +2,13 @@
 #ifndef COLLECT_SOCKETS_H
 #define COLLECT_SOCKETS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
-enum sockets { SOCKETS_NONE, SOCKETS_SOME, SOCKETS_LISTENING };
+enum sockets { SOCKETS_NONE, SOCKETS_FEW, SOCKETS_MANY, SOCKETS_LISTENING };
 
 enum sockets sockets_of(pid_t process);
+/* Whether those inodes are the two ends of one UNIX socket, in our network namespace. */
+bool sockets_are_a_pair(ino_t one, ino_t other);
 
 #endif

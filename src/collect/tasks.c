@@ -148,7 +148,7 @@ static void look_at(struct tasks *tasks, struct task *task, double now, double s
 	else if (task->has_run || !task->wait.state)
 		task->wait =
 			wait_of(&(struct waiter){ task->process, task->thread, state == 'D',
-						  task->turns_a_second > OFTEN, &task->sockets });
+						  task->turns_a_second > OFTEN, &task->known });
 }
 
 static struct task_totals own_totals(const struct task *task)

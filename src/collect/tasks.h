@@ -26,7 +26,7 @@ struct task {
 	double last_ran, last_reaped, turns_a_second;
 	double last_fanned_out; /* a poll found several new children of it */
 	double children_lately; /* their CPU time, as far as it has excused no wait for a CPU yet */
-	struct known_sockets sockets;
+	struct known_process known;
 
 	bool has_run; /* since the poll before the last; so has one that is gone */
 	bool is_gone;

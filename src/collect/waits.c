@@ -1,17 +1,19 @@
 #include "collect/waits.h"
 
+#include <limits.h>
 #include <linux/futex.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
+#include <time.h>
 
 #include "base/input.h"
+#include "collect/descriptors.h"
 #include "collect/proc_files.h"
 
 #define SOCKETS_SECONDS 1
+#define MOST_SWITCH_INTERVAL 0.01
 
-enum { ARGUMENTS = 6, CONTENDED = 2, TERMINAL_MAJOR = 4, CONSOLE_MAJOR = 5, PTY_MAJOR = 136 };
+enum { ARGUMENTS = 6, CONTENDED = 2 };
 
 enum call_kind {
 	CALL_OTHER,
@@ -21,8 +23,10 @@ enum call_kind {
 	CALL_ACCEPT,
 	CALL_SLEEP,
 	CALL_POLL,
+	CALL_PPOLL,
 	CALL_SELECT,
 	CALL_EPOLL,
+	CALL_EPOLL2,
 	CALL_FUTEX,
 	CALL_FILE_LOCK,
 	CALL_PASSIVE
@@ -56,7 +60,7 @@ static const struct call {
 	{ SYS_nanosleep, CALL_SLEEP },
 	{ SYS_clock_nanosleep, CALL_SLEEP },
 	{ SYS_restart_syscall, CALL_SLEEP },
-	{ SYS_ppoll, CALL_POLL },
+	{ SYS_ppoll, CALL_PPOLL },
 	{ SYS_pselect6, CALL_SELECT },
 	{ SYS_epoll_pwait, CALL_EPOLL },
 	{ SYS_futex, CALL_FUTEX },
@@ -74,7 +78,7 @@ static const struct call {
 	{ SYS_clone3, CALL_PASSIVE },
 #endif
 #ifdef SYS_epoll_pwait2
-	{ SYS_epoll_pwait2, CALL_EPOLL },
+	{ SYS_epoll_pwait2, CALL_EPOLL2 },
 #endif
 #ifdef SYS_poll /* the newer architectures have none of these */
 	{ SYS_poll, CALL_POLL },
@@ -105,78 +109,145 @@ static enum call_kind kind_of(long number)
 	return CALL_OTHER;
 }
 
-static enum wall_column state_of_descriptor(const struct waiter *waiter, uint64_t descriptor)
+static struct wait passive(bool is_timed)
 {
-	char path[64];
-	struct stat file;
-
-	snprintf(path, sizeof(path), "/proc/%d/fd/%d", (int)waiter->thread, (int)descriptor);
-	if (stat(path, &file))
-		return WALL_OTHER;
-	if (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode))
-		return S_ISFIFO(file.st_mode) ? WALL_PIPE : WALL_NETWORK;
-	if (S_ISREG(file.st_mode) || S_ISBLK(file.st_mode))
-		return WALL_DISK;
-
-	unsigned device = S_ISCHR(file.st_mode) ? major(file.st_rdev) : 0;
-
-	return device == TERMINAL_MAJOR || device == CONSOLE_MAJOR || device == PTY_MAJOR
-		       ? WALL_IDLE
-		       : WALL_OTHER;
+	return (struct wait){ .state = is_timed ? WALL_SLEEP : WALL_OTHER, .is_passive = true };
 }
 
-static enum wall_column state_of_poll(const struct waiter *waiter)
+static enum sockets known_sockets(const struct waiter *waiter)
 {
-	struct known_sockets *known = waiter->sockets;
+	struct known_process *known = waiter->known;
 
-	if (monotonic_seconds() > known->valid_until)
-		*known = (struct known_sockets){ sockets_of(waiter->process),
-						 monotonic_seconds() + SOCKETS_SECONDS };
-	return known->sockets == SOCKETS_LISTENING ? WALL_IDLE
-	       : known->sockets			   ? WALL_NETWORK
-						   : WALL_PIPE;
+	if (monotonic_seconds() > known->sockets_until) {
+		known->sockets = sockets_of(waiter->process);
+		known->sockets_until = monotonic_seconds() + SOCKETS_SECONDS;
+	}
+	return known->sockets;
+}
+
+/* A timeout is in milliseconds and -1 for none, or else it is a pointer. */
+static bool has_timeout(enum call_kind kind, const uint64_t *arguments)
+{
+	uint64_t timeout = arguments[kind == CALL_SELECT		       ? 4
+				     : kind == CALL_POLL || kind == CALL_PPOLL ? 2
+									       : 3];
+
+	return kind == CALL_POLL || kind == CALL_EPOLL ? (int)timeout >= 0 : timeout != 0;
+}
+
+/* The kernel holds up a thread that uses an epoll while it lists it, so a large one is left. */
+static struct wait wait_on_poll(const struct waiter *waiter, enum call_kind kind,
+				const uint64_t *arguments)
+{
+	bool is_epoll = kind == CALL_EPOLL || kind == CALL_EPOLL2;
+	struct polled polled = { 0 };
+
+	if (!is_epoll && !(unsigned)arguments[kind != CALL_SELECT])
+		return (struct wait){ .state = WALL_SLEEP };
+
+	enum sockets sockets = known_sockets(waiter);
+
+	if (sockets == SOCKETS_LISTENING)
+		return (struct wait){ .state = WALL_IDLE };
+	if (sockets == SOCKETS_MANY ||
+	    !(is_epoll		    ? polled_by_epoll
+	      : kind == CALL_SELECT ? polled_by_select
+				    : polled_by_poll)(waiter->thread, arguments, &polled))
+		return (struct wait){ .state = sockets ? WALL_NETWORK : WALL_PIPE };
+
+	enum wall_column state = polled_state(waiter->thread, &polled);
+
+	return state == WALL_NONE || state == WALL_SLEEP
+		       ? passive(state == WALL_SLEEP || has_timeout(kind, arguments))
+		       : (struct wait){ .state = state };
+}
+
+/* As a program, or as a library. */
+static bool is_python(const struct waiter *waiter)
+{
+	struct known_process *known = waiter->known;
+	char line[PATH_MAX];
+
+	if (known->has_read_maps)
+		return known->is_python;
+	snprintf(line, sizeof(line), "/proc/%d/maps", (int)waiter->process);
+
+	FILE *maps = fopen(line, "re");
+
+	while (maps && !known->is_python && fgets(line, sizeof(line), maps))
+		known->is_python = strstr(basename(line), "python");
+	if (maps)
+		fclose(maps);
+	known->has_read_maps = true;
+	return known->is_python;
+}
+
+/* FUTEX_WAIT takes a length of time, and FUTEX_WAIT_BITSET a deadline. */
+static bool times_out_soon(const struct waiter *waiter, const uint64_t *arguments)
+{
+	struct timespec timeout, now = { 0 };
+
+	if (!task_memory_read(waiter->thread, arguments[3], &timeout, sizeof(timeout)))
+		return false;
+	if (((unsigned)arguments[1] & (unsigned)FUTEX_CMD_MASK) != FUTEX_WAIT)
+		clock_gettime(arguments[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME
+								  : CLOCK_MONOTONIC,
+			      &now);
+	return (double)timeout.tv_sec - (double)now.tv_sec +
+		       ((double)timeout.tv_nsec - (double)now.tv_nsec) / 1e9 <
+	       MOST_SWITCH_INTERVAL;
 }
 
 /*
- * A mutex waits for its word to leave the value "contended". A condition waits on 0, and a join on
- * a thread's number. Python's interpreter lock is a condition, whose waiters time out all the time.
+ * A mutex waits for its word to leave the value "contended", and a join on a thread's number. A
+ * condition waits on 0 or, in Rust and from glibc 2.41, on a count that may look like "contended".
+ * Python's interpreter lock is a condition, whose waiters time out every 5 ms.
  */
 static struct wait wait_on_futex(const struct waiter *waiter, const uint64_t *arguments)
 {
 	unsigned operation = (unsigned)arguments[1] & (unsigned)FUTEX_CMD_MASK,
 		 value = (unsigned)arguments[2];
-	bool is_timed = arguments[3];
-	bool is_contended =
-		value == CONTENDED || (value == CONTENDED + 1 && operation == FUTEX_WAIT_BITSET);
+	bool is_timed = arguments[3], has_bitset = operation == FUTEX_WAIT_BITSET;
 
-	if (operation == FUTEX_LOCK_PI || is_contended || (is_timed && waiter->wakes_often))
-		return (struct wait){ .state = WALL_LOCK, .is_timed = is_timed && !is_contended };
-	return (struct wait){ .state = is_timed ? WALL_SLEEP : WALL_OTHER, .is_passive = true };
+	if (operation == FUTEX_LOCK_PI || value == CONTENDED ||
+	    (value == CONTENDED + 1 && has_bitset))
+		return (struct wait){ .state = WALL_LOCK, .may_be_condition = has_bitset };
+	if (is_timed && waiter->wakes_often && is_python(waiter) &&
+	    times_out_soon(waiter, arguments))
+		return (struct wait){ .state = WALL_LOCK, .is_timed = true };
+	return passive(is_timed);
 }
 
-static enum wall_column state_of_call(const struct waiter *waiter, enum call_kind kind,
-				      const uint64_t *arguments)
+static struct wait wait_in_call(const struct waiter *waiter, enum call_kind kind,
+				const uint64_t *arguments)
 {
 	switch (kind) {
 	case CALL_DESCRIPTOR:
-		return state_of_descriptor(waiter, arguments[0]);
+		return (struct wait){ .state =
+					      descriptor_state(waiter->thread, (int)arguments[0]) };
 	case CALL_DISK:
-		return WALL_DISK;
+		return (struct wait){ .state = WALL_DISK };
 	case CALL_SOCKET:
-		return WALL_NETWORK;
+		return (struct wait){ .state = WALL_NETWORK };
 	case CALL_ACCEPT:
-		return WALL_IDLE;
+		return (struct wait){ .state = WALL_IDLE };
 	case CALL_SLEEP:
-		return WALL_SLEEP;
+		return (struct wait){ .state = WALL_SLEEP };
 	case CALL_POLL:
+	case CALL_PPOLL:
 	case CALL_SELECT:
-		return (unsigned)arguments[kind == CALL_POLL] ? state_of_poll(waiter) : WALL_SLEEP;
 	case CALL_EPOLL:
-		return state_of_poll(waiter);
+	case CALL_EPOLL2:
+		return wait_on_poll(waiter, kind, arguments);
+	case CALL_FUTEX:
+		return wait_on_futex(waiter, arguments);
 	case CALL_FILE_LOCK:
-		return WALL_LOCK;
+		return (struct wait){ .state = WALL_LOCK };
+	case CALL_PASSIVE:
+		return passive(false);
 	default:
-		return waiter->is_uninterruptible && kind != CALL_PASSIVE ? WALL_DISK : WALL_OTHER;
+		return (struct wait){ .state =
+					      waiter->is_uninterruptible ? WALL_DISK : WALL_OTHER };
 	}
 }
 
@@ -211,11 +282,9 @@ struct wait wait_of(const struct waiter *waiter)
 		words[i] = strtoull(rest, &rest, 16);
 
 	enum call_kind kind = kind_of(number);
-	struct wait wait = kind == CALL_FUTEX
-				   ? wait_on_futex(waiter, words)
-				   : (struct wait){ .state = state_of_call(waiter, kind, words),
-						    .is_passive = kind == CALL_PASSIVE };
+	struct wait wait = wait_in_call(waiter, kind, words);
 
+	wait.is_on_futex = kind == CALL_FUTEX;
 	wait.sp = words[ARGUMENTS];
 	wait.pc = words[ARGUMENTS + 1];
 	return wait;
