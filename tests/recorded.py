@@ -8,10 +8,12 @@ import unittest
 from pathlib import Path
 
 import planted
-from harness import BUILD, EMULATOR, Case, codes, has_feature
+from harness import BUILD, EMULATOR, Case, codes, has_feature, perf_can
 from test_walltime import shares
 
 TRIES = 6
+COUNTS = has_feature("PERF") and perf_can("-e", "cpu-clock")
+needs_functions = unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
 
 
 @unittest.skipIf(EMULATOR, "an emulator's system calls are its own")

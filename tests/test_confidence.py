@@ -335,7 +335,7 @@ class Costs(Confidence):
 class WallTime(Confidence):
     def judged(self, seconds=1, faults=0, switches=0, user=0.1, **states):
         """One interval, with those shares of it in each state. The rest of the running is sys."""
-        counts = {"wall.time": 1, **{f"wall.{state}": share for state, share in states.items()},
+        counts = {"wall.time": 1, **{"wall." + state.removeprefix("sampled_"): share for state, share in states.items()},
                   "user_time": user, "system_time": states["running"] - user}
         rows = [(round(1e9 * seconds * share), "ns", event) for event, share in counts.items()]
         return self.workload(input="".join(
@@ -354,7 +354,14 @@ class WallTime(Confidence):
 
     def test_sys_time_that_may_be_page_faults(self):
         self.assert_trusted(self.judged(running=1, faults=10**4))
-        self.assert_doubted(self.judged(running=1, faults=10**5), "medium", "fault-cost")
+        self.assert_doubted(self.judged(running=1, faults=2 * 10**4), "medium", "fault-cost")
+
+    def test_the_time_of_page_faults_that_samples_tell(self):
+        """By their count they would be 5% of the time. A hundred cannot be 80%, however dear."""
+        verdict = self.judged(running=1, faults=2 * 10**4, sampled_faults=0.8)
+        self.assert_trusted(verdict)
+        self.assertEqual(verdict["node"], "Running.Kernel.Page_Faults")
+        self.assertEqual(self.judged(running=1, faults=100, sampled_faults=0.8)["node"], "Running.Kernel.System_Calls")
 
     def test_a_queue_in_turns_of_under_30_microseconds(self):
         self.assert_trusted(self.judged(running=0.4, user=0.4, runqueue=0.6, switches=10000))

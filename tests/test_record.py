@@ -2,6 +2,7 @@
 import contextlib
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -10,16 +11,14 @@ import unittest
 from pathlib import Path
 
 import planted
-from harness import codes, has_feature, needs_plain_build, perf_can
-from recorded import TRIES, Recorded
+from harness import codes, has_feature, needs_plain_build
+from recorded import COUNTS, TRIES, Recorded, needs_functions
 from test_walltime import shares
 
 NOBODY = 65534
 BRIEF_COMMANDS = "for n in $(seq 300); do ./planted user slow 2; done"
 FIRST_CPU = min(os.sched_getaffinity(0))
 ON_ONE_CPU = ("taskset", "-c", str(FIRST_CPU))
-COUNTS = has_feature("PERF") and perf_can("-e", "cpu-clock")
-needs_functions = unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
 
 
 class Causes(Recorded):
@@ -68,6 +67,11 @@ class Causes(Recorded):
         self.assertNotIn("read_beside_clearing", found)
 
     @needs_functions
+    def test_a_child_that_has_left_its_parent_counts(self):
+        workload = self.undisturbed("Running.User", lambda: self.record("--", "sh", "-c", "setsid -f ./planted user slow 1000 | cat"))
+        self.assertEqual(workload["verdict"]["where"][0]["function"], "compute")
+
+    @needs_functions
     def test_one_moment_of_a_storm_does_not_stand_for_all_of_it(self):
         for _ in range(TRIES):
             workload = self.by_function("./planted", "short-turns")
@@ -97,6 +101,15 @@ class AsAnOrdinaryUser(Causes):
         self.assertNotIn("samples-in-bursts", codes(self.record("--", "./planted", "user")))
         storm = ["--", *ON_ONE_CPU, "./planted", "ping-pong", "slow", 300]
         self.assertTrue(any({"samples-in-bursts", "no-samples"} & set(codes(self.record(*storm))) for _ in range(TRIES)))
+
+    @needs_functions
+    def test_it_says_when_a_setuid_program_gives_no_samples(self):
+        self.need_hidden_kernel()
+        if os.statvfs(self.dir).f_flag & os.ST_NOSUID or "NoNewPrivs:\t1" in Path("/proc/self/status").read_text():
+            self.skipTest("the setuid bit has no effect here")
+        os.chown(self.dir / "planted", NOBODY - 1, -1)
+        (self.dir / "planted").chmod(0o4755)
+        self.assertIn("no-samples", codes(self.record("--", "./planted", "user", "slow", 1500)))
 
     @needs_functions
     def test_it_says_when_processes_end_before_their_first_sample(self):
@@ -275,6 +288,25 @@ class Ways(Recorded):
     def test_a_child_that_nobody_waits_for_counts_once(self):
         workload = self.record("--", "sh", "-c", "./planted user slow 100 & exec ./planted sleep slow 800")
         self.assertTrue(0.01 < workload["cpus_used"] < 0.9, workload["cpus_used"])
+
+    @needs_functions
+    @unittest.skipUnless(platform.machine() == "x86_64", "the registers do not tell")
+    def test_samples_in_the_kernel_tell_faults_from_calls(self):
+        """Nearly all the sys time of the one is in reads, and most of the other's in faults."""
+        for case, least, most in [("calls", 0, 0.15), ("faults", 0.5, 1)]:
+            if "no-kernel-samples" in codes(self.record("--save", "saved", "--", "./planted", case, "slow", 1500)):
+                self.skipTest("this user may not sample the kernel")
+            faults, system = map(sum, self.saved_counts("wall.faults", "system_time"))
+            self.assertTrue(least <= faults / system <= most, (case, faults / system))
+
+    @needs_plain_build
+    def test_the_proc_of_another_namespace(self):
+        under = ["unshare", "--pid", "--fork"]
+        if subprocess.run([*under, "true"], capture_output=True).returncode:
+            self.skipTest("no PID namespace can be made here")
+        done = subprocess.run([*under, self.dir / "spire-perf", "record", "--", "true"], capture_output=True, text=True)
+        self.assertEqual(done.returncode, 125)
+        self.assertIn("mount -t proc", done.stderr)
 
     def test_by_thread(self):
         parts = self.record("--by", "thread", "--", "./planted", "parent-of-sleeper")["parts"]

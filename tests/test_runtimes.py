@@ -9,7 +9,7 @@ import unittest
 
 import planted
 from harness import has_feature
-from recorded import Recorded
+from recorded import Recorded, needs_functions
 from test_walltime import shares
 
 needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "on one CPU a lock costs nothing")
@@ -87,6 +87,15 @@ class Java(Runtime):
 
     def test_compiler_threads_that_have_run_out_of_work(self):
         self.assert_no_lock(*self.threads(1))
+
+    @needs_functions
+    def test_the_flags_that_the_warning_gives_name_its_methods(self):
+        java, *arguments = self.threads(4)
+        remedy = next(warning["message"] for warning in self.by_function(java, *arguments)["warnings"] if "java with" in warning["message"])
+        parts = self.by_function(java, *remedy.split("java with")[1].split(), *arguments)["parts"]
+        for module in {part["module"] for part in parts if part["module"].endswith(".map")}:
+            os.remove(f"/tmp/{module}")
+        self.assertGreater(sum(part["share"] for part in parts if "Turns." in part["name"]), 0.15)
 
     @needs_stacks
     @needs_two_cpus

@@ -184,6 +184,8 @@ static int read_wall(struct counters *counters, const struct usage *usage, struc
 	for (enum wall_column column = WALL_TIME; column < WALL_COUNT; column++) {
 		uint32_t event;
 
+		if (isnan(usage->wall[column]))
+			continue;
 		if (recording_event(counters->rounds.recording, span_of(wall_name(column)), &event,
 				    error) ||
 		    add_total(counters, (uint32_t)counters->events.count + UNCOUNTED + column,

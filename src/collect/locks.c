@@ -11,10 +11,12 @@ bool locks_in_doubt(struct locks *locks, const struct code *code, const struct w
 	return wait->may_be_condition || (locks->has_java && wait->is_on_futex && wait->is_passive);
 }
 
+/* The map of generated code is read only once, and is not complete before the end. */
 static bool passes_through(struct code *code, const struct stack *stack, const char *name)
 {
 	for (size_t i = 0; i < MIN(stack->count, DEEPEST); i++)
-		if (strstr(code_function(code, stack->at[i])->name, name))
+		if (code_module_of(code, stack->at[i])->kind != MODULE_GENERATED &&
+		    strstr(code_function(code, stack->at[i])->name, name))
 			return true;
 	return false;
 }

@@ -35,7 +35,7 @@ struct observer {
 	VECTOR(struct thread_sums) sums; /* numbered like them */
 	double charged[WALL_COUNT]; /* to any part or none, before the polls were corrected */
 	double columns[WALL_COUNT];
-	double user_seconds, wrapper_seconds; /* the program's */
+	double user_seconds, wrapper_seconds, system_seconds, fault_seconds; /* the program's */
 	double cpu_at_start;
 	bool by_task, has_unseen_waits;
 	double started_at, next_poll, next_drain, cost;
@@ -195,6 +195,8 @@ double observer_poll(struct observer *observer)
 	double polled_at = observer->tasks.polled_at;
 
 	tasks_poll(&observer->tasks, now);
+	if (observer->profiler)
+		profiler_add_sampled(observer->profiler, &observer->tasks);
 	add_to_lanes(observer, polled_at, now);
 	label_waits(observer);
 	states_note_wakings(&observer->states, &observer->tasks);
@@ -214,6 +216,17 @@ double observer_poll(struct observer *observer)
 	return next_due(observer);
 }
 
+/* By the samples' shares, as some are lost or left unread. */
+static void divide_cpu_time(struct observer *observer, const struct usage *usage)
+{
+	observer->wrapper_seconds +=
+		(usage->user - observer->user_seconds) * profiler_wrapper_share(observer->profiler);
+	observer->fault_seconds += (usage->system - observer->system_seconds) *
+				   profiler_fault_share(observer->profiler);
+	observer->user_seconds = usage->user;
+	observer->system_seconds = usage->system;
+}
+
 void observer_complete(struct observer *observer, struct usage *usage)
 {
 	struct task_totals seen = tasks_totals(&observer->tasks);
@@ -227,13 +240,10 @@ void observer_complete(struct observer *observer, struct usage *usage)
 	states_settle(&observer->states, &observer->tasks, quota_of(observer->process),
 		      observer->started_at + usage->elapsed);
 	memcpy(observer->columns, observer->states.columns, sizeof(observer->columns));
-	/* By their share, as some samples are lost or left unread. */
-	if (observer->profiler && usage->user > observer->user_seconds) {
-		observer->wrapper_seconds += (usage->user - observer->user_seconds) *
-					     profiler_wrapper_share(observer->profiler);
-		observer->user_seconds = usage->user;
-	}
+	if (observer->profiler)
+		divide_cpu_time(observer, usage);
 	observer->columns[WALL_LIBRARY] = observer->wrapper_seconds;
+	observer->columns[WALL_FAULTS] = observer->profiler ? observer->fault_seconds : NAN;
 	usage->wall = observer->columns;
 }
 

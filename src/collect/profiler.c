@@ -13,6 +13,7 @@
 /* Of the user time, what may go unremarked to processes without a sample. */
 #define USUALLY_MISSED 0.25
 #define FEW_SAMPLES_SECONDS 0.05
+#define MANY_SAMPLES_SECONDS 0.2
 
 /* Each frame may get several weights, and an hour must fit into 64 MB. */
 enum { MOST_FRAMES = 1 << 17, MANY_LOCATIONS = 8192 };
@@ -35,6 +36,8 @@ struct profiler {
 	VECTOR(struct tick) burst; /* the last, which stands for the time until the next */
 	bool wants_samples, has_time;
 	double sampled, in_user_mode, in_wrappers; /* seconds */
+	double kernel_samples, fault_samples, fault_share; /* of late */
+	VECTOR(pid_t) newcomers; /* processes that were sampled, and that no poll had found */
 	double unread; /* those in user mode whose samples there was no time for */
 };
 
@@ -68,6 +71,10 @@ static void take_sample(void *context, const struct live_sample *sample)
 	bool in_kernel = sample->in_kernel && sample->event == SAMPLED_CLOCK,
 	     is_burst = profiler->samplers.is_in_bursts;
 
+	profiler->kernel_samples += in_kernel;
+	profiler->fault_samples += in_kernel && !sample->in_call;
+	if (!tasks_have(profiler->samplers.tasks, sample->process))
+		*APPEND(profiler->newcomers) = sample->process;
 	if (!profiler->has_time && !is_burst) {
 		profiler->unread +=
 			sample->event == SAMPLED_CLOCK && !in_kernel ? sample->period / 1e9 : 0;
@@ -157,6 +164,22 @@ double profiler_wrapper_share(const struct profiler *profiler)
 	return profiler->in_wrappers / fmax(profiler->in_user_mode, DBL_MIN);
 }
 
+double profiler_fault_share(struct profiler *profiler)
+{
+	if (profiler->kernel_samples > 0)
+		profiler->fault_share = profiler->fault_samples / profiler->kernel_samples;
+	profiler->kernel_samples = profiler->fault_samples = 0;
+	return profiler->samplers.tells_calls ? profiler->fault_share : NAN;
+}
+
+void profiler_add_sampled(struct profiler *profiler, struct tasks *tasks)
+{
+	EACH (process, profiler->newcomers)
+		if (!tasks_have(tasks, *process))
+			tasks_add(tasks, *process);
+	profiler->newcomers.count = 0;
+}
+
 /* What no sample saw must not go to the functions of the processes that lived longer. */
 static void add_brief_processes(struct profiler *profiler, double user_seconds,
 				struct warnings *warnings)
@@ -175,6 +198,11 @@ static void add_brief_processes(struct profiler *profiler, double user_seconds,
 			     "%.0f%% of the user time was in processes that ended before they were "
 			     "sampled, so it has no function. Use perf record -g for those",
 			     100 * missed / user_seconds);
+	else if (profiler->samplers.is_allowed && !(seen > 0) &&
+		 user_seconds - missed > MANY_SAMPLES_SECONDS)
+		warnings_add(warnings, "no-samples",
+			     "the kernel gave no samples, as for a setuid program such as sudo, so "
+			     "running code has no function. Run spire-perf itself as root");
 }
 
 static void add_state(struct calls *calls, uint32_t frame, uint32_t state, double seconds)
@@ -326,6 +354,7 @@ void profiler_close(struct profiler *profiler)
 		return;
 	samplers_close(&profiler->samplers);
 	free(profiler->burst.at);
+	free(profiler->newcomers.at);
 	live_stacks_free(&profiler->live);
 	calls_free(profiler->calls);
 	free(profiler->stack.at);

@@ -22,6 +22,10 @@ void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_c
 			  double seconds);
 /* The share of the samples in user mode so far that were in the wrappers of system calls. */
 double profiler_wrapper_share(const struct profiler *profiler);
+/* Of the kernel's samples since the last call, the share in no system call; or NaN throughout. */
+double profiler_fault_share(struct profiler *profiler);
+/* A daemon leaves its parent before any poll finds it. Call after one. */
+void profiler_add_sampled(struct profiler *profiler, struct tasks *tasks);
 /*
  * Gives the recording the call tree, and emits its parts. whole has the seconds of each column, and
  * charged those that the polls found in each, with a frame or without. user_seconds is the

@@ -60,6 +60,8 @@ void samplers_open(struct samplers *samplers, const struct target *target,
 	samplers->is_allowed = samplers->of[SAMPLED_CLOCK];
 	samplers->sees_kernel =
 		samplers->is_allowed && sampling_sees_kernel(samplers->of[SAMPLED_CLOCK]);
+	samplers->tells_calls =
+		samplers->is_allowed && sampling_tells_calls(samplers->of[SAMPLED_CLOCK]);
 }
 
 static void take_own(void *context, const struct live_sample *sample)

@@ -33,6 +33,8 @@ enum gear { USUAL, HURRIED, GEAR_COUNT };
 enum { HURRY = 8, BURST_HURRY = 32 };
 enum { MOST_WAITS = 5, WAIT_MICROSECONDS = 1000 };
 enum { BIRTHS_KILOBYTES = 32 };
+/* x86's syscall instruction leaves its return address there, and a fault does not. */
+enum { REGISTER_CX = 2 };
 
 /* An ordinary user may lock 512 KB for each CPU. Faults come in bursts, so they get less each. */
 static const struct {
@@ -212,6 +214,11 @@ bool sampling_sees_kernel(const struct sampling *sampling)
 	return sampling->sees_kernel;
 }
 
+bool sampling_tells_calls(const struct sampling *sampling)
+{
+	return sampling->sees_kernel && live_architecture == &x86_64_architecture;
+}
+
 static struct cursor body_of(const struct perf_event_header *header)
 {
 	return (struct cursor){ (const char *)(header + 1), header->size - sizeof(*header), false,
@@ -244,6 +251,8 @@ static bool parse(const struct perf_event_header *header, struct live_sample *sa
 	snapshot->known = live_architecture->wanted;
 	for (int i = 0; i < MAX_REGISTERS; i++)
 		snapshot->registers[i] = snapshot->known >> i & 1 ? cursor_u64(&body) : 0;
+	sample->in_call =
+		snapshot->registers[REGISTER_CX] == snapshot->registers[live_architecture->pc];
 
 	struct cursor stack = cursor_take(&body, cursor_u64(&body));
 	uint64_t used = cursor_u64(&body);
@@ -379,6 +388,12 @@ struct sampling *sampling_open_births(void)
 }
 
 bool sampling_sees_kernel(const struct sampling *sampling)
+{
+	(void)sampling;
+	return false;
+}
+
+bool sampling_tells_calls(const struct sampling *sampling)
 {
 	(void)sampling;
 	return false;

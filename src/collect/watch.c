@@ -196,6 +196,15 @@ static int find_threads(pid_t process, struct threads *threads, struct error *er
 	return 0;
 }
 
+/* In a chroot there may be none, and in a new PID namespace it may be that of the old. */
+static bool has_own_proc(void)
+{
+	char self[16] = "";
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
+	       strtol(self, NULL, 10) == getpid();
+}
+
 static int open_and_count(struct watch *watch, struct child *child, struct specs *specs,
 			  struct recording *recording, const struct sink *sink,
 			  const sigset_t *signals, struct error *error)
@@ -234,6 +243,11 @@ int watch_run(struct watch *watch, struct specs *specs, struct recording *record
 	struct child child = { .channel = -1 };
 	sigset_t signals, before;
 
+	watch->with_states = watch->with_states && has_own_proc();
+	if (watch->with_stacks && !watch->with_states && !watch->all_cpus)
+		return FAIL(error,
+			    "cannot watch the program: /proc is not mounted, or is that of another "
+			    "PID namespace\nMount it with  mount -t proc proc /proc");
 	sigemptyset(&signals);
 	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
 		sigaddset(&signals, passed_on[i]);

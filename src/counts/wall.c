@@ -5,7 +5,7 @@
 static const char *const names[WALL_COUNT] = {
 	"",	      "wall.time", "wall.running", "wall.runqueue", "wall.throttled",
 	"wall.disk",  "wall.lock", "wall.pipe",	   "wall.network",  "wall.sleep",
-	"wall.other", "wall.idle", "wall.library", "wall.cpus"
+	"wall.other", "wall.idle", "wall.library", "wall.cpus",	    "wall.faults"
 };
 
 const char *wall_name(enum wall_column column)

@@ -23,6 +23,7 @@ enum wall_column {
 
 	WALL_LIBRARY, /* the CPU time in the C library's wrappers of system calls */
 	WALL_CPUS, /* the CPU time that was available */
+	WALL_FAULTS, /* the CPU time in the kernel but in no system call, if that is sampled */
 	WALL_COUNT
 };
 

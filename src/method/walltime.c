@@ -10,6 +10,10 @@
 #define MOSTLY_IDLE 0.75
 /* With unmapping the page again. It is under 1 on some hardware, and 5 in some virtual machines. */
 #define FAULT_SECONDS 2.5e-6
+/* So many times that, where a virtual machine's host has yet to supply the page. */
+#define DEAR_FAULT 10
+/* Of a huge page. What samples show beyond it is the time of interrupts. */
+#define MOST_FAULT_SECONDS 500e-6
 /* The trap and the misses after it count as user time: this share of a fault, on our virtual
  * machines. */
 #define FAULT_USER_SHARE 0.15
@@ -118,8 +122,13 @@ static void share_running(struct walltime_rows *rows, const struct wall_times *t
 	shares[NODE_KERNEL] = shares[NODE_RUNNING] * times->system / all;
 	rows->library = fmin(shares[NODE_RUNNING] * or_zero(times->columns[WALL_LIBRARY]) / all,
 			     shares[NODE_USER]);
-	shares[NODE_PAGE_FAULTS] =
-		shares[NODE_RUNNING] * MIN(times->system, times->faults * FAULT_SECONDS) / all;
+	rows->has_guessed_faults = isnan(times->columns[WALL_FAULTS]);
+
+	double faults = rows->has_guessed_faults ? times->faults * FAULT_SECONDS
+						 : MIN(times->columns[WALL_FAULTS],
+						       times->faults * MOST_FAULT_SECONDS);
+
+	shares[NODE_PAGE_FAULTS] = shares[NODE_RUNNING] * MIN(times->system, faults) / all;
 	shares[NODE_SYSTEM_CALLS] = shares[NODE_KERNEL] - shares[NODE_PAGE_FAULTS];
 }
 
@@ -250,8 +259,8 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 {
 	enum wall_node found = rows->found, rival = largest_loss(rows, found);
 	bool is_split = found == NODE_PAGE_FAULTS ||
-			(found == NODE_SYSTEM_CALLS &&
-			 rows->shares[NODE_PAGE_FAULTS] > rows->shares[found] / 4);
+			(found == NODE_SYSTEM_CALLS && DEAR_FAULT * rows->shares[NODE_PAGE_FAULTS] >
+							       rows->shares[NODE_KERNEL] / 2);
 
 	return doubt_if(found == NODE_BLOCKED || found == NODE_OTHER || found == NODE_RUNNING,
 			DOUBT_REASON_UNSEEN) |
@@ -259,7 +268,7 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 				rows->throttled < rows->shares[found] / 2 &&
 				rows->seconds_a_turn < HAND_OVER_SECONDS,
 			DOUBT_HAND_OVERS) |
-	       doubt_if(is_split && !rows->was_sampled, DOUBT_FAULT_COST) |
+	       doubt_if(is_split && rows->has_guessed_faults, DOUBT_FAULT_COST) |
 	       doubt_if(rival && CLEAR_LEAD * blame_of(rows, rival) > blame_of(rows, found),
 			DOUBT_CLOSE_RIVAL) |
 	       doubt_if(!selection->whole && rows->seconds < FEW_POLLS_SECONDS, DOUBT_BRIEF);

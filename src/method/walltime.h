@@ -40,6 +40,7 @@ struct walltime_rows {
 	double seconds_a_turn; /* on a CPU, between two context switches */
 	bool was_watched; /* the source told the states, rather than just the CPU time */
 	bool was_sampled; /* the running share is divided by the stacks of samples */
+	bool has_guessed_faults; /* their time, from their count */
 	enum wall_node found;
 };
 

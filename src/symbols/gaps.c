@@ -7,7 +7,7 @@
 #define LEAST_NAMELESS_SHARE 0.05
 
 struct gaps {
-	struct text_list missing, changed, unchecked, stripped;
+	struct text_list missing, generated, changed, unchecked, stripped;
 };
 
 /* By module, the largest share of any column that is in its nameless code. */
@@ -49,7 +49,8 @@ static void sort_module(struct gaps *gaps, const struct module *module,
 		text_list_add(&gaps->changed, path);
 	else if (module->state == MODULE_MISSING && module->has_table &&
 		 (is_file || module->kind == MODULE_KERNEL))
-		text_list_add(&gaps->missing, path);
+		text_list_add(module->kind == MODULE_GENERATED ? &gaps->generated : &gaps->missing,
+			      path);
 	else if (is_file && nameless >= LEAST_NAMELESS_SHARE)
 		text_list_add(&gaps->stripped, path);
 	if (module->state == MODULE_READ && !module->build_id.size && search->other_host &&
@@ -85,6 +86,10 @@ void gaps_warn(struct calls *calls, struct warnings *warnings)
 		"rebuilt since the recording, by its build id or its date, so grouped by module",
 		"Give the recorded build with --symfs, or record again", warnings);
 	warn_of(&gaps.missing, "no-symbols", "no symbols, so grouped by module", remedy, warnings);
+	warn_of(&gaps.generated, "no-symbols", "generated code has no names, for lack of its map",
+		"Run node with --perf-basic-prof, or java with -XX:+UnlockDiagnosticVMOptions "
+		"-XX:+DumpPerfMapAtExit",
+		warnings);
 	warn_of(&gaps.stripped, "stripped",
 		"stripped of symbols or damaged, so functions are missing",
 		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
