@@ -100,6 +100,22 @@ class Arithmetic(Case):
             with self.subTest(by):
                 self.assertEqual(wall(self.of(*lines, options=["--by", by])), {"time": 1000, "running": 190, "runqueue": 10, "sleep": 800})
 
+    def test_a_timer_in_the_background_does_not_take_the_workers_wait(self):
+        def with_ticks(chain, work_ms):
+            ticks = [arrives(ms, 2) + blocks(ms + 1, 2, chain) for ms in range(200, 1000, 200)]
+            return wall(self.of(arrives(0, 2), blocks(1, 2, chain), arrives(1, 1), blocks(1 + work_ms, 1, [("sk_wait_data", KERNEL)]),
+                                *ticks, arrives(1000, 1), ends(1000, 1)))
+
+        for chain in SLEEP, CONDITION:
+            self.assertEqual(with_ticks(chain, 95), {"time": 1000, "running": 100, "network": 900})
+        self.assertEqual(with_ticks(SLEEP, 5), {"time": 1000, "running": 10, "sleep": 791, "network": 199})
+
+    def test_a_poll_may_be_for_anything(self):
+        for function, confidence in ("sk_wait_data", "high"), ("do_epoll_wait", "medium"):
+            workload = self.of(arrives(0, 1), blocks(100, 1, [(function, KERNEL)]), arrives(900, 1), ends(1000, 1))
+            self.assertEqual((workload["verdict"]["node"], workload["verdict"]["confidence"]), ("Blocked.Network", confidence))
+            self.assertEqual("waits-in-poll" in codes(workload), confidence == "medium")
+
     def test_a_wake_up_starts_the_wait_for_a_cpu(self):
         for fields in "comm=app pid=1 prio=120 target_cpu=000", "app:1 [120] CPU:000":
             workload = self.of(arrives(0, 1), blocks(0, 1, CONDITION), arrives(0, 2), head(200, 2, 0) + f"sched:sched_waking: {fields}\n",

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* A thread that has worked this many times as much as another is what the program is about. */
-#define MAIN_WORKER 10
-
 /* A wait on a pipe, a lock or another thread is mostly for a thread that waits for something else.
  */
 static int rank_of(const struct wait *wait)
@@ -103,7 +100,8 @@ void states_note_wakings(struct states *states, const struct tasks *tasks)
 	if (!woken.task || !(states->gap > 0))
 		return;
 	if (waiting.task && rank_of(waiting.wait) >= rank_of(woken.wait) &&
-	    (woken.wait->is_passive || waiting.task->run_ns > MAIN_WORKER * woken.task->run_ns))
+	    (woken.wait->is_passive ||
+	     waiting.task->run_ns > WALL_MAIN_WORKER * woken.task->run_ns))
 		woken = waiting;
 	charge_gap(states, woken);
 	states->gap = 0;

@@ -261,8 +261,11 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 	bool is_split = found == NODE_PAGE_FAULTS ||
 			(found == NODE_SYSTEM_CALLS && DEAR_FAULT * rows->shares[NODE_PAGE_FAULTS] >
 							       rows->shares[NODE_KERNEL] / 2);
+	bool is_poll = found == NODE_NETWORK &&
+		       warnings_have(&selection_recording(selection)->warnings, "waits-in-poll");
 
-	return doubt_if(found == NODE_BLOCKED || found == NODE_OTHER || found == NODE_RUNNING,
+	return doubt_if(found == NODE_BLOCKED || found == NODE_OTHER || found == NODE_RUNNING ||
+				is_poll,
 			DOUBT_REASON_UNSEEN) |
 	       doubt_if(found == NODE_WAITING_FOR_CPU &&
 				rows->throttled < rows->shares[found] / 2 &&

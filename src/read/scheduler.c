@@ -4,6 +4,7 @@
 
 /* perf dates the sums that it writes at the end from here on. */
 #define MADE_UP_TIME (UINT64_MAX << 33)
+#define NOTABLE_SHARE 0.1
 
 enum phase { UNSEEN, ON_CPU, QUEUED, BLOCKED, GONE };
 
@@ -15,6 +16,7 @@ struct task {
 	enum leaving leaving;
 	bool is_explained;
 	uint64_t since; /* it has been in this phase */
+	uint64_t ran; /* on a CPU so far */
 	double mark; /* its clock when it was last charged */
 	double off_cpu, peer_wait; /* the sum of its offcpu-time, and how much of it was idle */
 };
@@ -155,6 +157,8 @@ static int end_gap(struct scheduler *scheduler, const struct task *task, enum wa
 	if (time <= scheduler->charged)
 		return 0;
 	shares[state] = 1;
+	if (state == WALL_NETWORK && task->wait.is_poll)
+		scheduler->in_polls += (double)(time - scheduler->charged);
 	charge_task(scheduler, task, state, (double)(time - scheduler->charged));
 	return charge_windows(scheduler, time, shares, error);
 }
@@ -199,6 +203,7 @@ static void set_phase(struct scheduler *scheduler, struct task *task, enum phase
 {
 	enum wall_column claim = claim_of(task);
 
+	task->ran += task->phase == ON_CPU ? scheduler->now - task->since : 0;
 	add_to_lane(scheduler, task);
 	if (claim) {
 		scheduler->counts[claim]--;
@@ -220,15 +225,39 @@ static enum wall_column gap_state(const struct scheduler *scheduler, const struc
 								 : task->wait.reason;
 }
 
+/* A timer in the background ends a gap too, while the thread that does the work still waits. */
+static const struct task *holder_of_gap(const struct scheduler *scheduler, const struct task *woken)
+{
+	static const enum wall_column reasons[] = { WALL_DISK, WALL_NETWORK, WALL_IDLE,
+						    WALL_SLEEP };
+	bool is_timeout = woken->wait.is_for_peer && !scheduler->follows_exit;
+
+	if (woken->phase != BLOCKED || !(is_timeout || woken->wait.reason == WALL_SLEEP))
+		return woken;
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++) {
+		uint32_t number = scheduler->last_blocked[reasons[i]];
+		const struct task *other = number ? &scheduler->tasks.at[number - 1] : woken;
+
+		if (other->phase == BLOCKED && other->wait.reason == reasons[i] &&
+		    (is_timeout || other->ran > WALL_MAIN_WORKER * woken->ran))
+			return other;
+	}
+	return woken;
+}
+
 static int make_runnable(struct scheduler *scheduler, struct task *task, enum phase phase,
 			 uint64_t time, bool is_arrival, struct error *error)
 {
 	scheduler->now = MAX(scheduler->now, time);
 	if (task->phase == UNSEEN)
 		task->wait.frame = NO_FRAME;
+
+	const struct task *holder = holder_of_gap(scheduler, task);
+
 	if (runnable_count(scheduler)
 		    ? advance(scheduler, time, error)
-		    : end_gap(scheduler, task, gap_state(scheduler, task, is_arrival), time, error))
+		    : end_gap(scheduler, holder, gap_state(scheduler, holder, is_arrival), time,
+			      error))
 		return -1;
 	set_phase(scheduler, task, phase);
 	return 0;
@@ -327,6 +356,7 @@ static int block(struct scheduler *scheduler, struct task *task, struct error *e
 	if (!wait.reason)
 		wait.reason = task->leaving == LEAVING_UNINTERRUPTIBLE ? WALL_DISK : WALL_OTHER;
 	task->wait = wait;
+	scheduler->last_blocked[wait.reason] = (uint32_t)(task - scheduler->tasks.at) + 1;
 	set_phase(scheduler, task, BLOCKED);
 	return 0;
 }
@@ -397,6 +427,7 @@ uint64_t scheduler_add_off_cpu(struct scheduler *scheduler, const struct sightin
 			task->peer_wait += ns;
 		} else {
 			scheduler->off_cpu[state] += ns;
+			scheduler->in_polls += task->wait.is_poll ? ns : 0;
 			charge_task(scheduler, task, state, ns);
 		}
 	}
@@ -512,6 +543,7 @@ static int finish_off_cpu(struct scheduler *scheduler, struct error *error)
 
 	double scale = off_cpu_scale(scheduler, all);
 
+	scheduler->in_polls *= scale;
 	if (open_column(scheduler, WALL_TIME, error) ||
 	    open_column(scheduler, WALL_RUNNING, error) || open_reasons(scheduler, error))
 		return -1;
@@ -560,6 +592,18 @@ static void hand_over(const struct scheduler *scheduler)
 	}
 }
 
+static void warn_of_polls(struct scheduler *scheduler)
+{
+	double all = 0;
+
+	for (enum wall_column state = WALL_RUNNING; state <= WALL_IDLE; state++)
+		all += scheduler->totals[state];
+	if (scheduler->in_polls > fmax(scheduler->totals[WALL_NETWORK] / 2, NOTABLE_SHARE * all))
+		warn(scheduler, "waits-in-poll",
+		     "most of the wait for the network is in poll, select or epoll, whose stacks "
+		     "are the same for a pipe or a timeout. spire-perf record tells them apart");
+}
+
 int scheduler_finish(struct scheduler *scheduler, struct error *error)
 {
 	if (scheduler->follows) {
@@ -576,6 +620,7 @@ int scheduler_finish(struct scheduler *scheduler, struct error *error)
 			     "--show-switch-events --show-task-events");
 		return 0;
 	}
+	warn_of_polls(scheduler);
 	share_runnable_among_frames(scheduler);
 	hand_over(scheduler);
 	return 0;

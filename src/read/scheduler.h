@@ -34,11 +34,13 @@ struct scheduler {
 	uint64_t now; /* of the record in hand */
 	uint64_t charged; /* up to this time */
 	uint32_t counts[WALL_COUNT]; /* of the tasks that have a claim on the time, by state */
+	uint32_t last_blocked[WALL_COUNT]; /* by reason: the task + 1, or 0 */
 	/* What one runnable task, and one held up by a lock or a disk, has had since the start. */
 	double runnable_clock, held_clock;
 
 	uint32_t columns[WALL_COUNT]; /* the sampler's + 1, or 0 */
 	double totals[WALL_COUNT];
+	double in_polls; /* of the network's */
 	double off_cpu[WALL_COUNT]; /* offcpu-time, summed over threads */
 	struct part_sums of_threads, of_frames; /* in ns, with states for columns */
 };

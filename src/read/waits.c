@@ -7,24 +7,24 @@
 static const struct clue {
 	const char *names;
 	enum wall_column reason;
-	bool is_for_peer;
+	enum { PLAIN, FOR_PEER, POLL } kind;
 } clues[] = {
 	{ "io_schedule fsync fdatasync sys_sync sys_syncfs msync balance_dirty_pages io_getevents "
 	  "folio_wait_bit wait_on_page_bit jbd2_log_wait_commit",
-	  WALL_DISK, false },
+	  WALL_DISK, PLAIN },
 	{ "lll_lock_wait pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock "
 	  "pthread_rwlock futex_lock_pi lock_contended rwsem_down mutex_lock sys_flock fcntl_setlk",
-	  WALL_LOCK, false },
-	{ "accept accept4", WALL_IDLE, false },
-	{ "pipe_read pipe_write pipe_wait fifo_open", WALL_PIPE, false },
-	{ "nanosleep usleep", WALL_SLEEP, false },
+	  WALL_LOCK, PLAIN },
+	{ "accept accept4", WALL_IDLE, PLAIN },
+	{ "pipe_read pipe_write pipe_wait fifo_open", WALL_PIPE, PLAIN },
+	{ "nanosleep usleep", WALL_SLEEP, PLAIN },
 	{ "sock_recvmsg sock_sendmsg sock_read_iter sock_write_iter sk_wait_data sk_stream_wait "
-	  "unix_stream recv recvfrom recvmsg send sendto sendmsg connect poll ppoll select pselect "
-	  "pselect6 epoll_wait epoll_pwait",
-	  WALL_NETWORK, false },
+	  "unix_stream recv recvfrom recvmsg send sendto sendmsg connect",
+	  WALL_NETWORK, PLAIN },
+	{ "poll ppoll select pselect pselect6 epoll_wait epoll_pwait", WALL_NETWORK, POLL },
 	{ "futex pthread_cond pthread_join pthread_clockjoin pthread_barrier sem_wait do_wait "
 	  "wait4 waitpid waitid sigsuspend kernel_clone vfork",
-	  WALL_OTHER, true },
+	  WALL_OTHER, FOR_PEER },
 };
 
 static bool has_name(struct span function, struct span name)
@@ -71,7 +71,8 @@ struct wait waits_explain(struct waits *waits, struct calls *calls, const struct
 	}
 	if (best < ARRAY_SIZE(clues)) {
 		wait.reason = clues[best].reason;
-		wait.is_for_peer = clues[best].is_for_peer;
+		wait.is_for_peer = clues[best].kind == FOR_PEER;
+		wait.is_poll = clues[best].kind == POLL;
 	}
 	return wait;
 }

@@ -8,6 +8,7 @@
 struct wait {
 	enum wall_column reason; /* WALL_NONE if the stack does not tell */
 	bool is_for_peer; /* a join, a condition or a child: the work goes on elsewhere */
+	bool is_poll; /* taken for the network, though it may be for a pipe or a timeout */
 	uint32_t frame; /* NO_FRAME if it is unknown */
 };
 
