@@ -46,7 +46,9 @@ class Python(Runtime):
             """))
 
     def test_an_event_loop_with_only_a_timer_sleeps(self):
-        self.verdict_is("Blocked.Sleep", *python("import asyncio; asyncio.run(asyncio.sleep(0.6))"))
+        command = python("import asyncio; asyncio.run(asyncio.sleep(0.6))")
+        self.verdict_is("Blocked.Sleep", *command)
+        self.verdict_is("Blocked.Sleep", "sh", "-c", '"$@" | cat', "sh", *command)
 
     def test_an_event_loop_waits_for_what_is_not_its_own(self):
         for selector in ("Select", "Poll", "Epoll"):
@@ -59,6 +61,16 @@ class Python(Runtime):
             for case in ("pipe", "network"):
                 with self.subTest(selector=selector, case=case), planted.peer(case) as ends:
                     self.verdict_is(planted.CAUSES[case][1], *command, **ends)
+
+    def test_a_timer_in_the_background_does_not_take_the_wait_for_a_pipe(self):
+        with planted.peer("pipe") as ends:
+            self.verdict_is("Blocked.Pipe", *python("""
+                import os, threading, time
+                def tick():
+                    while True: time.sleep(0.005)
+                threading.Thread(target=tick, daemon=True).start()
+                for _ in range(40): sum(range(100000)), os.write(1, b"?"), os.read(0, 1)
+                """), **ends)
 
     def test_a_program_that_polls_its_terminal_is_idle(self):
         ends = pty.openpty()

@@ -20,12 +20,31 @@ struct suspect {
 	uint32_t label;
 };
 
+/* tee waits for a program that sleeps, but a program does not wait for a timer of its own. */
+static int pipe_against_sleep(struct suspect piped, struct suspect sleeper)
+{
+	if (piped.wait->state != WALL_PIPE || sleeper.wait->state != WALL_SLEEP)
+		return 0;
+	if (piped.task->process != sleeper.task->process)
+		return -1;
+	return piped.task->run_ns > WALL_MAIN_WORKER * sleeper.task->run_ns;
+}
+
+static int compare_ranks(struct suspect first, struct suspect second)
+{
+	int order = pipe_against_sleep(first, second) - pipe_against_sleep(second, first);
+
+	return order ? order : COMPARE(rank_of(first.wait), rank_of(second.wait));
+}
+
 static void consider(struct suspect *best, struct suspect other)
 {
 	if (!other.wait->state)
 		return;
-	if (!best->task || rank_of(other.wait) > rank_of(best->wait) ||
-	    (rank_of(other.wait) == rank_of(best->wait) && other.task->run_ns > best->task->run_ns))
+
+	int order = best->task ? compare_ranks(other, *best) : 1;
+
+	if (order > 0 || (!order && other.task->run_ns > best->task->run_ns))
 		*best = other;
 }
 
@@ -99,7 +118,7 @@ void states_note_wakings(struct states *states, const struct tasks *tasks)
 			 (struct suspect){ task, &task->wait_before, task->label_before });
 	if (!woken.task || !(states->gap > 0))
 		return;
-	if (waiting.task && rank_of(waiting.wait) >= rank_of(woken.wait) &&
+	if (waiting.task && compare_ranks(waiting, woken) >= 0 &&
 	    (woken.wait->is_passive ||
 	     waiting.task->run_ns > WALL_MAIN_WORKER * woken.task->run_ns))
 		woken = waiting;

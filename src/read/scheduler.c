@@ -228,8 +228,8 @@ static enum wall_column gap_state(const struct scheduler *scheduler, const struc
 /* A timer in the background ends a gap too, while the thread that does the work still waits. */
 static const struct task *holder_of_gap(const struct scheduler *scheduler, const struct task *woken)
 {
-	static const enum wall_column reasons[] = { WALL_DISK, WALL_NETWORK, WALL_IDLE,
-						    WALL_SLEEP };
+	static const enum wall_column reasons[] = { WALL_DISK, WALL_NETWORK, WALL_IDLE, WALL_SLEEP,
+						    WALL_PIPE };
 	bool is_timeout = woken->wait.is_for_peer && !scheduler->follows_exit;
 
 	if (woken->phase != BLOCKED || !(is_timeout || woken->wait.reason == WALL_SLEEP))
@@ -239,6 +239,7 @@ static const struct task *holder_of_gap(const struct scheduler *scheduler, const
 		const struct task *other = number ? &scheduler->tasks.at[number - 1] : woken;
 
 		if (other->phase == BLOCKED && other->wait.reason == reasons[i] &&
+		    (reasons[i] != WALL_PIPE || other->pid == woken->pid) &&
 		    (is_timeout || other->ran > WALL_MAIN_WORKER * woken->ran))
 			return other;
 	}
