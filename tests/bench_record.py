@@ -18,6 +18,7 @@ MORE = {"calls, memset": ("large-reads", "Running.Kernel.System_Calls", ""),
         "only fsync": ("only-syncs", "Blocked.Disk", ""),
         "ping-pong": ("ping-pong", None, ""),
         "one CPU": ("ping-pong", None, ""),
+        "one CPU, polls": ("ping-pong", None, ""),
         "one CPU, long": ("ping-pong", None, "")}
 
 
@@ -34,8 +35,9 @@ def alone(case, argument, variant):
 
 
 def recorded(program, case, argument):
+    options = ["--no-samples"] if case.endswith("polls") else []
     with planted.peer(case) as ends:
-        subprocess.run([program, "record", "-q", "-o", "report.json", "--", *command(case, argument, "slow")],
+        subprocess.run([program, "record", *options, "-q", "-o", "report.json", "--", *command(case, argument, "slow")],
                        check=True, **ends)
     workload = json.loads(Path("report.json").read_text())["workloads"][0]
     # For a second after the last event has closed, the kernel still checks for them at each switch.
