@@ -72,6 +72,14 @@ class Causes(Recorded):
         self.assertEqual(workload["verdict"]["where"][0]["function"], "compute")
 
     @needs_functions
+    def test_faults_are_sampled_again_after_their_event_has_been_closed(self):
+        shutil.copy(self.dir / "planted", self.dir / "later")
+        workload = self.undisturbed("Running.Kernel.Page_Faults", lambda: self.record(
+            "--", "sh", "-c", "./planted faults slow 600; ./later faults slow 2400"))
+        self.assertIn(("faults", "later"), [(row["function"], row["module"]) for row in workload["verdict"]["where"]])
+        self.assertEqual(workload["verdict"]["where"][0]["function"], "faults")
+
+    @needs_functions
     def test_one_moment_of_a_storm_does_not_stand_for_all_of_it(self):
         for _ in range(TRIES):
             workload = self.by_function("./planted", "short-turns")

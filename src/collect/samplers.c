@@ -13,7 +13,11 @@
 #define DEAR_FAULTS_A_SECOND 25000
 /* From this rate on each busy CPU, even disabled events take up to 3% of the time. */
 #define RUINOUS_SWITCHES_A_SECOND 12000
+/* From this many times the dear rate of faults, a disabled event takes 1% of the time too. */
+#define RUINOUS_FAULT_COST 6
 #define RECENT_SECONDS 0.1
+/* What a cheap page fault takes. Faults have samples of their own, and need no faster clock. */
+#define FAULT_SECONDS 1e-6
 /*
  * The kernel still does some of its work at each switch for a second after the last event closed.
  * From this many times that rate, it takes 2% of the time, and the bursts move further apart:
@@ -32,6 +36,12 @@
 #define MOST_MISSED_SECONDS 0.02
 
 enum { BURST_SAMPLES = 64, BURST_DRAIN_MICROSECONDS = 700, MOST_REOPENED = 4096, MOST_TRIES = 3 };
+enum { MOST_OFTEN_REOPENED = 256 };
+
+struct threads {
+	pid_t *at;
+	size_t count, room;
+};
 
 void samplers_close(struct samplers *samplers)
 {
@@ -39,6 +49,7 @@ void samplers_close(struct samplers *samplers)
 		sampling_close(samplers->of[event]);
 		samplers->of[event] = NULL;
 	}
+	samplers->faults_closed_until = 0;
 	sampling_close(samplers->births);
 	samplers->births = NULL;
 	family_free(&samplers->family);
@@ -71,7 +82,7 @@ static void take_own(void *context, const struct live_sample *sample)
 	if (samplers->births && !family_has(&samplers->family, samplers->tasks, sample->process))
 		return;
 	if (sample->event == SAMPLED_FAULTS)
-		samplers->recent_faults += sample->period;
+		samplers->sampled_faults += sample->period;
 	else
 		samplers->burst_samples++;
 	samplers->taker.take(samplers->taker.context, sample);
@@ -86,13 +97,20 @@ void samplers_drain(struct samplers *samplers)
 			sampling_drain(samplers->of[event], take_own, samplers);
 }
 
-static void open_on_tasks(struct samplers *samplers, const struct tasks *tasks, bool is_burst)
+static struct threads living_threads(const struct tasks *tasks)
 {
-	VECTOR(pid_t) threads = { 0 };
+	struct threads threads = { 0 };
 
 	EACH (task, tasks->list)
 		if (!task->is_gone)
 			*APPEND(threads) = task->thread;
+	return threads;
+}
+
+static void open_on_tasks(struct samplers *samplers, const struct tasks *tasks, bool is_burst)
+{
+	struct threads threads = living_threads(tasks);
+
 	if (threads.count)
 		open_all(samplers, &(struct target){ threads.at, threads.count, false, true },
 			 is_burst);
@@ -187,6 +205,34 @@ static bool needs_bursts(const struct samplers *samplers, double load)
 	       samplers->paced_at >= samplers->not_before;
 }
 
+static void close_resting_faults(struct samplers *samplers)
+{
+	struct sampling **faults = &samplers->of[SAMPLED_FAULTS];
+	size_t events = (samplers->births ? 1 : samplers->tasks->list.count) * samplers->cpus;
+
+	if (!*faults || !(sampling_rests_until(*faults) > 0) || events > MOST_OFTEN_REOPENED)
+		return;
+	samplers->faults_closed_until = sampling_rests_until(*faults);
+	sampling_close(*faults);
+	*faults = NULL;
+}
+
+/* If it fails, as when the only known thread has just ended, the next call tries again. */
+static void reopen_faults(struct samplers *samplers)
+{
+	struct threads threads =
+		samplers->births ? (struct threads){ 0 } : living_threads(samplers->tasks);
+
+	if (samplers->births || threads.count)
+		samplers->of[SAMPLED_FAULTS] = sampling_open(
+			SAMPLED_FAULTS,
+			&(struct target){ threads.at, threads.count, false, !samplers->births },
+			false);
+	if (samplers->of[SAMPLED_FAULTS])
+		samplers->faults_closed_until = 0;
+	free(threads.at);
+}
+
 double samplers_most_missed(const struct samplers *samplers)
 {
 	return samplers->is_allowed && !samplers->births
@@ -207,6 +253,8 @@ void samplers_pace(struct samplers *samplers)
 	samplers->busy_cpus = samplers->busy_cpus * fading +
 			      (tasks->run_seconds - samplers->cpu_seconds) / RECENT_SECONDS;
 	samplers->cpu_seconds = tasks->run_seconds;
+	samplers->polled_faults += tasks->seen.faults - samplers->faults;
+	samplers->faults = tasks->seen.faults;
 	samplers->paced_at = now;
 	if (samplers->is_in_bursts) {
 		samplers->taker.repeat_burst(samplers->taker.context,
@@ -217,15 +265,22 @@ void samplers_pace(struct samplers *samplers)
 	double load = switches / fmax(samplers->busy_cpus, 1) / RUINOUS_SWITCHES_A_SECOND;
 	bool in_bursts = needs_bursts(samplers, load), follows = !in_bursts && !samplers->births;
 	double costs[] = { [SAMPLED_CLOCK] = follows ? switches / DEAR_SWITCHES_A_SECOND : 0,
-			   [SAMPLED_FAULTS] = samplers->recent_faults / RECENT_SECONDS /
-					      DEAR_FAULTS_A_SECOND };
+			   [SAMPLED_FAULTS] =
+				   fmax(samplers->sampled_faults, samplers->polled_faults) /
+				   RECENT_SECONDS / DEAR_FAULTS_A_SECOND };
 
 	if (in_bursts != samplers->is_in_bursts)
 		change_over(samplers);
 	else if (in_bursts)
 		burst_if_due(samplers, load);
+	if (samplers->faults_closed_until > 0 && now > samplers->faults_closed_until)
+		reopen_faults(samplers);
 	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++)
 		if (samplers->of[event])
-			sampling_pace(samplers->of[event], costs[event], tasks->run_seconds);
-	samplers->recent_faults *= fading;
+			sampling_pace(samplers->of[event], costs[event],
+				      tasks->run_seconds - tasks->seen.faults * FAULT_SECONDS);
+	if (costs[SAMPLED_FAULTS] >= RUINOUS_FAULT_COST)
+		close_resting_faults(samplers);
+	samplers->sampled_faults *= fading;
+	samplers->polled_faults *= fading;
 }

@@ -31,7 +31,10 @@ struct samplers {
 	double burst_at, burst_seconds, opening_seconds; /* of the last one */
 	double longest_pause; /* that a burst has stood for */
 	size_t burst_samples;
-	double paced_at, cpu_seconds, busy_cpus, recent_faults;
+	double faults_closed_until; /* or 0 */
+	double paced_at, cpu_seconds, busy_cpus;
+	double faults, sampled_faults,
+		polled_faults; /* so far, and two measures of those of late */
 };
 
 /* The tasks are the target's, as they are polled. */

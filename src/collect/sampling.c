@@ -316,7 +316,7 @@ void sampling_drain_births(struct sampling *sampling,
 
 static enum gear gear_for(struct sampling *sampling, double cpu_seconds)
 {
-	double ran = sampling->since > 0 ? cpu_seconds - sampling->ran_in_all : 0,
+	double ran = sampling->since > 0 ? fmax(cpu_seconds - sampling->ran_in_all, 0) : 0,
 	       fading = exp(-ran / JUDGED_SECONDS);
 
 	sampling->ran_in_all = cpu_seconds;
@@ -355,6 +355,11 @@ void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 	sampling->rests = cost < 2 ? 0 : fmin(cost - 1, MOST_RESTS);
 	sampling->length = fmax(LEAST_WORK_SECONDS, (monotonic_seconds() - now) / SWITCHING_LOAD /
 							    (1 + sampling->rests));
+}
+
+double sampling_rests_until(const struct sampling *sampling)
+{
+	return sampling->is_resting ? sampling->since + sampling->length : 0;
 }
 
 void sampling_close(struct sampling *sampling)
@@ -414,6 +419,12 @@ void sampling_drain_births(struct sampling *sampling,
 void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 {
 	(void)sampling, (void)cost, (void)cpu_seconds;
+}
+
+double sampling_rests_until(const struct sampling *sampling)
+{
+	(void)sampling;
+	return 0;
 }
 
 void sampling_close(struct sampling *sampling)

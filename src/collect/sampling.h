@@ -41,9 +41,12 @@ void sampling_drain_births(struct sampling *sampling,
 			   void (*take)(void *context, const struct birth *birth), void *context);
 /*
  * Call after a drain. With a cost above 1, sampling works for only one in that many seconds, and
- * its samples stand for the rests in between too. cpu_seconds is what the threads have run so far.
+ * its samples stand for the rests in between too. cpu_seconds is what the threads have run so far,
+ * but for their page faults.
  */
 void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds);
+/* When its rest ends; 0 if it is at work. */
+double sampling_rests_until(const struct sampling *sampling);
 void sampling_close(struct sampling *sampling);
 
 #endif
