@@ -3,7 +3,8 @@
  * a thread slows its context switches, even a disabled one, and for a second after it has closed.
  * So whole CPUs are sampled where that is allowed. Otherwise events follow the threads, and give
  * way to short bursts while a program does little else than switch. They are there from its start:
- * the first to open takes tens of milliseconds, for which a short program would have no samples.
+ * opened later, they would spare only a storm that has begun by then, and take a descriptor for
+ * each thread on each CPU.
  */
 #ifndef COLLECT_SAMPLERS_H
 #define COLLECT_SAMPLERS_H

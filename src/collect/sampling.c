@@ -30,7 +30,7 @@ enum { MOST_A_SECOND = 200, ALL_A_SECOND = 1600, FAULTS_A_SAMPLE = 1009 };
  * period of an event that threads have inherited cannot be changed.
  */
 enum gear { USUAL, HURRIED, GEAR_COUNT };
-enum { HURRY = 8, BURST_HURRY = 32 };
+enum { HURRY = 4, BURST_HURRY = 32 };
 enum { MOST_WAITS = 5, WAIT_MICROSECONDS = 1000 };
 enum { BIRTHS_KILOBYTES = 32 };
 /* x86's syscall instruction leaves its return address there, and a fault does not. */
