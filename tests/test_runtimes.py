@@ -10,7 +10,6 @@ import unittest
 import planted
 from harness import has_feature
 from recorded import Recorded, needs_functions
-from test_walltime import shares
 
 needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "on one CPU a lock costs nothing")
 needs_stacks = unittest.skipUnless(has_feature("ELF"), "no stack can be read here")
