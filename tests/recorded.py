@@ -53,9 +53,12 @@ class Recorded(Case):
         self.fail((node, shares(workload)))
 
     def check(self, case, argument, node, function):
+        # Few of an ordinary user's samples fall into the wrappers of system calls.
+        rounds = 1600 if case == "calls" else 400
+
         def attempt():
             with planted.peer(case) as ends:
-                return self.record("--", "./planted", argument, **ends)
+                return self.record("--", "./planted", argument, "slow", rounds, **ends)
 
         workload = self.undisturbed(node, attempt)
         if has_feature("ELF") and (node.startswith("Blocked") or "no-samples" not in codes(workload)):

@@ -129,7 +129,7 @@ class AsAnOrdinaryUser(Causes):
     def test_system_calls_are_not_placed_in_other_code_that_runs(self):
         self.need_hidden_kernel()
         for arguments, may_be in [("small-reads", [{"read_beside_clearing"}]), ("large-reads", [set(), {"read_beside_clearing"}])]:
-            workload = self.undisturbed("Running.Kernel.System_Calls", lambda: self.record("--", "./planted", arguments))
+            workload = self.undisturbed("Running.Kernel.System_Calls", lambda: self.record("--", "./planted", arguments, "slow", 1200))
             if has_feature("ELF") and "no-samples" not in codes(workload):
                 self.assertIn({row["function"] for row in (workload["verdict"]["where"] or [])[:1]}, may_be)
                 if not workload["verdict"]["where"]:
