@@ -16,6 +16,12 @@ struct target {
 	bool with_children;
 };
 
+/* A vector, from which to make a target. */
+struct threads {
+	pid_t *at;
+	size_t count, room;
+};
+
 /* The calling thread. */
 extern const struct target target_self;
 

@@ -169,7 +169,9 @@ double profiler_fault_share(struct profiler *profiler)
 	if (profiler->kernel_samples > 0)
 		profiler->fault_share = profiler->fault_samples / profiler->kernel_samples;
 	profiler->kernel_samples = profiler->fault_samples = 0;
-	return profiler->samplers.tells_calls ? profiler->fault_share : NAN;
+	return profiler->samplers.sees_kernel && live_architecture == &x86_64_architecture
+		       ? profiler->fault_share
+		       : NAN;
 }
 
 void profiler_add_sampled(struct profiler *profiler, struct tasks *tasks)

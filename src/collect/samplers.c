@@ -38,11 +38,6 @@
 enum { BURST_SAMPLES = 64, BURST_DRAIN_MICROSECONDS = 700, MOST_REOPENED = 4096, MOST_TRIES = 3 };
 enum { MOST_OFTEN_REOPENED = 256 };
 
-struct threads {
-	pid_t *at;
-	size_t count, room;
-};
-
 void samplers_close(struct samplers *samplers)
 {
 	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++) {
@@ -71,8 +66,6 @@ void samplers_open(struct samplers *samplers, const struct target *target,
 	samplers->is_allowed = samplers->of[SAMPLED_CLOCK];
 	samplers->sees_kernel =
 		samplers->is_allowed && sampling_sees_kernel(samplers->of[SAMPLED_CLOCK]);
-	samplers->tells_calls =
-		samplers->is_allowed && sampling_tells_calls(samplers->of[SAMPLED_CLOCK]);
 }
 
 static void take_own(void *context, const struct live_sample *sample)

@@ -26,7 +26,7 @@ struct samplers {
 	struct sampling *births; /* only on whole CPUs */
 	struct family family;
 	size_t cpus; /* that are online */
-	bool is_allowed, sees_kernel, tells_calls, is_in_bursts;
+	bool is_allowed, sees_kernel, is_in_bursts;
 	bool has_gaps; /* the program's threads could not be followed again */
 	double not_before; /* bursts begin again */
 	double burst_at, burst_seconds, opening_seconds; /* of the last one */

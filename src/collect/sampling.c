@@ -214,11 +214,6 @@ bool sampling_sees_kernel(const struct sampling *sampling)
 	return sampling->sees_kernel;
 }
 
-bool sampling_tells_calls(const struct sampling *sampling)
-{
-	return sampling->sees_kernel && live_architecture == &x86_64_architecture;
-}
-
 static struct cursor body_of(const struct perf_event_header *header)
 {
 	return (struct cursor){ (const char *)(header + 1), header->size - sizeof(*header), false,
@@ -393,12 +388,6 @@ struct sampling *sampling_open_births(void)
 }
 
 bool sampling_sees_kernel(const struct sampling *sampling)
-{
-	(void)sampling;
-	return false;
-}
-
-bool sampling_tells_calls(const struct sampling *sampling)
 {
 	(void)sampling;
 	return false;

@@ -13,7 +13,7 @@ struct live_sample {
 	struct snapshot snapshot;
 	double period; /* nanoseconds, or faults */
 	bool in_kernel;
-	bool in_call; /* of the kernel; see sampling_tells_calls() */
+	bool in_call; /* a system call led into the kernel; known only on x86-64 */
 };
 
 struct birth {
@@ -32,8 +32,6 @@ struct sampling *sampling_open(enum sampled_event event, const struct target *ta
 /* Of the forks on every CPU; NULL as above. */
 struct sampling *sampling_open_births(void);
 bool sampling_sees_kernel(const struct sampling *sampling);
-/* Whether a sample in the kernel says if a system call led there. */
-bool sampling_tells_calls(const struct sampling *sampling);
 /* Hands over the samples since the last call. */
 void sampling_drain(struct sampling *sampling,
 		    void (*take)(void *context, const struct live_sample *sample), void *context);

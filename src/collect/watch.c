@@ -176,10 +176,6 @@ static int count_until_end(struct watch *watch, struct child *child, struct coun
 	return 0;
 }
 
-struct threads {
-	VECTOR(pid_t) list;
-};
-
 static int find_threads(pid_t process, struct threads *threads, struct error *error)
 {
 	char *path = xasprintf("/proc/%d/task", (int)process);
@@ -191,7 +187,7 @@ static int find_threads(pid_t process, struct threads *threads, struct error *er
 			    errno == ENOENT ? "there is none" : strerror(errno));
 	for (const struct dirent *entry; (entry = readdir(tasks));)
 		if (is_digit(entry->d_name[0]))
-			*APPEND(threads->list) = (pid_t)strtol(entry->d_name, NULL, 10);
+			*APPEND(*threads) = (pid_t)strtol(entry->d_name, NULL, 10);
 	closedir(tasks);
 	return 0;
 }
@@ -214,9 +210,9 @@ static int open_and_count(struct watch *watch, struct child *child, struct specs
 	if (watch->process && find_threads(watch->process, &threads, error))
 		return -1;
 	if (!watch->process && !watch->all_cpus)
-		*APPEND(threads.list) = child->pid;
+		*APPEND(threads) = child->pid;
 
-	struct target target = { threads.list.at, threads.list.count, !watch->process, true };
+	struct target target = { threads.at, threads.count, !watch->process, true };
 
 	if (watch->with_states && !watch->all_cpus)
 		child->observer = observer_open(watch->process ? watch->process : child->pid,
@@ -230,7 +226,7 @@ static int open_and_count(struct watch *watch, struct child *child, struct specs
 		status = observer_finish(child->observer, sink, error);
 	observer_close(child->observer);
 	counters_close(counters);
-	free(threads.list.at);
+	free(threads.at);
 	return status;
 }
 
