@@ -41,14 +41,13 @@ struct profiler {
 	double unread; /* those in user mode whose samples there was no time for */
 };
 
-static uint32_t frame_of(struct profiler *profiler, pid_t process, const struct snapshot *snapshot,
-			 bool in_kernel)
+static void read_stack(struct profiler *profiler, pid_t process, const struct snapshot *snapshot,
+		       bool in_kernel)
 {
 	profiler->stack.count = 0;
 	if (in_kernel)
 		*APPEND(profiler->stack) = KERNEL_LOCATION;
 	live_stacks_add(&profiler->live, process, *snapshot, &profiler->stack);
-	return calls_frame(profiler->calls, &profiler->stack);
 }
 
 static void add_tick(struct profiler *profiler, struct tick tick, double times)
@@ -81,8 +80,10 @@ static void take_sample(void *context, const struct live_sample *sample)
 		return;
 	}
 
-	struct tick tick = { frame_of(profiler, sample->process, &sample->snapshot, in_kernel),
-			     sample->event, in_kernel, sample->period };
+	read_stack(profiler, sample->process, &sample->snapshot, in_kernel);
+
+	struct tick tick = { calls_frame(profiler->calls, &profiler->stack), sample->event,
+			     in_kernel, sample->period };
 
 	if (is_burst)
 		*APPEND(profiler->burst) = tick;
@@ -144,8 +145,7 @@ uint32_t profiler_place_wait(struct profiler *profiler, pid_t process, struct wa
 	snapshot.registers[architecture->pc] = wait->pc;
 	snapshot.registers[architecture->sp] = wait->sp;
 	snapshot.known = 1ULL << architecture->pc | 1ULL << architecture->sp;
-	profiler->stack.count = 0;
-	live_stacks_add(&profiler->live, process, snapshot, &profiler->stack);
+	read_stack(profiler, process, &snapshot, false);
 	if (is_in_doubt)
 		locks_settle(code, &profiler->stack, wait);
 	return profiler->stack.count && needs_frame(wait)

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "base/names.h"
+#include "collect/descriptors.h"
 
 /* A server opens the socket that it listens on early, and the kernel lists those first. */
 enum { MAX_DESCRIPTORS = 256, MAX_ROWS = 1024 };
-enum { FEW = 16 };
 
 static const struct socket_table {
 	const char *name;
@@ -74,9 +74,9 @@ enum sockets sockets_of(pid_t process)
 
 	find_inodes(process, &inodes);
 
-	enum sockets sockets = inodes.count > FEW ? SOCKETS_MANY
-			       : inodes.count	  ? SOCKETS_FEW
-						  : SOCKETS_NONE;
+	enum sockets sockets = inodes.count > MAX_POLLED ? SOCKETS_MANY
+			       : inodes.count		 ? SOCKETS_FEW
+							 : SOCKETS_NONE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables) && sockets && sockets != SOCKETS_LISTENING; i++)
 		sockets = listens(process, &tables[i], &inodes) ? SOCKETS_LISTENING : sockets;
