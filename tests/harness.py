@@ -146,6 +146,7 @@ needs_tracepoints = unittest.skipUnless(perf_can("-e", "syscalls:sys_enter_write
 
 class RecordingCase(Case):
     """With tests/workload.c compiled to ./workload."""
+    runs_alone = True
 
     def setUp(self):
         super().setUp()

@@ -143,6 +143,8 @@ class Gate(Diff):
 
 
 class Run(Diff):
+    runs_alone = True
+
     def test_the_commands_take_turns_after_a_warm_up(self):
         result = self.spire("diff", "--json", "--run", "--max-runs", 4, "echo a >>log; echo chatter", "echo b >>log")
         self.assertEqual((self.dir / "log").read_text().split(), ["a", "b"] * 5)
