@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -19,6 +20,7 @@ needs_functions = unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing ca
 @unittest.skipIf(EMULATOR, "an emulator's system calls are its own")
 class Recorded(Case):
     user = None
+    runs_alone = True
 
     def setUp(self):
         super().setUp()
@@ -43,7 +45,7 @@ class Recorded(Case):
         return workload
 
     def undisturbed(self, node, attempt):
-        """Other tests may take the CPUs, and the report is then right to say so."""
+        """Other programs may take the CPUs, and the report is then right to say so."""
         for _ in range(TRIES):
             workload = attempt()
             if (workload["verdict"] or {}).get("node") == node:
@@ -67,9 +69,14 @@ class Recorded(Case):
         self.assertAlmostEqual(sum(first_level), 1, places=4)
         return workload
 
-    def has_a_disk(self):
-        """Whether fsync waits at all here."""
-        child = subprocess.Popen(["./planted", "disk", "slow", "50"], cwd=self.dir)
+    def usage_of(self, *command):
+        child = subprocess.Popen(command, cwd=self.dir)
         usage = os.wait4(child.pid, 0)[2]
         child.returncode = 0
-        return usage.ru_nvcsw > 100
+        return usage
+
+    def has_a_disk(self):
+        """Whether fsync waits here, and for at least half as long as it runs."""
+        start = time.monotonic()
+        usage = self.usage_of("./planted", "disk")
+        return usage.ru_nvcsw > 800 and time.monotonic() - start - usage.ru_utime - usage.ru_stime > usage.ru_stime / 2

@@ -363,6 +363,17 @@ class WallTime(Confidence):
         self.assertEqual(verdict["node"], "Running.Kernel.Page_Faults")
         self.assertEqual(self.judged(running=1, faults=100, sampled_faults=0.8)["node"], "Running.Kernel.System_Calls")
 
+    def test_a_disk_that_is_faster_than_the_calls_to_it(self):
+        fast = {"running": 0.75, "user": 0.25, "disk": 0.25}
+        verdict = self.judged(**fast, disk_calls=0.45)
+        self.assertEqual(verdict["node"], "Blocked.Disk")
+        self.assert_doubted(verdict, "medium", "disk-cost")
+        self.assertClose(verdict["speedup"], 1 / 0.3)
+        self.assert_trusted(self.judged(running=0.4, disk=0.6, disk_calls=0.3))
+        for other_calls in (self.judged(**fast, disk_calls=0.05), self.judged(running=0.9, disk=0.1, disk_calls=0.8)):
+            self.assertEqual(other_calls["node"], "Running.Kernel.System_Calls")
+            self.assert_trusted(other_calls)
+
     def test_a_queue_in_turns_of_under_30_microseconds(self):
         self.assert_trusted(self.judged(running=0.4, user=0.4, runqueue=0.6, switches=10000))
         self.assert_doubted(self.judged(running=0.4, user=0.4, runqueue=0.6, switches=20000), "low", "hand-overs")

@@ -26,7 +26,7 @@ class Causes(Recorded):
         for case, expected in planted.CAUSES.items():
             with self.subTest(case):
                 if case == "disk" and not self.has_a_disk():
-                    self.skipTest("fsync does not wait here")
+                    self.skipTest("fsync hardly waits here")
                 if case == "lock" and len(os.sched_getaffinity(0)) < 2:
                     self.skipTest("on one CPU a lock costs nothing")
                 self.check(case, *expected)
@@ -270,9 +270,7 @@ class Ways(Recorded):
 
     def test_totals_are_those_that_the_kernel_gives_a_parent(self):
         script = "sh -c 'for n in $(seq 300); do ./planted user slow 1; done; ./planted faults slow 50; sleep 0.5'; true"
-        child = subprocess.Popen(["sh", "-c", script], cwd=self.dir)
-        usage = os.wait4(child.pid, 0)[2]
-        child.returncode = 0
+        usage = self.usage_of("sh", "-c", script)
         self.record("--save", "saved", "--", "sh", "-c", script)
         faults, clock, user, system = self.saved_counts("page-faults", "task-clock", "user_time", "system_time")
         self.assertAlmostEqual(sum(faults) / usage.ru_minflt, 1, delta=0.1)
@@ -292,6 +290,14 @@ class Ways(Recorded):
             time.sleep(1.2)
             self.record("--save", "saved", "-p", shell.pid, "--", "sleep", 0.6)
         self.assertLess(sum(*self.saved_counts("user_time")), 0.45e9)
+
+    def test_the_waits_for_the_disk_are_counted_and_no_others(self):
+        """The kernel counts them for the program alone. Each stands for 40 microseconds."""
+        if not self.has_a_disk():
+            self.skipTest("fsync hardly waits here")
+        waits = self.usage_of("./planted", "only-syncs").ru_nvcsw
+        self.record("--save", "saved", "--", "sh", "-c", "./planted only-syncs; ./planted ping-pong")
+        self.assertTrue(0.4 < sum(*self.saved_counts("wall.disk_calls")) / 40e3 / waits < 2)
 
     def test_a_child_that_nobody_waits_for_counts_once(self):
         workload = self.record("--", "sh", "-c", "./planted user slow 100 & exec ./planted sleep slow 800")

@@ -56,6 +56,15 @@ class States(Case):
         half_loaded = watched([{"running": 0.1, "disk": 0.3, "idle": 0.6}] * 5)
         self.assertEqual(self.workload(input=half_loaded)["verdict"]["node"], "Blocked.Disk")
 
+    def test_the_answer_says_when_a_disk_leads_only_with_its_system_calls(self):
+        def summary(disk):
+            shares = {"wall.time": 1, "wall.running": 1 - disk, "wall.disk": disk, "wall.disk_calls": 0.4,
+                      "user_time": 0.1, "system_time": 0.9 - disk, "page-faults": 0}
+            return self.workload(input=stat_csv([{event: round(share * 10**8) for event, share in shares.items()}] * 5))["summary"]
+
+        self.assertIn("disk: 25% of the elapsed time (about 65% with its system calls).", summary(0.25))
+        self.assertIn("disk: 50% of the elapsed time.", summary(0.5))
+
     def test_diff_names_the_state(self):
         files = [self.write("before", watched([{"running": 1}] * 10)),
                  self.write("after", watched([{"running": 0.5, "disk": 0.5}] * 20))]

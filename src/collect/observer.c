@@ -20,6 +20,8 @@
 #define RETRY_SECONDS 0.1
 /* Samples are read with a poll after this long, and without one after twice that. */
 #define DRAIN_PERIOD 0.01
+/* To submit a request, sleep and be woken. It was 21 to 50 on our virtual machines. */
+#define DISK_WAIT_SECONDS 40e-6
 
 struct thread_sums {
 	double seconds[WALL_COUNT];
@@ -244,6 +246,7 @@ void observer_complete(struct observer *observer, struct usage *usage)
 		divide_cpu_time(observer, usage);
 	observer->columns[WALL_LIBRARY] = observer->wrapper_seconds;
 	observer->columns[WALL_FAULTS] = observer->profiler ? observer->fault_seconds : NAN;
+	observer->columns[WALL_DISK_CALLS] = observer->tasks.disk_waits * DISK_WAIT_SECONDS;
 	usage->wall = observer->columns;
 }
 

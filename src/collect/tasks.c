@@ -128,6 +128,16 @@ static void note_children(struct tasks *tasks, struct task *task, struct task_to
 	task->children_lately = fmin(children - excused, REAPED_LAG_SECONDS);
 }
 
+static void count_disk_waits(struct tasks *tasks, struct task *task)
+{
+	bool is_disk = task->wait.state == WALL_DISK;
+
+	if (is_disk && task->turns_at_disk && task->turns > task->turns_at_disk)
+		tasks->disk_waits += (double)(task->turns - task->turns_at_disk);
+	if (task->wait.state)
+		task->turns_at_disk = is_disk ? task->turns : 0;
+}
+
 static void look_at(struct tasks *tasks, struct task *task, double now, double seconds)
 {
 	task->wait_before = task->wait;
@@ -149,6 +159,7 @@ static void look_at(struct tasks *tasks, struct task *task, double now, double s
 		task->wait =
 			wait_of(&(struct waiter){ task->process, task->thread, state == 'D',
 						  task->turns_a_second > OFTEN, &task->known });
+	count_disk_waits(tasks, task);
 }
 
 static struct task_totals own_totals(const struct task *task)

@@ -33,6 +33,7 @@ struct task {
 	/* It runs one child after another. Queued behind one, it only waits for that. */
 	bool is_launcher;
 	struct wait wait, wait_before;
+	uint64_t turns_at_disk; /* if the latest wait that a poll found was for the disk; else 0 */
 	enum wall_column lane_wait; /* the owner's: the latest that a poll has found it in */
 	uint32_t label, label_before; /* the owner's, for those two */
 };
@@ -42,6 +43,7 @@ struct tasks {
 	VECTOR(struct task) list; /* by rising thread */
 	double run_seconds, queued_seconds; /* of all threads, since they were found */
 	double excused_seconds; /* of those queued, by launchers behind their children */
+	double disk_waits; /* turns between two such waits that polls found in a row */
 	struct task_totals seen; /* since the first poll, with what new threads had before that */
 	struct task_totals at_start; /* of those that were there then */
 	double polled_at;

@@ -2,11 +2,22 @@
 
 #include <string.h>
 
-static const char *const names[WALL_COUNT] = {
-	"",	      "wall.time", "wall.running", "wall.runqueue", "wall.throttled",
-	"wall.disk",  "wall.lock", "wall.pipe",	   "wall.network",  "wall.sleep",
-	"wall.other", "wall.idle", "wall.library", "wall.cpus",	    "wall.faults"
-};
+static const char *const names[WALL_COUNT] = { "",
+					       "wall.time",
+					       "wall.running",
+					       "wall.runqueue",
+					       "wall.throttled",
+					       "wall.disk",
+					       "wall.lock",
+					       "wall.pipe",
+					       "wall.network",
+					       "wall.sleep",
+					       "wall.other",
+					       "wall.idle",
+					       "wall.library",
+					       "wall.cpus",
+					       "wall.faults",
+					       "wall.disk_calls" };
 
 const char *wall_name(enum wall_column column)
 {

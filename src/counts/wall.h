@@ -30,6 +30,7 @@ enum wall_column {
 	WALL_LIBRARY, /* the CPU time in the C library's wrappers of system calls */
 	WALL_CPUS, /* the CPU time that was available */
 	WALL_FAULTS, /* the CPU time in the kernel but in no system call, if that is sampled */
+	WALL_DISK_CALLS, /* the CPU time that its number of waits for the disk typically takes */
 	WALL_COUNT
 };
 

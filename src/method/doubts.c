@@ -33,6 +33,8 @@ const struct doubt_row doubt_table[DOUBT_COUNT] = {
 				  "the recording does not show the reason" },
 	[DOUBT_FAULT_COST] = { "fault-cost", CONFIDENCE_MEDIUM,
 			       "sys time is split by the count of page faults" },
+	[DOUBT_DISK_COST] = { "disk-cost", CONFIDENCE_MEDIUM,
+			      "sys time is split by the count of waits for the disk" },
 	[DOUBT_BRIEF] = { "brief", CONFIDENCE_MEDIUM, "the run is very short" },
 	[DOUBT_SMALL_SHARE] = { "small-share", CONFIDENCE_MEDIUM,
 				"it accounts for under a quarter of the time" },

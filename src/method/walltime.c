@@ -17,6 +17,8 @@
 /* The trap and the misses after it count as user time: this share of a fault, on our virtual
  * machines. */
 #define FAULT_USER_SHARE 0.15
+/* Times their waits: beyond that, the calls are a cause of their own. */
+#define MOST_DISK_CALLS 2
 /* A thread that is woken queues while its waker finishes. In turns this short, that is the wait. */
 #define HAND_OVER_SECONDS 30e-6
 #define FEW_POLLS_SECONDS 0.1
@@ -130,6 +132,9 @@ static void share_running(struct walltime_rows *rows, const struct wall_times *t
 
 	shares[NODE_PAGE_FAULTS] = shares[NODE_RUNNING] * MIN(times->system, faults) / all;
 	shares[NODE_SYSTEM_CALLS] = shares[NODE_KERNEL] - shares[NODE_PAGE_FAULTS];
+	rows->disk_calls =
+		fmin(shares[NODE_RUNNING] * or_zero(times->columns[WALL_DISK_CALLS]) / all,
+		     fmin(shares[NODE_SYSTEM_CALLS], MOST_DISK_CALLS * or_zero(shares[NODE_DISK])));
 }
 
 /* Which of the kernel's samples are of page faults is seen in their stacks, and needs no guess. */
@@ -197,11 +202,16 @@ static struct walltime_rows measure(const struct selection *selection, const str
 	return rows;
 }
 
-/* Waiting to be given work is no cause. */
+/* Waiting to be given work is no cause. A fast disk takes less time than asking it does. */
 static double blame_of(const struct walltime_rows *rows, enum wall_node node)
 {
-	return or_zero(rows->shares[node]) -
-	       (node == NODE_NETWORK || node == NODE_BLOCKED ? rows->idle : 0);
+	double share = or_zero(rows->shares[node]);
+
+	if (node == NODE_NETWORK || node == NODE_BLOCKED)
+		return share - rows->idle;
+	if (node == NODE_DISK)
+		return share + rows->disk_calls;
+	return node == NODE_SYSTEM_CALLS ? share - rows->disk_calls : share;
 }
 
 static bool is_leaf(const struct walltime_rows *rows, enum wall_node node)
@@ -255,6 +265,14 @@ static enum outcome decide(struct walltime_rows *rows)
 	return OUTCOME_BOUND;
 }
 
+static enum wall_node found_without_disk_calls(struct walltime_rows rows)
+{
+	rows.disk_calls = 0;
+	rows.found = NODE_RUNNING;
+	decide(&rows);
+	return rows.found;
+}
+
 static doubt_set doubts_of(const struct walltime_rows *rows, const struct selection *selection)
 {
 	enum wall_node found = rows->found, rival = largest_loss(rows, found);
@@ -272,6 +290,7 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 				rows->seconds_a_turn < HAND_OVER_SECONDS,
 			DOUBT_HAND_OVERS) |
 	       doubt_if(is_split && rows->has_guessed_faults, DOUBT_FAULT_COST) |
+	       doubt_if(rows->rests_on_disk_calls, DOUBT_DISK_COST) |
 	       doubt_if(rival && CLEAR_LEAD * blame_of(rows, rival) > blame_of(rows, found),
 			DOUBT_CLOSE_RIVAL) |
 	       doubt_if(!selection->whole && rows->seconds < FEW_POLLS_SECONDS, DOUBT_BRIEF);
@@ -286,7 +305,9 @@ static double saving_of(const struct walltime_rows *rows)
 	double own = blame_of(rows, rows->found), calls = or_zero(rows->shares[NODE_SYSTEM_CALLS]);
 
 	if (rows->found == NODE_DISK)
-		return own + fmin(calls + rows->library, own);
+		return rows->shares[NODE_DISK] +
+		       fmin(calls + rows->library,
+			    fmax(rows->shares[NODE_DISK], rows->disk_calls + rows->library));
 	if (rows->found == NODE_PAGE_FAULTS)
 		return own + fmin(calls, own) +
 		       fmin(FAULT_USER_SHARE * own, or_zero(rows->shares[NODE_USER]) / 2);
@@ -331,6 +352,7 @@ static struct breakdown run(const struct selection *selection, const struct meth
 	if (isnan(rows->shares[NODE_RUNNING]))
 		return breakdown;
 	breakdown.outcome = decide(rows);
+	rows->rests_on_disk_calls = rows->found != found_without_disk_calls(*rows);
 	RESERVE(breakdown.causes, WALL_NODE_COUNT);
 	for (enum wall_node node = 0; node < WALL_NODE_COUNT; node++) {
 		if (isnan(rows->shares[node]))

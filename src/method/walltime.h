@@ -36,11 +36,13 @@ struct walltime_rows {
 	double shares[WALL_NODE_COUNT]; /* NaN if unknown */
 	double idle, throttled; /* shares too: of blocked, and of waiting for a CPU */
 	double library; /* and of user code: the way into system calls and out */
+	double disk_calls; /* and of system calls: those that start a wait for the disk */
 	double cpus_used, cpus_available;
 	double seconds_a_turn; /* on a CPU, between two context switches */
 	bool was_watched; /* the source told the states, rather than just the CPU time */
 	bool was_sampled; /* the running share is divided by the stacks of samples */
 	bool has_guessed_faults; /* their time, from their count */
+	bool rests_on_disk_calls; /* without that estimate, something else would be found */
 	enum wall_node found;
 };
 

@@ -140,6 +140,9 @@ static void add_walltime(char **text, const struct workload *workload)
 	text_append(text, "%c%s%s: %.0f%% of the elapsed time",
 		    toupper((unsigned char)*cause->title), cause->title + 1,
 		    is_quota ? ", throttled by its cgroup's CPU quota" : "", 100 * cause->share);
+	if (rows->found == NODE_DISK && rows->rests_on_disk_calls)
+		text_append(text, " (about %.0f%% with its system calls)",
+			    100 * (cause->share + rows->disk_calls));
 	add_where(text, workload, ", ");
 	text_append(text, ". Confidence: %s.", confidence_name(workload->verdict.confidence));
 }
