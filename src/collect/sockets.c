@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/names.h"
-#include "collect/descriptors.h"
 
 /* A server opens the socket that it listens on early, and the kernel lists those first. */
 enum { MAX_DESCRIPTORS = 256, MAX_ROWS = 1024 };
@@ -68,15 +67,15 @@ static bool listens(pid_t process, const struct socket_table *table, const struc
 	return found;
 }
 
-enum sockets sockets_of(pid_t process)
+enum sockets sockets_of(pid_t process, size_t few)
 {
 	struct names inodes = { 0 };
 
 	find_inodes(process, &inodes);
 
-	enum sockets sockets = inodes.count > MAX_POLLED ? SOCKETS_MANY
-			       : inodes.count		 ? SOCKETS_FEW
-							 : SOCKETS_NONE;
+	enum sockets sockets = inodes.count > few ? SOCKETS_MANY
+			       : inodes.count	  ? SOCKETS_FEW
+						  : SOCKETS_NONE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables) && sockets && sockets != SOCKETS_LISTENING; i++)
 		sockets = listens(process, &tables[i], &inodes) ? SOCKETS_LISTENING : sockets;

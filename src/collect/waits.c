@@ -119,7 +119,7 @@ static enum sockets known_sockets(const struct waiter *waiter)
 	struct known_process *known = waiter->known;
 
 	if (monotonic_seconds() > known->sockets_until) {
-		known->sockets = sockets_of(waiter->process);
+		known->sockets = sockets_of(waiter->process, MAX_POLLED);
 		known->sockets_until = monotonic_seconds() + SOCKETS_SECONDS;
 	}
 	return known->sockets;
