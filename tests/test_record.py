@@ -297,7 +297,14 @@ class Ways(Recorded):
             self.skipTest("fsync hardly waits here")
         waits = self.usage_of("./planted", "only-syncs").ru_nvcsw
         self.record("--save", "saved", "--", "sh", "-c", "./planted only-syncs; ./planted ping-pong")
-        self.assertTrue(0.4 < sum(*self.saved_counts("wall.disk_calls")) / 40e3 / waits < 2)
+        self.assertAlmostEqual(sum(*self.saved_counts("wall.disk_calls")) / 40e3 / waits, 1, delta=0.6)
+
+    def test_waits_that_are_over_before_a_poll_on_the_same_cpu_has_seen_them(self):
+        if not self.has_a_disk():
+            self.skipTest("fsync hardly waits here")
+        for script in "./planted only-syncs", "for n in $(seq 40); do ./planted only-syncs slow 10; done":
+            workload = self.undisturbed("Blocked.Disk", lambda: self.record("--", "sh", "-c", script, under=ON_ONE_CPU))
+            self.assertAlmostEqual(shares(workload)["Running"], workload["cpus_used"], delta=0.15)
 
     def test_a_child_that_nobody_waits_for_counts_once(self):
         workload = self.record("--", "sh", "-c", "./planted user slow 100 & exec ./planted sleep slow 800")

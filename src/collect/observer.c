@@ -197,6 +197,7 @@ double observer_poll(struct observer *observer)
 	double polled_at = observer->tasks.polled_at;
 
 	tasks_poll(&observer->tasks, now);
+	brief_waits_note(&observer->states.brief, &observer->tasks, now - polled_at);
 	if (observer->profiler)
 		profiler_add_sampled(observer->profiler, &observer->tasks);
 	add_to_lanes(observer, polled_at, now);
@@ -246,7 +247,7 @@ void observer_complete(struct observer *observer, struct usage *usage)
 		divide_cpu_time(observer, usage);
 	observer->columns[WALL_LIBRARY] = observer->wrapper_seconds;
 	observer->columns[WALL_FAULTS] = observer->profiler ? observer->fault_seconds : NAN;
-	observer->columns[WALL_DISK_CALLS] = observer->tasks.disk_waits * DISK_WAIT_SECONDS;
+	observer->columns[WALL_DISK_CALLS] = observer->states.brief.for_disk * DISK_WAIT_SECONDS;
 	usage->wall = observer->columns;
 }
 

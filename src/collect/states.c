@@ -55,10 +55,14 @@ static void charge(struct states *states, struct suspect suspect, enum wall_colu
 	states->charge(states->context, suspect.task, suspect.label, state, seconds);
 }
 
+static enum wall_column gap_state(struct wait wait)
+{
+	return wait.is_timed ? WALL_SLEEP : wait.state;
+}
+
 static void charge_gap(struct states *states, struct suspect suspect)
 {
-	charge(states, suspect, suspect.wait->is_timed ? WALL_SLEEP : suspect.wait->state,
-	       states->gap, states->gaps);
+	charge(states, suspect, gap_state(*suspect.wait), states->gap, states->gaps);
 }
 
 /* With a free CPU, it would be running but for that wait. */
@@ -148,6 +152,15 @@ static double sum_of(const double *states)
 	return sum;
 }
 
+/* Something could run only for as long as all threads together could. */
+static void add_brief_gaps(struct states *states, double runnable_seconds, double now)
+{
+	double unseen = fmax(states->active - runnable_seconds, 0);
+
+	states->active -= unseen;
+	states->columns[gap_state(brief_waits_kind(&states->brief, now))] += unseen;
+}
+
 /*
  * A poll may have to wait until the program blocks, or be woken by the same interrupt, and so finds
  * too many gaps or too few. The scheduler's sums are exact, but for threads that no poll saw.
@@ -168,16 +181,19 @@ static void correct_gaps(struct states *states, double runnable_seconds, bool sa
 	}
 }
 
+static bool has_launcher(const struct tasks *tasks)
+{
+	EACH (task, tasks->list)
+		if (task->is_launcher)
+			return true;
+	return false;
+}
+
 /* Brief children take their time in the queue with them. But they ran only for their CPU time. */
 static double unseen_queueing(struct states *states, const struct tasks *tasks, double running,
 			      double cpu_seconds)
 {
-	bool has_launcher = false;
-
-	EACH (task, tasks->list)
-		has_launcher |= task->is_launcher;
-
-	double spare = has_launcher ? states->spare_cpu_seconds + cpu_seconds - running : 0;
+	double spare = has_launcher(tasks) ? states->spare_cpu_seconds + cpu_seconds - running : 0;
 
 	states->spare_cpu_seconds = fmin(fmax(spare, -REAPED_LAG_SECONDS), REAPED_LAG_SECONDS);
 	return fmax(-REAPED_LAG_SECONDS - spare, 0);
@@ -192,11 +208,20 @@ void states_settle(struct states *states, const struct tasks *tasks, struct quot
 	       cpu_seconds = fmax(run, so_far - states->cpu_seconds);
 	bool saw_all = tasks->comings_and_goings == states->comings_and_goings && run > 0;
 	bool was_throttled = quota.throttlings > states->quota.throttlings;
+	struct brief_waits *brief = &states->brief;
+	bool has_brief_waits = brief->run_ns > 0 && !was_throttled;
 
 	states_advance(states, tasks, now);
 	settle_gap(states, tasks);
 	states->comings_and_goings = tasks->comings_and_goings;
+	if (has_brief_waits && saw_all && !(sum_of(states->gaps) > 0))
+		add_brief_gaps(states, run + queued, now);
 	correct_gaps(states, (saw_all ? run : cpu_seconds) + queued, saw_all);
+	if (has_brief_waits && has_launcher(tasks))
+		add_brief_gaps(states,
+			       cpu_seconds +
+				       fmax(queued, cpu_seconds * brief->queued_ns / brief->run_ns),
+			       now);
 
 	double waited = fmax(run + queued > 0 ? states->active * queued / (run + queued) : 0,
 			     states->crowded);
@@ -212,5 +237,6 @@ void states_settle(struct states *states, const struct tasks *tasks, struct quot
 	states->queued_seconds += queued;
 	states->cpu_seconds = so_far;
 	states->active = states->crowded = states->runnable = 0;
+	brief->run_ns = brief->queued_ns = 0;
 	states->settled_at = now;
 }

@@ -6,6 +6,7 @@
 #ifndef COLLECT_STATES_H
 #define COLLECT_STATES_H
 
+#include "collect/brief_waits.h"
 #include "collect/quota.h"
 #include "collect/tasks.h"
 
@@ -18,6 +19,7 @@ struct states {
 
 	double columns[WALL_COUNT]; /* seconds so far, as of the last states_settle() */
 	struct quota quota;
+	struct brief_waits brief; /* the owner notes them */
 	double counted_to, settled_at;
 	double gap; /* nothing could run, and what will end that is not known yet */
 

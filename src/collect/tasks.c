@@ -95,9 +95,11 @@ static void read_schedstat(struct tasks *tasks, struct task *task, double second
 		 turns = strtoull(rest, &rest, 10);
 
 	task->has_run = !is_read || !turns || turns != task->turns || run != task->run_ns;
-	task->ran = task->queued = 0;
-	if (!is_read || run < task->run_ns || queued < task->queued_ns)
+	task->ran = task->queued = task->new_turns = 0;
+	if (!is_read || run < task->run_ns || queued < task->queued_ns || turns < task->turns)
 		return;
+	task->is_new = !task->turns;
+	task->new_turns = tasks->has_polled ? (double)(turns - task->turns) : 0;
 	if (seconds > 0) {
 		tasks->run_seconds += task->ran = (double)(run - task->run_ns) / 1e9;
 		tasks->queued_seconds += task->queued = (double)(queued - task->queued_ns) / 1e9;
@@ -128,16 +130,6 @@ static void note_children(struct tasks *tasks, struct task *task, struct task_to
 	task->children_lately = fmin(children - excused, REAPED_LAG_SECONDS);
 }
 
-static void count_disk_waits(struct tasks *tasks, struct task *task)
-{
-	bool is_disk = task->wait.state == WALL_DISK;
-
-	if (is_disk && task->turns_at_disk && task->turns > task->turns_at_disk)
-		tasks->disk_waits += (double)(task->turns - task->turns_at_disk);
-	if (task->wait.state)
-		task->turns_at_disk = is_disk ? task->turns : 0;
-}
-
 static void look_at(struct tasks *tasks, struct task *task, double now, double seconds)
 {
 	task->wait_before = task->wait;
@@ -159,7 +151,6 @@ static void look_at(struct tasks *tasks, struct task *task, double now, double s
 		task->wait =
 			wait_of(&(struct waiter){ task->process, task->thread, state == 'D',
 						  task->turns_a_second > OFTEN, &task->known });
-	count_disk_waits(tasks, task);
 }
 
 static struct task_totals own_totals(const struct task *task)

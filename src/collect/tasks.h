@@ -23,17 +23,19 @@ struct task {
 	double faults, user, system;
 	struct task_totals reaped; /* of the children that its process has waited for */
 	double ran, queued; /* the same in seconds, since the poll before the last */
+	double new_turns; /* and its turns, or all of them if it is new */
 	double last_ran, last_reaped, turns_a_second;
 	double last_fanned_out; /* a poll found several new children of it */
 	double children_lately; /* their CPU time, as far as it has excused no wait for a CPU yet */
 	struct known_process known;
 
 	bool has_run; /* since the poll before the last; so has one that is gone */
-	bool is_gone;
+	bool is_new, is_gone;
 	/* It runs one child after another. Queued behind one, it only waits for that. */
 	bool is_launcher;
 	struct wait wait, wait_before;
-	uint64_t turns_at_disk; /* if the latest wait that a poll found was for the disk; else 0 */
+	enum wall_column latest_wait; /* for brief_waits_note() */
+	double open_turns; /* those that it has not put down to a wait yet */
 	enum wall_column lane_wait; /* the owner's: the latest that a poll has found it in */
 	uint32_t label, label_before; /* the owner's, for those two */
 };
@@ -43,7 +45,6 @@ struct tasks {
 	VECTOR(struct task) list; /* by rising thread */
 	double run_seconds, queued_seconds; /* of all threads, since they were found */
 	double excused_seconds; /* of those queued, by launchers behind their children */
-	double disk_waits; /* turns between two such waits that polls found in a row */
 	struct task_totals seen; /* since the first poll, with what new threads had before that */
 	struct task_totals at_start; /* of those that were there then */
 	double polled_at;

@@ -1,0 +1,72 @@
+#include "collect/brief_waits.h"
+
+#include <sched.h>
+
+/* More than preemption gives, or the start of a process. */
+#define MANY_TURNS_A_SECOND 2000
+#define MANY_TURNS 6
+#define RETRY_SECONDS 0.05
+#define STALE_SECONDS 0.5
+
+enum { TRIES = 3 };
+
+static bool has_many_turns(const struct task *task, double seconds)
+{
+	return !task->is_gone && task->new_turns >= MANY_TURNS &&
+	       (task->is_new || task->new_turns > MANY_TURNS_A_SECOND * seconds);
+}
+
+/* We have the CPU back as soon as it waits. */
+static struct wait catch_waiting(struct task *task)
+{
+	struct wait wait = { .state = WALL_NONE };
+
+	for (int i = 0; i < TRIES && !wait.state; i++) {
+		sched_yield();
+		wait = wait_of(
+			&(struct waiter){ task->process, task->thread, false, true, &task->known });
+	}
+	return wait.is_unseen || wait.state == WALL_OTHER ? (struct wait){ .state = WALL_NONE }
+							  : wait;
+}
+
+/* A turn is taken to end in the kind of wait that was found last, or is found first. */
+static void count_turns(struct brief_waits *brief, struct task *task, enum wall_column found)
+{
+	task->latest_wait = found ? found : task->latest_wait;
+	task->open_turns += task->new_turns;
+	if (task->latest_wait == WALL_DISK)
+		brief->for_disk += task->open_turns;
+	if (task->latest_wait)
+		task->open_turns = 0;
+}
+
+void brief_waits_note(struct brief_waits *brief, struct tasks *tasks, double seconds)
+{
+	double now = tasks->polled_at;
+
+	EACH (task, tasks->list) {
+		struct wait wait = task->wait;
+
+		if (has_many_turns(task, seconds)) {
+			if (!wait.state && now > brief->tried_at + RETRY_SECONDS) {
+				brief->tried_at = now;
+				wait = catch_waiting(task);
+			}
+			if (wait.state) {
+				brief->latest = wait;
+				brief->found_at = brief->tried_at = now;
+			}
+			brief->run_ns += (double)task->run_ns;
+			brief->queued_ns += (double)task->queued_ns;
+		}
+		count_turns(brief, task, wait.state);
+	}
+}
+
+struct wait brief_waits_kind(const struct brief_waits *brief, double now)
+{
+	return brief->latest.state && now < brief->found_at + STALE_SECONDS
+		       ? brief->latest
+		       : (struct wait){ .state = WALL_OTHER };
+}
