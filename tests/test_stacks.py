@@ -194,6 +194,11 @@ class Recorded(HotCase):
 @needs_feature("ELF")
 @needs_feature("PERF")
 class Watched(HotCase):
+    @unittest.skipUnless(shutil.which("ld.gold"), "no gold")
+    def test_whole_stacks_where_the_index_of_the_rules_comes_last(self):
+        self.compile("-fuse-ld=gold")
+        self.test_whole_stacks_without_frame_pointers()
+
     def test_whole_stacks_without_frame_pointers(self):
         self.spire("record", "-o", "live.folded", "--save", "saved.csv", "--", "./hot", "deep", 600)
         stacks = dict((";".join(stack), count) for stack, count in agreement.folded((self.dir / "live.folded").read_text()))

@@ -78,6 +78,41 @@ static bool is_build(Elf *elf, const struct build_id *wanted)
 	return !memcmp(id.bytes, wanted->bytes, sizeof(id.bytes));
 }
 
+/* Whether the index of the unwinding rules comes after them, in the same segment. */
+static bool is_before_index(Elf *elf, const GElf_Shdr *rules)
+{
+	GElf_Phdr index;
+
+	for (int i = 0; gelf_getphdr(elf, i, &index); i++)
+		if (index.p_type == PT_GNU_EH_FRAME)
+			return index.p_filesz && index.p_offset > rules->sh_offset &&
+			       index.p_offset - rules->sh_offset == index.p_vaddr - rules->sh_addr;
+	return false;
+}
+
+/*
+ * gold and BOLT put the index last. libdw then overlooks it and parses all the rules, which takes a
+ * tenth of a second for LLVM. Without the section's name, it goes by the program headers.
+ */
+static void reveal_index(Elf *elf)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(elf, names, header.sh_name)
+					   : NULL;
+
+		if (name && !strcmp(name, ".eh_frame") && is_before_index(elf, &header)) {
+			header.sh_name = 0;
+			gelf_update_shdr(section, &header);
+		}
+	}
+}
+
 /* It keeps no descriptor, as a recording of a whole machine has more files than may be open. */
 static Elf *map_elf(const char *path, time_t *changed_at)
 {
@@ -90,6 +125,7 @@ static Elf *map_elf(const char *path, time_t *changed_at)
 		elf = NULL;
 	} else {
 		*changed_at = status.st_mtime;
+		reveal_index(elf);
 	}
 	if (fd >= 0)
 		close(fd);
