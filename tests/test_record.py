@@ -59,6 +59,22 @@ class Causes(Recorded):
         self.assertGreater(sum(part["share"] for part in workload["parts"] if part["name"] in ("[unknown]", "compute")), 0.3)
 
     @needs_functions
+    def test_the_time_in_which_it_was_held_up_does_not_go_to_what_ran_before(self):
+        workload = self.by_function(
+            "sh", "-c", "./planted large-reads slow 100; kill -STOP $PPID; timeout 1 ./planted user slow 1000000; kill -CONT $PPID")
+        self.assertEqual(workload["parts"][0]["name"], "[unknown]")
+        self.assertIn("lost-samples", codes(workload))
+
+    @needs_functions
+    def test_a_dear_start_does_not_end_the_sampling(self):
+        """Without an index, all the unwinding rules of the first program are parsed."""
+        self.write("rules.s", "rule:\n" + ".cfi_startproc\nret\n.cfi_endproc\n" * 300000)
+        subprocess.run(["cc", "-O1", "-pthread", "-Wl,--no-eh-frame-hdr,-z,noexecstack", "-o", "large", "rules.s", planted.SOURCE],
+                       cwd=self.dir, check=True)
+        workload = self.by_function("sh", "-c", "timeout 0.3 ./large user slow 1000000; timeout 1 ./planted user slow 1000000; true")
+        self.assertEqual((workload["parts"][0]["name"], workload["parts"][0]["module"]), ("compute", "planted"))
+
+    @needs_functions
     def test_the_children_of_children_count_and_a_neighbours_do_not(self):
         with running("sh", "-c", "while ./planted small-reads slow 20; do :; done", cwd=self.dir):
             workload = self.by_function("sh", "-c", "for n in $(seq 12); do sh -c './planted user slow 60; true'; done")
@@ -280,7 +296,7 @@ class Ways(Recorded):
 
     def test_a_childs_time_counts_while_it_runs(self):
         """Its parent gets all of it only at its end, which is in the next phase or in none."""
-        self.record("--save", "saved", "--", "sh", "-c", "timeout 1 ./planted small-reads slow 1000000; true")
+        self.record("--save", "saved", "--", "sh", "-c", "timeout 1 ./planted large-reads slow 1000000; true")
         clock, user, system = self.saved_counts("task-clock", "user_time", "system_time")
         self.assertAlmostEqual(sum(user[:8] + system[:8]) / 1e6 / sum(clock[:8]), 1, delta=0.3)
         self.assertGreater(sum(system[:8]), sum(user[:8]))

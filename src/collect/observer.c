@@ -17,6 +17,8 @@
 /* With the samples. */
 #define ALL_LOAD 0.04
 #define FIRST_LOOK_SECONDS 0.03
+/* The first look into a large library costs far more, but only once. */
+#define MOST_DEBT_SECONDS 0.004
 #define RETRY_SECONDS 0.1
 /* Samples are read with a poll after this long, and without one after twice that. */
 #define DRAIN_PERIOD 0.01
@@ -38,7 +40,7 @@ struct observer {
 	double charged[WALL_COUNT]; /* to any part or none, before the polls were corrected */
 	double columns[WALL_COUNT];
 	double user_seconds, wrapper_seconds, system_seconds, fault_seconds; /* the program's */
-	double cpu_at_start;
+	double excused_seconds; /* of our own CPU time */
 	bool by_task, has_unseen_waits;
 	double started_at, next_poll, next_drain, cost;
 	uint64_t seed;
@@ -78,10 +80,13 @@ static void charge(void *context, const struct task *task, uint32_t label, enum 
 }
 
 /* Unwinding the deep stacks of one large program after another would slow those programs down. */
-static bool can_afford(const struct observer *observer)
+static bool can_afford(struct observer *observer, double now)
 {
-	return own_cpu_seconds() - observer->cpu_at_start <
-	       FIRST_LOOK_SECONDS + ALL_LOAD * (monotonic_seconds() - observer->started_at);
+	double debt = own_cpu_seconds() - observer->excused_seconds -
+		      ALL_LOAD * (now - observer->started_at);
+
+	observer->excused_seconds += fmax(debt - MOST_DEBT_SECONDS, 0);
+	return debt < 0;
 }
 
 struct observer *observer_open(pid_t process, const struct target *target, bool with_stacks,
@@ -117,7 +122,7 @@ void observer_start(struct observer *observer, double now)
 {
 	observer->started_at = observer->tasks.polled_at = observer->states.counted_to =
 		observer->states.settled_at = now;
-	observer->cpu_at_start = own_cpu_seconds();
+	observer->excused_seconds = own_cpu_seconds() + FIRST_LOOK_SECONDS;
 	observer->states.quota = quota_of(observer->process);
 	tasks_add(&observer->tasks, observer->process);
 	label_waits(observer);
@@ -185,7 +190,7 @@ double observer_poll(struct observer *observer)
 	double now = monotonic_seconds(), before = own_cpu_seconds();
 
 	if (observer->profiler && now >= observer->next_drain) {
-		profiler_drain(observer->profiler, can_afford(observer));
+		profiler_drain(observer->profiler, can_afford(observer, now));
 		observer->next_drain = now + DRAIN_PERIOD;
 		now = monotonic_seconds();
 		before = own_cpu_seconds();

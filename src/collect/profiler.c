@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "base/statistics.h"
 #include "collect/locks.h"
 #include "collect/samplers.h"
 #include "read/code_parts.h"
@@ -10,7 +11,7 @@
 #define USUALLY_BROKEN 0.05
 /* Of the run, what one burst of samples may stand for unremarked. */
 #define USUAL_PAUSE 0.25
-/* Of the user time, what may go unremarked to processes without a sample. */
+/* Of the user time, what may go without a sample unremarked. */
 #define USUALLY_MISSED 0.25
 #define FEW_SAMPLES_SECONDS 0.05
 #define MANY_SAMPLES_SECONDS 0.2
@@ -18,6 +19,8 @@
 /* Each frame may get several weights, and an hour must fit into 64 MB. */
 enum { MOST_FRAMES = 1 << 17, MANY_LOCATIONS = 8192 };
 enum { FAULTS = WALL_COUNT, COLUMN_COUNT };
+/* Without time to spare, one sample in so many is read, at random, and stands for them all. */
+enum { THINNING = 4 };
 
 /* What a sample adds. */
 struct tick {
@@ -36,9 +39,10 @@ struct profiler {
 	VECTOR(struct tick) burst; /* the last, which stands for the time until the next */
 	bool wants_samples, has_time;
 	double sampled, in_user_mode, in_wrappers; /* seconds */
+	double thinning_error; /* the seconds by which in_user_mode is too high for it */
 	double kernel_samples, fault_samples, fault_share; /* of late */
 	VECTOR(pid_t) newcomers; /* processes that were sampled, and that no poll had found */
-	double unread; /* those in user mode whose samples there was no time for */
+	uint64_t seed;
 };
 
 static void read_stack(struct profiler *profiler, pid_t process, const struct snapshot *snapshot,
@@ -74,12 +78,15 @@ static void take_sample(void *context, const struct live_sample *sample)
 	profiler->fault_samples += in_kernel && !sample->in_call;
 	if (!tasks_have(profiler->samplers.tasks, sample->process))
 		*APPEND(profiler->newcomers) = sample->process;
-	if (!profiler->has_time && !is_burst) {
-		profiler->unread +=
-			sample->event == SAMPLED_CLOCK && !in_kernel ? sample->period / 1e9 : 0;
-		return;
-	}
 
+	double times = profiler->has_time || is_burst		 ? 1
+		       : random_next(&profiler->seed) % THINNING ? 0
+								 : THINNING;
+
+	if (sample->event == SAMPLED_CLOCK && !in_kernel)
+		profiler->thinning_error += (times - 1) * sample->period / 1e9;
+	if (!(times > 0))
+		return;
 	read_stack(profiler, sample->process, &sample->snapshot, in_kernel);
 
 	struct tick tick = { calls_frame(profiler->calls, &profiler->stack), sample->event,
@@ -88,7 +95,7 @@ static void take_sample(void *context, const struct live_sample *sample)
 	if (is_burst)
 		*APPEND(profiler->burst) = tick;
 	else
-		add_tick(profiler, tick, 1);
+		add_tick(profiler, tick, times);
 }
 
 static void repeat_burst(void *context, double times)
@@ -182,20 +189,26 @@ void profiler_add_sampled(struct profiler *profiler, struct tasks *tasks)
 	profiler->newcomers.count = 0;
 }
 
-/* What no sample saw must not go to the functions of the processes that lived longer. */
-static void add_brief_processes(struct profiler *profiler, double user_seconds,
-				struct warnings *warnings)
+/* What no sample saw must not go to the functions of other processes, or of other times. */
+static void add_unsampled(struct profiler *profiler, double user_seconds, struct warnings *warnings)
 {
-	double seen = profiler->in_user_mode + profiler->unread,
-	       missed = fmin(user_seconds - seen, samplers_most_missed(&profiler->samplers)),
-	       share_read = profiler->unread > 0 ? profiler->in_user_mode / seen : 1;
+	double seen = profiler->in_user_mode - profiler->thinning_error,
+	       lost = profiler->samplers.most_lost,
+	       missed = fmin(user_seconds - seen, lost + samplers_most_missed(&profiler->samplers));
+	bool is_much = missed > USUALLY_MISSED * user_seconds && missed > FEW_SAMPLES_SECONDS;
 
 	if (missed > 0)
 		add_tick(profiler,
 			 (struct tick){ calls_frame(profiler->calls, &(struct stack){ 0 }),
 					SAMPLED_CLOCK, false, 1e9 * missed },
-			 share_read);
-	if (missed > USUALLY_MISSED * user_seconds && missed > FEW_SAMPLES_SECONDS)
+			 1);
+	if (is_much && lost > missed / 2)
+		warnings_add(warnings, "lost-samples",
+			     "%.0f%% of the user time has no function: its samples were lost while "
+			     "spire-perf was held up, as by reading a large library. Record again, "
+			     "or for longer",
+			     100 * missed / user_seconds);
+	else if (is_much)
 		warnings_add(warnings, "brief-processes",
 			     "%.0f%% of the user time was in processes that ended before they were "
 			     "sampled, so it has no function. Use perf record -g for those",
@@ -330,7 +343,7 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 
 	profiler->has_time = true;
 	samplers_drain(&profiler->samplers);
-	add_brief_processes(profiler, user_seconds, &recording->warnings);
+	add_unsampled(profiler, user_seconds, &recording->warnings);
 	scale(profiler, whole, charged);
 	add_unplaced(profiler->calls, whole);
 	add_warnings(profiler, whole[WALL_TIME], &recording->warnings);

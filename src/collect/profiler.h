@@ -11,7 +11,7 @@ struct profiler;
 
 /* The tasks are the target's, as they are polled. Without a target, it takes no samples. */
 struct profiler *profiler_open(const struct target *target, const struct tasks *tasks);
-/* Takes the samples since the last call. Without the time to spare, it leaves them unread. */
+/* Takes the samples since the last call. Without the time to spare, it reads only some. */
 void profiler_drain(struct profiler *profiler, bool has_time);
 /*
  * The frame in which a thread of that process is blocked; NO_NAME if it is unknown, or the thread

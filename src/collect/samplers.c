@@ -34,6 +34,8 @@
 #define OPENING_LOAD 0.005
 /* For each process that a poll sees end, with those that came and went between two polls. */
 #define MOST_MISSED_SECONDS 0.02
+/* A CPU's buffer holds seven samples of the clock. */
+#define BUFFER_SECONDS 0.035
 
 enum { BURST_SAMPLES = 64, BURST_DRAIN_MICROSECONDS = 700, MOST_REOPENED = 4096, MOST_TRIES = 3 };
 enum { MOST_OFTEN_REOPENED = 256 };
@@ -66,6 +68,7 @@ void samplers_open(struct samplers *samplers, const struct target *target,
 	samplers->is_allowed = samplers->of[SAMPLED_CLOCK];
 	samplers->sees_kernel =
 		samplers->is_allowed && sampling_sees_kernel(samplers->of[SAMPLED_CLOCK]);
+	samplers->drained_at = monotonic_seconds();
 }
 
 static void take_own(void *context, const struct live_sample *sample)
@@ -83,6 +86,12 @@ static void take_own(void *context, const struct live_sample *sample)
 
 void samplers_drain(struct samplers *samplers)
 {
+	double now = monotonic_seconds();
+
+	if (samplers->is_allowed && !samplers->is_in_bursts)
+		samplers->most_lost += fmax(now - samplers->drained_at - BUFFER_SECONDS, 0) *
+				       (double)samplers->cpus;
+	samplers->drained_at = now;
 	if (samplers->births)
 		family_update(&samplers->family, samplers->births, samplers->tasks);
 	for (size_t event = 0; event < SAMPLED_EVENT_COUNT; event++)

@@ -33,6 +33,8 @@ struct samplers {
 	double longest_pause; /* that a burst has stood for */
 	size_t burst_samples;
 	double faults_closed_until; /* or 0 */
+	double drained_at;
+	double most_lost; /* the CPU time whose samples may have found their buffers full */
 	double paced_at, cpu_seconds, busy_cpus;
 	double faults, sampled_faults,
 		polled_faults; /* so far, and two measures of those of late */

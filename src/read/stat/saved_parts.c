@@ -12,7 +12,8 @@ const char *saved_warning_code(struct span code)
 	static const char *const codes[] = { "no-samples",	    "no-kernel-samples",
 					     "samples-interrupted", "samples-in-bursts",
 					     "stacks-not-unwound",  "waits-unseen",
-					     "many-threads",	    "brief-processes" };
+					     "many-threads",	    "brief-processes",
+					     "lost-samples" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
 		if (span_is(code, codes[i]))
