@@ -10,6 +10,7 @@ import unittest
 import planted
 from harness import has_feature
 from recorded import Recorded, needs_functions
+from test_walltime import shares
 
 needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "on one CPU a lock costs nothing")
 needs_stacks = unittest.skipUnless(has_feature("ELF"), "no stack can be read here")
@@ -79,15 +80,16 @@ class Python(Runtime):
 @unittest.skipUnless(shutil.which("javac"), "no Java")
 class Java(Runtime):
     def threads(self, count):
-        """Each does its part of the work within one monitor."""
+        """They share the work within one monitor, until all of it is done."""
         (self.dir / "Turns.java").write_text("""
             public class Turns {
                 static volatile long sum;
-                static synchronized void turn() { for (int i = 0; i < 400000; i++) sum += i; }
+                static int turns;
+                static synchronized boolean turn() { for (int i = 0; i < 400000; i++) sum += i; return ++turns < 600; }
                 public static void main(String[] arguments) {
                     int count = Integer.parseInt(arguments[0]);
                     for (int i = 0; i < count; i++)
-                        new Thread(() -> { for (int n = 0; n < 600 / count; n++) turn(); }).start();
+                        new Thread(() -> { while (turn()); }).start();
                 }
             }""")
         subprocess.run(["javac", "Turns.java"], cwd=self.dir, check=True)
@@ -108,7 +110,10 @@ class Java(Runtime):
     @needs_stacks
     @needs_two_cpus
     def test_four_threads_on_one_monitor(self):
-        self.verdict_is("Blocked.Lock", *self.threads(4))
+        """One runs where two could, which is half the time but for the start. Waiters that only try must not hide that."""
+        command = self.threads(4)
+        found = (shares(self.verdict_is("Blocked.Lock", *command))["Blocked.Lock"] for _ in range(6))
+        self.assertTrue(any(share > 0.37 for share in found))
 
 
 @needs_stacks

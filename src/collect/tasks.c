@@ -11,6 +11,9 @@
 #define DORMANT_SECONDS 0.25
 #define RATE_SECONDS 0.05
 #define OFTEN 100
+/* So many turns between two polls, in so little of the time, are tries for a lock. */
+#define MANY_TRIES 3
+#define TRYING_SHARE 0.1
 /* Within this time, a launcher has reaped a child, and has not started several at once. */
 #define LAUNCHER_SECONDS 0.1
 
@@ -260,6 +263,27 @@ static void drop_gone(struct tasks *tasks)
 	tasks->list.count = count;
 }
 
+/*
+ * A waiter that is woken during a poll queues behind it, and so is found runnable far more often
+ * than it is. But the last runnable thread has the lock.
+ */
+static void discount_tries(struct tasks *tasks, double seconds)
+{
+	size_t runnable = 0;
+
+	EACH (task, tasks->list)
+		runnable += task_is_runnable(task);
+	EACH (task, tasks->list) {
+		if (runnable < 2 || !task_is_runnable(task) ||
+		    task->wait_before.state != WALL_LOCK || task->new_turns < MANY_TRIES ||
+		    task->ran + task->queued > TRYING_SHARE * seconds)
+			continue;
+		task->wait = task->wait_before;
+		task->has_run = false;
+		runnable--;
+	}
+}
+
 /* Only a thread that has run can have started another, or a child. */
 void tasks_poll(struct tasks *tasks, double now)
 {
@@ -285,6 +309,7 @@ void tasks_poll(struct tasks *tasks, double now)
 		find_children(tasks, parent->process, parent->thread);
 	}
 	free(parents.at);
+	discount_tries(tasks, seconds);
 }
 
 struct task_totals tasks_totals_without(const struct tasks *tasks, pid_t process)
