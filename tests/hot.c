@@ -86,9 +86,12 @@ int main(int argc, char **argv)
 		} else if (!strcmp(argv[1], "deep")) {
 			descend(16, 200000);
 		} else {
-			often(40000);
-			seldom(40000);
-			sink = second_unit(40000);
+			/* Rounds of one length could fall into step with the samples. */
+			unsigned length = (unsigned)(30000 + round * 7919 % 20000);
+
+			often(length);
+			seldom(length);
+			sink = second_unit(length);
 		}
 	}
 	return 0;

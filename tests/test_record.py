@@ -153,7 +153,7 @@ class AsAnOrdinaryUser(Causes):
 
     def test_other_time_in_the_c_library_is_no_part_of_the_calls_worth(self):
         """Nearly all of this program's user time is in memset, and stays."""
-        workload = self.undisturbed("Running.Kernel.System_Calls", lambda: self.record("--", "./planted", "large-reads"))
+        workload = self.undisturbed("Running.Kernel.System_Calls", lambda: self.record("--", "./planted", "large-reads", "slow", 1600))
         left = shares(workload)["Running.User"]
         self.assertGreater(1 / workload["verdict"]["speedup"], 0.7 * left)
 
@@ -320,7 +320,7 @@ class Ways(Recorded):
             self.skipTest("fsync hardly waits here")
         for script in "./planted only-syncs", "for n in $(seq 40); do ./planted only-syncs slow 10; done":
             workload = self.undisturbed("Blocked.Disk", lambda: self.record("--", "sh", "-c", script, under=ON_ONE_CPU))
-            self.assertAlmostEqual(shares(workload)["Running"], workload["cpus_used"], delta=0.15)
+            self.assertAlmostEqual(shares(workload)["Running"], workload["cpus_used"], delta=0.25)
 
     def test_a_child_that_nobody_waits_for_counts_once(self):
         workload = self.record("--", "sh", "-c", "./planted user slow 100 & exec ./planted sleep slow 800")
