@@ -9,7 +9,7 @@ import unittest
 
 import planted
 from harness import has_feature
-from recorded import Recorded, needs_functions
+from recorded import TRIES, Recorded, needs_functions
 from test_walltime import shares
 
 needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "on one CPU a lock costs nothing")
@@ -114,6 +114,17 @@ class Java(Runtime):
         command = self.threads(4)
         found = (shares(self.verdict_is("Blocked.Lock", *command))["Blocked.Lock"] for _ in range(6))
         self.assertTrue(any(share > 0.37 for share in found))
+
+
+@unittest.skipUnless(shutil.which("node"), "no Node.js")
+class Node(Runtime):
+    def test_brief_waits_for_the_disk_among_those_of_the_loop_and_its_workers_for_each_other(self):
+        if not self.has_a_disk():
+            self.skipTest("fsync hardly waits here")
+        script = """require("fs/promises").open("journal", "w").then(async file => {
+            for (let n = 0; n < 3000; n++) { await file.write("row"); await file.sync() } })"""
+        found = (shares(self.record("--", "node", "-e", script)) for _ in range(TRIES))
+        self.assertTrue(any(each["Blocked.Disk"] > each["Blocked.Other"] for each in found))
 
 
 @needs_stacks

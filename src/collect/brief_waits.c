@@ -5,7 +5,7 @@
 /* More than preemption gives, or the start of a process. */
 #define MANY_TURNS_A_SECOND 2000
 #define MANY_TURNS 6
-#define RETRY_SECONDS 0.05
+#define RETRY_SECONDS 0.02
 #define STALE_SECONDS 0.5
 
 enum { TRIES = 3 };
@@ -41,6 +41,22 @@ static void count_turns(struct brief_waits *brief, struct task *task, enum wall_
 		task->open_turns = 0;
 }
 
+static bool is_fresh(const struct brief_waits *brief, double now)
+{
+	return brief->latest.state && now < brief->found_at + STALE_SECONDS;
+}
+
+/* An event loop and its workers mostly wait for each other, which does not say what holds them up.
+ */
+static void note_kind(struct brief_waits *brief, struct wait wait, double now)
+{
+	if (!wait.state || (wait.is_passive && !brief->latest.is_passive && is_fresh(brief, now)))
+		return;
+	brief->latest = wait;
+	brief->found_at = now;
+	brief->tried_at = wait.is_passive ? brief->tried_at : now;
+}
+
 void brief_waits_note(struct brief_waits *brief, struct tasks *tasks, double seconds)
 {
 	double now = tasks->polled_at;
@@ -53,10 +69,7 @@ void brief_waits_note(struct brief_waits *brief, struct tasks *tasks, double sec
 				brief->tried_at = now;
 				wait = catch_waiting(task);
 			}
-			if (wait.state) {
-				brief->latest = wait;
-				brief->found_at = brief->tried_at = now;
-			}
+			note_kind(brief, wait, now);
 			brief->run_ns += (double)task->run_ns;
 			brief->queued_ns += (double)task->queued_ns;
 		}
@@ -66,7 +79,5 @@ void brief_waits_note(struct brief_waits *brief, struct tasks *tasks, double sec
 
 struct wait brief_waits_kind(const struct brief_waits *brief, double now)
 {
-	return brief->latest.state && now < brief->found_at + STALE_SECONDS
-		       ? brief->latest
-		       : (struct wait){ .state = WALL_OTHER };
+	return is_fresh(brief, now) ? brief->latest : (struct wait){ .state = WALL_OTHER };
 }

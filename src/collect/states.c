@@ -161,6 +161,15 @@ static void add_brief_gaps(struct states *states, double runnable_seconds, doubl
 	states->columns[gap_state(brief_waits_kind(&states->brief, now))] += unseen;
 }
 
+/* A poll reads one thread after another, and so may find each of them waiting for the next. */
+static void explain_hand_overs(struct states *states, double now)
+{
+	double unexplained = states->gaps[WALL_OTHER];
+
+	states->gaps[WALL_OTHER] = 0;
+	states->gaps[gap_state(brief_waits_kind(&states->brief, now))] += unexplained;
+}
+
 /*
  * A poll may have to wait until the program blocks, or be woken by the same interrupt, and so finds
  * too many gaps or too few. The scheduler's sums are exact, but for threads that no poll saw.
@@ -214,6 +223,8 @@ void states_settle(struct states *states, const struct tasks *tasks, struct quot
 	states_advance(states, tasks, now);
 	settle_gap(states, tasks);
 	states->comings_and_goings = tasks->comings_and_goings;
+	if (has_brief_waits)
+		explain_hand_overs(states, now);
 	if (has_brief_waits && saw_all && !(sum_of(states->gaps) > 0))
 		add_brief_gaps(states, run + queued, now);
 	correct_gaps(states, (saw_all ? run : cpu_seconds) + queued, saw_all);
