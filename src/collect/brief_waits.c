@@ -46,8 +46,7 @@ static bool is_fresh(const struct brief_waits *brief, double now)
 	return brief->latest.state && now < brief->found_at + STALE_SECONDS;
 }
 
-/* An event loop and its workers mostly wait for each other, which does not say what holds them up.
- */
+/* The waits of an event loop and its workers for each other do not say what holds them up. */
 static void note_kind(struct brief_waits *brief, struct wait wait, double now)
 {
 	if (!wait.state || (wait.is_passive && !brief->latest.is_passive && is_fresh(brief, now)))
