@@ -112,7 +112,7 @@ class Java(Runtime):
     def test_four_threads_on_one_monitor(self):
         """One runs where two could, which is half the time but for the start. Waiters that only try must not hide that."""
         command = self.threads(4)
-        found = (shares(self.verdict_is("Blocked.Lock", *command))["Blocked.Lock"] for _ in range(6))
+        found = (shares(self.verdict_is("Blocked.Lock", *command))["Blocked.Lock"] for _ in range(TRIES))
         self.assertTrue(any(share > 0.37 for share in found))
 
 

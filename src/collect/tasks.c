@@ -106,9 +106,8 @@ static void read_schedstat(struct tasks *tasks, struct task *task, double second
 	if (seconds > 0) {
 		tasks->run_seconds += task->ran = (double)(run - task->run_ns) / 1e9;
 		tasks->queued_seconds += task->queued = (double)(queued - task->queued_ns) / 1e9;
-		task->turns_a_second +=
-			((double)(turns - task->turns) / seconds - task->turns_a_second) *
-			fmin(seconds / RATE_SECONDS, 1);
+		task->turns_a_second += (task->new_turns / seconds - task->turns_a_second) *
+					fmin(seconds / RATE_SECONDS, 1);
 	}
 	task->run_ns = run;
 	task->queued_ns = queued;
