@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { ARENA_BLOCK = 32 << 10, ARENA_ALIGNMENT = 8 };
 
@@ -50,6 +51,14 @@ void memory_give_back(void)
 #ifdef M_TRIM_THRESHOLD
 	malloc_trim(0);
 #endif
+}
+
+void memory_drop_pages(char *start, size_t size)
+{
+	size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)start % page;
+
+	if (size > skipped)
+		madvise(start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
 }
 
 void *xmalloc(size_t size)

@@ -29,6 +29,8 @@ void *allocated(void *memory) __attribute__((returns_nonnull));
 void memory_expect_much(bool on_any_thread);
 /* Returns what has been freed to the system, before something large is read. */
 void memory_give_back(void);
+/* Of the pages that lie wholly within. Those of a file are read again; what was written is lost. */
+void memory_drop_pages(char *start, size_t size);
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -47,6 +47,7 @@ uint64_t binary_offset(const struct binary *binary, uint64_t address)
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/sections.h"
 #include "symbols/table.h"
 
 /* What libdwfl's callbacks work with. */
@@ -96,21 +97,11 @@ static bool is_before_index(Elf *elf, const GElf_Shdr *rules)
  */
 static void reveal_index(Elf *elf)
 {
-	GElf_Shdr header;
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		const char *name = gelf_getshdr(section, &header)
-					   ? elf_strptr(elf, names, header.sh_name)
-					   : NULL;
-
-		if (name && !strcmp(name, ".eh_frame") && is_before_index(elf, &header)) {
-			header.sh_name = 0;
-			gelf_update_shdr(section, &header);
+	EACH_SECTION (section, elf)
+		if (span_is(section.name, ".eh_frame") && is_before_index(elf, &section.header)) {
+			section.header.sh_name = 0;
+			gelf_update_shdr(section.handle, &section.header);
 		}
-	}
 }
 
 /* It keeps no descriptor, as a recording of a whole machine has more files than may be open. */

@@ -5,6 +5,7 @@
 
 #include "base/keys.h"
 #include "symbols/instructions.h"
+#include "symbols/sections.h"
 
 /* Assembly often leaves a function's label without a type. */
 static bool is_code(const GElf_Sym *symbol, Elf_Scn *section)
@@ -113,9 +114,9 @@ static const char *relocated_name(const struct binary *binary, const struct symb
 }
 
 static void name_stubs(const struct binary *binary, const struct symbol_table *table,
-		       Elf_Scn *section, const GElf_Shdr *header, struct stubs *stubs)
+		       const struct section *section, struct stubs *stubs)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	Elf_Data *data = elf_getdata(section->handle, NULL);
 	GElf_Rela relocation;
 
 	for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
@@ -123,7 +124,7 @@ static void name_stubs(const struct binary *binary, const struct symbol_table *t
 
 		if (number < stubs->symbols.count)
 			stubs->symbols.at[number].name = relocated_name(
-				binary, table, elf_getscn(binary->elf, header->sh_link),
+				binary, table, elf_getscn(binary->elf, section->header.sh_link),
 				&relocation);
 	}
 }
@@ -131,22 +132,13 @@ static void name_stubs(const struct binary *binary, const struct symbol_table *t
 static void add_stubs(const struct binary *binary, struct symbol_table *table)
 {
 	struct stubs stubs = { 0 };
-	GElf_Shdr header;
-	size_t names;
 
-	if (elf_getshdrstrndx(binary->elf, &names))
-		return;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
-		const char *name = gelf_getshdr(section, &header)
-					   ? elf_strptr(binary->elf, names, header.sh_name)
-					   : NULL;
-
-		if (name && span_is_any(span_of(name), ".plt .plt.sec .plt.got .iplt"))
-			find_stubs(binary, &header, &stubs);
-	}
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));)
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA)
-			name_stubs(binary, table, section, &header, &stubs);
+	EACH_SECTION (section, binary->elf)
+		if (span_is_any(section.name, ".plt .plt.sec .plt.got .iplt"))
+			find_stubs(binary, &section.header, &stubs);
+	EACH_SECTION (section, binary->elf)
+		if (section.header.sh_type == SHT_RELA)
+			name_stubs(binary, table, &section, &stubs);
 	EACH (stub, stubs.symbols)
 		if (stub->name && *stub->name)
 			*APPEND(table->symbols) = *stub;

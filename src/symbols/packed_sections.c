@@ -2,10 +2,8 @@
 
 #ifdef HAVE_ELF
 #include <elfutils/libdwfl.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/span.h"
+#include "symbols/sections.h"
 
 /* The only way to the debug file before libdw has begun on it. It may be the binary itself. */
 static Elf *file_of_symbols(const struct binary *binary)
@@ -17,37 +15,22 @@ static Elf *file_of_symbols(const struct binary *binary)
 	return elf;
 }
 
-/* The pages that lie wholly within. */
-static void release_pages(char *start, size_t size)
-{
-	size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)start % page;
-
-	if (size > skipped)
-		madvise(start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
-}
-
 /* Unpacks those of the names, and hides the other packed ones. The file is mapped privately. */
 static void keep_only(Elf *elf, const char *wanted)
 {
-	size_t names;
 	char *file = elf_rawfile(elf, NULL);
-	GElf_Shdr header;
 
-	if (!file || elf_getshdrstrndx(elf, &names))
+	if (!file)
 		return;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		const char *name = gelf_getshdr(section, &header)
-					   ? elf_strptr(elf, names, header.sh_name)
-					   : NULL;
-
-		if (!name || !(header.sh_flags & SHF_COMPRESSED) ||
-		    !span_starts(span_of(name), ".debug_"))
+	EACH_SECTION (section, elf) {
+		if (!(section.header.sh_flags & SHF_COMPRESSED) ||
+		    !span_starts(section.name, ".debug_"))
 			continue;
-		if (!span_is_any(span_of(name + strlen(".debug_")), wanted)) {
-			header.sh_type = SHT_NOBITS;
-			gelf_update_shdr(section, &header);
-		} else if (elf_compress(section, 0, 0) > 0) {
-			release_pages(file + header.sh_offset, header.sh_size);
+		if (!span_is_any(span_of(section.name.at + strlen(".debug_")), wanted)) {
+			section.header.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section.handle, &section.header);
+		} else if (elf_compress(section.handle, 0, 0) > 0) {
+			memory_drop_pages(file + section.header.sh_offset, section.header.sh_size);
 		}
 	}
 }
