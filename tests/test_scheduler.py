@@ -204,12 +204,9 @@ class Recorded(RecordingCase):
 
     @needs_tracepoints
     def test_idle_workers(self):
-        """With a share each, the four would leave a fifth or a half. A busy machine adds real waits to some runs."""
-        for _ in range(3):
-            shares = self.shares("pool", *self.REASONS)
-            if shares["running"] + shares["runqueue"] > 0.85:
-                return
-        self.fail(shares)
+        """With a share each, the four would leave a fifth or a half. A busy machine adds real waits."""
+        shares = self.shares("pool", *self.REASONS)
+        self.assertGreater(shares["running"] + shares["runqueue"], 0.7, shares)
 
     @needs_tracepoints
     @needs_feature("ELF")

@@ -31,13 +31,15 @@ static struct wait catch_waiting(struct task *task)
 }
 
 /* A turn is taken to end in the kind of wait that was found last, or is found first. */
-static void count_turns(struct brief_waits *brief, struct task *task, enum wall_column found)
+static void count_turns(struct brief_waits *brief, struct task *task, struct wait found)
 {
-	task->latest_wait = found ? found : task->latest_wait;
+	/* The wait before may have been settled by its stack since it was found. */
+	if (found.state || task->wait_before.state)
+		task->latest_wait = found.state ? found : task->wait_before;
 	task->open_turns += task->new_turns;
-	if (task->latest_wait == WALL_DISK)
+	if (task->latest_wait.state == WALL_DISK)
 		brief->for_disk += task->open_turns;
-	if (task->latest_wait)
+	if (task->latest_wait.state)
 		task->open_turns = 0;
 }
 
@@ -72,7 +74,7 @@ void brief_waits_note(struct brief_waits *brief, struct tasks *tasks, double sec
 			brief->run_ns += (double)task->run_ns;
 			brief->queued_ns += (double)task->queued_ns;
 		}
-		count_turns(brief, task, wait.state);
+		count_turns(brief, task, wait);
 	}
 }
 

@@ -137,13 +137,9 @@ void observer_add_children(const struct observer *observer, struct usage *usage)
 	usage->faults += children.faults;
 }
 
-static enum wall_column lane_wait_of(const struct task *task)
+static enum wall_column lane_state(const struct wait *wait)
 {
-	const struct wait *wait = task->wait.state ? &task->wait : &task->wait_before;
-
-	if (wait->state)
-		return wait->is_passive && wait->state != WALL_SLEEP ? WALL_IDLE : wait->state;
-	return task->lane_wait;
+	return wait->is_passive && wait->state != WALL_SLEEP ? WALL_IDLE : wait->state;
 }
 
 /*
@@ -158,20 +154,21 @@ static void add_to_lanes(struct observer *observer, double before, double now)
 	EACH (task, observer->tasks.list) {
 		struct lane *lane =
 			task->is_gone ? NULL : lanes_of_thread(lanes, (uint32_t)task->thread);
-		bool has_waited = task->wait.state || task->wait_before.state ||
-				  (task->lane_wait && task->turns_a_second * (to - from) > 1);
+		bool has_waited =
+			task->wait.state || task->wait_before.state ||
+			(task->latest_wait.state && task->turns_a_second * (to - from) > 1);
 		double busy = task->ran + task->queued,
 		       whole = has_waited ? fmax(to - from, busy) : busy;
 
 		if (!lane)
 			continue;
-		task->lane_wait = lane_wait_of(task);
 		lane_name(lane, task->name);
 		lanes_add(lanes, lane, WALL_RUNNING, from, to, whole > 0 ? task->ran / whole : 0);
 		lanes_add(lanes, lane, WALL_RUNQUEUE, from, to,
 			  whole > 0 ? task->queued / whole : 0);
 		if (has_waited)
-			lanes_add(lanes, lane, task->lane_wait, from, to, 1 - busy / whole);
+			lanes_add(lanes, lane, lane_state(&task->latest_wait), from, to,
+				  1 - busy / whole);
 		else if (!(whole > 0))
 			lanes_add(lanes, lane,
 				  task->queued_ns > task->run_ns ? WALL_RUNQUEUE : WALL_RUNNING,

@@ -223,10 +223,11 @@ void states_settle(struct states *states, const struct tasks *tasks, struct quot
 	states_advance(states, tasks, now);
 	settle_gap(states, tasks);
 	states->comings_and_goings = tasks->comings_and_goings;
-	if (has_brief_waits)
+	if (has_brief_waits) {
 		explain_hand_overs(states, now);
-	if (has_brief_waits && saw_all && !(sum_of(states->gaps) > 0))
-		add_brief_gaps(states, run + queued, now);
+		if (saw_all && !(sum_of(states->gaps) > 0))
+			add_brief_gaps(states, run + queued, now);
+	}
 	correct_gaps(states, (saw_all ? run : cpu_seconds) + queued, saw_all);
 	if (has_brief_waits && has_launcher(tasks))
 		add_brief_gaps(states,

@@ -34,9 +34,8 @@ struct task {
 	/* It runs one child after another. Queued behind one, it only waits for that. */
 	bool is_launcher;
 	struct wait wait, wait_before;
-	enum wall_column latest_wait; /* for brief_waits_note() */
+	struct wait latest_wait; /* that it has been found in, kept by brief_waits_note() */
 	double open_turns; /* those that it has not put down to a wait yet */
-	enum wall_column lane_wait; /* the owner's: the latest that a poll has found it in */
 	uint32_t label, label_before; /* the owner's, for those two */
 };
 
