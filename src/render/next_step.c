@@ -155,6 +155,19 @@ static bool lacks_pmu(const struct totals *totals)
 	return false;
 }
 
+static char *check_a_fix(void)
+{
+	return xstrdup("check a fix with  spire-perf diff --run 'OLD COMMAND' 'NEW COMMAND'");
+}
+
+/* So recording it again would find no more of where its time goes. */
+static bool was_recorded_whole(const struct workload *workload)
+{
+	return workload->verdict.cause && workload->verdict.breakdown->method == &walltime_method &&
+	       workload_walltime(workload)->was_watched && workload->analysis->recording->calls &&
+	       !has_warned(workload, "no-samples");
+}
+
 char *next_step(const struct workload *workload)
 {
 	const struct verdict *verdict = &workload->verdict;
@@ -164,8 +177,7 @@ char *next_step(const struct workload *workload)
 	    verdict->outcome == OUTCOME_NO_WORK)
 		return NULL;
 	if (workload->where.count && workload_walltime(workload)->was_watched)
-		return xstrdup(
-			"check a fix with  spire-perf diff --run 'OLD COMMAND' 'NEW COMMAND'");
+		return check_a_fix();
 
 	enum wall_node node = verdict->breakdown->method == &walltime_method
 				      ? workload_walltime(workload)->found
@@ -176,6 +188,10 @@ char *next_step(const struct workload *workload)
 	if (node >= NODE_BLOCKED && has_warned(workload, "waits-unseen"))
 		return record_it(workload,
 				 "as root, find what it waits for, and in which function");
+	if (was_recorded_whole(workload))
+		return workload->parts.were_asked_for
+			       ? check_a_fix()
+			       : xstrdup("list every function with  --by function");
 	if (node >= NODE_BLOCKED)
 		return record_it(workload, "find what it waits for, and in which function");
 	if (verdict->cause && verdict->cause->category == CATEGORY_BACK_END &&
