@@ -58,6 +58,7 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/test_spire.py tests/test_stat_text.py tests/test_tables.py tests/test_topdown.py \
 	tests/test_topdown_peers.py tests/test_diff.py tests/test_new_perf.py tests/test_pastes.py \
 	tests/test_script_text.py tests/test_confidence.py tests/test_record.py tests/test_walltime.py \
+	tests/test_large_programs.py \
 	tests/test_scheduler.py tests/test_costs.py tests/test_events.py tests/test_verdict.py \
 	tests/test_hotspots.py tests/test_stacks.py tests/test_names.py tests/test_page.py \
 	tests/test_fast_paths.py tests/test_runtimes.py
@@ -80,7 +81,7 @@ AM_TESTS_ENVIRONMENT = export SPIRE_BUILD='$(abs_builddir)';
 
 EXTRA_DIST += $(python_tests) scripts tests/data tests/browser.py tests/definition_files.py \
 	tests/accuracy.py tests/bench_inputs.py tests/fuzz_seeds.py tests/harness.py tests/perf_data_writer.py \
-	tests/compare_builds.py tests/fake_pmu.c tests/record_simulated.py \
+	tests/bench_memory.py tests/compare_builds.py tests/fake_pmu.c tests/record_simulated.py \
 	tests/simulate.py tests/tap.py tests/bench_record.py tests/planted.py tests/planted.c tests/recorded.py \
 	tests/agreement.py tests/hot.c tests/hot.cc tests/hot_case.py tests/own_stack.c \
 	tests/mocked_x86.py tests/emulated_arm.py tests/real_slurm.py tests/counted_loop.c \

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -23,6 +24,9 @@ CONFIG = (BUILD / "config.h").read_text()
 SANITIZED = "sanitize" in (BUILD / "Makefile").read_text().split("\nCFLAGS =")[1].split("\n")[0]
 
 needs_shared = unittest.skipUnless(SHARED.is_dir(), "no ../shared")
+# Runs the command after it, and writes its peak megabytes to ./peak. A child begins with its parent's peak, so not from here.
+WRITING_PEAK = (sys.executable, "-c", "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+                "open('peak', 'w').write(str(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024))")
 needs_plain_build = unittest.skipIf(SANITIZED or EMULATOR, "a sanitizer or an emulator is in the way")
 
 

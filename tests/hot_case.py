@@ -1,9 +1,8 @@
 """What the tests of lines, stacks and names share: tests/hot.c, and recordings that are made up of its addresses."""
 import re
-import sys
 
 import perf_data_writer as data
-from harness import PROGRAM, TESTS, RecordingCase, by_name
+from harness import PROGRAM, TESTS, WRITING_PEAK, RecordingCase, by_name
 
 FIELDS = data.IDENTIFIER | data.IP | data.TID | data.TIME | data.PERIOD
 BASE = 0x5500_0000_0000
@@ -46,10 +45,8 @@ class HotCase(RecordingCase):
         return self.workload("--by", "function", *options, input=writer.as_pipe())["parts"][0]
 
     def peak_megabytes(self, *arguments):
-        """In a process of its own, as a child begins with its parent's peak."""
-        script = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True); "
-                  "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-        return int(self.run_tool(sys.executable, "-c", script, *PROGRAM, *arguments).stdout) / 1024
+        self.run_tool(*WRITING_PEAK, *PROGRAM, *arguments)
+        return float((self.dir / "peak").read_text())
 
     def folded(self, *arguments, **options):
         lines = self.spire(*arguments, "--format", "folded", **options).out.splitlines()

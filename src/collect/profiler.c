@@ -18,8 +18,10 @@
 
 /* Each frame may get several weights, and an hour must fit into 64 MB. */
 enum { MOST_FRAMES = 1 << 17, MANY_LOCATIONS = 8192 };
+/* A tree of so many frames grows only with the logarithm of the samples beyond so many. */
+enum { MANY_FRAMES = 1 << 14, ENOUGH_SAMPLES = 2048 };
 enum { FAULTS = WALL_COUNT, COLUMN_COUNT };
-/* Without time to spare, one sample in so many is read, at random, and stands for them all. */
+/* Without time to spare, one sample in so many is read. */
 enum { THINNING = 4 };
 
 /* What a sample adds. */
@@ -42,7 +44,7 @@ struct profiler {
 	double thinning_error; /* the seconds by which in_user_mode is too high for it */
 	double kernel_samples, fault_samples, fault_share; /* of late */
 	VECTOR(pid_t) newcomers; /* processes that were sampled, and that no poll had found */
-	uint64_t seed;
+	uint64_t samples, seed;
 };
 
 static void read_stack(struct profiler *profiler, pid_t process, const struct snapshot *snapshot,
@@ -68,6 +70,16 @@ static void add_tick(struct profiler *profiler, struct tick tick, double times)
 	calls_weight(profiler->calls, tick.frame, WALL_RUNNING, true)->value += amount / 1e9;
 }
 
+/* One sample in so many is read, at random, and stands for them all. */
+static uint64_t thinning(const struct profiler *profiler)
+{
+	uint64_t for_memory = profiler->calls->frames.count < MANY_FRAMES
+				      ? 1
+				      : profiler->samples / ENOUGH_SAMPLES;
+
+	return MAX(for_memory, profiler->has_time ? 1 : THINNING);
+}
+
 static void take_sample(void *context, const struct live_sample *sample)
 {
 	struct profiler *profiler = context;
@@ -78,10 +90,10 @@ static void take_sample(void *context, const struct live_sample *sample)
 	profiler->fault_samples += in_kernel && !sample->in_call;
 	if (!tasks_have(profiler->samplers.tasks, sample->process))
 		*APPEND(profiler->newcomers) = sample->process;
+	profiler->samples++;
 
-	double times = profiler->has_time || is_burst		 ? 1
-		       : random_next(&profiler->seed) % THINNING ? 0
-								 : THINNING;
+	uint64_t one_in = is_burst ? 1 : thinning(profiler);
+	double times = random_next(&profiler->seed) % one_in ? 0 : (double)one_in;
 
 	if (sample->event == SAMPLED_CLOCK && !in_kernel)
 		profiler->thinning_error += (times - 1) * sample->period / 1e9;
@@ -116,7 +128,8 @@ struct profiler *profiler_open(const struct target *target, const struct tasks *
 	struct profiler *profiler = xmalloc(sizeof(*profiler));
 
 	*profiler = (struct profiler){
-		.calls = calls_new((struct symbol_search){ .same_kernel = true }),
+		.calls = calls_new(
+			(struct symbol_search){ .same_kernel = true, .spares_memory = true }),
 		.wants_samples = target,
 	};
 	if (target)
@@ -352,6 +365,7 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 	live_stacks_free(&profiler->live);
 	profiler->live = (struct live_stacks){ 0 };
 	memory_give_back();
+	binaries_drop_pages(&profiler->calls->code.binaries);
 	if (!profiler->calls->weights.count)
 		return 0;
 	if (name_columns(profiler->calls, recording, error))

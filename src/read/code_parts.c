@@ -1,11 +1,15 @@
 #include "read/code_parts.h"
 
+#include "base/statistics.h"
 #include "read/part_sums.h"
 #include "symbols/gaps.h"
 
 /* What a function with no samples of its own must have in its callees, to be a part. */
 #define LEAST_CALLER_SHARE 0.005
 #define LEAST_CALLER_SAMPLES 5
+
+/* Of a watched run, unless they are asked for. Each takes 5 KB of the report. */
+enum { MOST_FUNCTIONS = 1024 };
 
 struct folder {
 	struct recording *recording;
@@ -89,6 +93,42 @@ static int add_sum(struct folder *folder, uint32_t location, const struct weight
 	return 0;
 }
 
+static uint32_t function_of(struct calls *calls, const struct weight *weight)
+{
+	return code_function_number(&calls->code, calls_part_location(calls, weight));
+}
+
+/* Of no more than that many functions, the largest. */
+static int add_sums(struct folder *folder, size_t most, struct error *error)
+{
+	struct calls *calls = folder->calls;
+	VECTOR(double) shares = { 0 }, weighed = { 0 };
+	int status = 0;
+
+	for (size_t i = 0; i < calls->weights.count && most < calls->code.functions.count; i++) {
+		uint32_t function = function_of(calls, &calls->weights.at[i]);
+
+		EXTEND(shares, (size_t)function + 1);
+		shares.at[function] += share_of(folder, &calls->weights.at[i]);
+	}
+	EACH (share, shares)
+		if (*share > 0)
+			*APPEND(weighed) = *share;
+
+	double minor = weighed.count > most
+			       ? value_of_rank(weighed.at, weighed.count, weighed.count - 1 - most)
+			       : -1;
+
+	EACH (share, weighed)
+		calls->minor_functions += *share <= minor;
+	EACH (weight, calls->weights)
+		if (!status && (minor < 0 || shares.at[function_of(calls, weight)] > minor))
+			status = add_sum(folder, calls_part_location(calls, weight), weight, error);
+	free(shares.at);
+	free(weighed.at);
+	return status;
+}
+
 static int add_callers(struct folder *folder, struct error *error)
 {
 	struct calls *calls = folder->calls;
@@ -136,7 +176,7 @@ static int emit(struct folder *folder, const struct count *columns, struct batch
 	return status;
 }
 
-int code_parts_emit(struct recording *recording, const struct count *columns, bool with_callers,
+int code_parts_emit(struct recording *recording, const struct count *columns, bool were_asked_for,
 		    struct batcher *batcher, struct error *error)
 {
 	struct calls *calls = recording->calls;
@@ -146,17 +186,16 @@ int code_parts_emit(struct recording *recording, const struct count *columns, bo
 
 	struct folder folder = { recording, calls,
 				 .totals = xcalloc(calls->events.count, sizeof(double)) };
-	int status = 0;
+	bool is_brief = !columns && !were_asked_for && recording->by == BY_FUNCTION;
 
 	if (recording->by == BY_LINE)
 		code_find_sources(&calls->code);
 	EACH (weight, calls->weights)
 		folder.totals[weight->column] += weight->value;
-	EACH (weight, calls->weights)
-		status = status ? status
-				: add_sum(&folder, calls_part_location(calls, weight), weight,
-					  error);
-	if (!status && with_callers && recording->by == BY_FUNCTION && calls->has_stacks)
+
+	int status = add_sums(&folder, is_brief ? MOST_FUNCTIONS : SIZE_MAX, error);
+
+	if (!status && were_asked_for && recording->by == BY_FUNCTION && calls->has_stacks)
 		status = add_callers(&folder, error);
 	status = status ? status : emit(&folder, columns, batcher, error);
 	part_sums_free(&folder.sums);

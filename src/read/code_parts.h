@@ -10,9 +10,9 @@
 void code_parts_adopt(struct recording *recording, struct calls *calls);
 /*
  * Does nothing unless the recording's parts are code. columns is NULL unless they are a sampler's.
- * With callers, a function that only calls others is a part too.
+ * Where functions were asked for, one that only calls others is a part too.
  */
-int code_parts_emit(struct recording *recording, const struct count *columns, bool with_callers,
+int code_parts_emit(struct recording *recording, const struct count *columns, bool were_asked_for,
 		    struct batcher *batcher, struct error *error);
 
 #endif

@@ -5,7 +5,7 @@
 /* No process has an address with these high bits. Each binary gets 64 GB above them. */
 #define FIRST_ADDRESS (1ULL << 56)
 
-enum { ADDRESS_BITS = 36, MAX_BINARIES = 1 << 14 };
+enum { ADDRESS_BITS = 36, MAX_BINARIES = 1 << 14, LARGE_FILE_BYTES = 2 << 20 };
 
 char *perf_cache_path(const struct symbol_search *search, const struct build_id *id,
 		      const char *suffix)
@@ -38,6 +38,21 @@ uint64_t binary_offset(const struct binary *binary, uint64_t address)
 		if (address - segment->address < segment->size)
 			return address - segment->address + segment->offset;
 	return 0;
+}
+
+void binaries_drop_pages(const struct binaries *binaries)
+{
+	EACH (binary, binaries->all)
+		binary_drop_pages(*binary);
+}
+
+/* The kernel maps 64 KB around each place that is read. */
+void binaries_count_look(struct binaries *binaries)
+{
+	enum { LOOKS_BETWEEN_DROPS = 128 };
+
+	if (!(++binaries->looks % LOOKS_BETWEEN_DROPS))
+		binaries_drop_pages(binaries);
 }
 
 #ifdef HAVE_ELF
@@ -111,7 +126,8 @@ static Elf *map_elf(const char *path, time_t *changed_at)
 	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	struct stat status;
 
-	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) || fstat(fd, &status)) {
+	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDDONE) || !elf_rawfile(elf, NULL) ||
+	    fstat(fd, &status)) {
 		elf_end(elf);
 		elf = NULL;
 	} else {
@@ -302,6 +318,12 @@ static struct binary *report(struct binaries *binaries, const struct binary_requ
 	if (!binary->elf)
 		return NULL;
 	read_headers(binary);
+
+	size_t size = 0;
+
+	/* The vDSO is small. What libdwfl has found itself need not be a mapping. */
+	binary->is_spared = binaries->search.spares_memory && binaries->finder->found &&
+			    elf_rawfile(binary->elf, &size) && size >= LARGE_FILE_BYTES;
 	return binary;
 }
 
@@ -343,6 +365,24 @@ const unsigned char *binary_bytes(const struct binary *binary, uint64_t address,
 		       : NULL;
 }
 
+/* Only the sections' headers have been written to. */
+void binary_drop_pages(const struct binary *binary)
+{
+	size_t size = 0, sections;
+	GElf_Ehdr header;
+
+	if (!binary->is_spared || !gelf_getehdr(binary->elf, &header) ||
+	    elf_getshdrnum(binary->elf, &sections))
+		return;
+
+	char *file = elf_rawfile(binary->elf, &size);
+	size_t start = MIN(header.e_shoff, size),
+	       end = MIN(start + sections * sizeof(GElf_Shdr), size);
+
+	memory_drop_pages(file, start);
+	memory_drop_pages(file + end, size - end);
+}
+
 void binaries_free(struct binaries *binaries)
 {
 	if (!binaries->dwfl)
@@ -374,6 +414,11 @@ const unsigned char *binary_bytes(const struct binary *binary, uint64_t address,
 {
 	(void)binary, (void)address, (void)count;
 	return NULL;
+}
+
+void binary_drop_pages(const struct binary *binary)
+{
+	(void)binary;
 }
 
 void binaries_free(struct binaries *binaries)

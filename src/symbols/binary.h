@@ -24,6 +24,7 @@ struct symbol_search {
 	const char *kallsyms; /* or NULL */
 	bool same_kernel; /* the recording's kernel has this one's release */
 	bool other_host;
+	bool spares_memory; /* at the price of reading parts of large files again */
 	time_t recorded_at; /* no later than this; 0 if unknown */
 };
 
@@ -39,6 +40,7 @@ struct binary {
 	struct Elf *elf;
 	uint32_t tag;
 	uint16_t machine; /* EM_X86_64 and the like */
+	bool is_spared; /* it is large, and the pages that have been read of it are given back */
 	uint64_t bias; /* from the file's own addresses to the made-up ones */
 	VECTOR(struct segment { uint64_t offset, size, address; }) segments;
 };
@@ -49,6 +51,7 @@ struct binaries {
 	struct finder *finder;
 	struct Dwfl *dwfl;
 	VECTOR(struct binary *) all;
+	unsigned looks; /* into their files */
 };
 
 /* NULL if it is not to be had; *is_other_build then says whether another was in its place. */
@@ -56,6 +59,11 @@ struct binary *binary_open(struct binaries *binaries, const struct binary_reques
 			   bool *is_other_build);
 /* The same file in other binaries, so that what is read of it there can be freed sooner. */
 struct binary *binary_open_again(struct binaries *binaries, const struct binary *binary);
+/* Gives back what has been read of its file, if it is spared. All pointers into it still hold. */
+void binary_drop_pages(const struct binary *binary);
+void binaries_drop_pages(const struct binaries *binaries);
+/* Call for each name or line that is read from a file. It drops the pages now and then. */
+void binaries_count_look(struct binaries *binaries);
 void binaries_free(struct binaries *binaries);
 /* Whether a debug file may have to be fetched from debuginfod. */
 bool binaries_have_servers(void);

@@ -50,6 +50,7 @@ struct calls {
 	size_t most_frames;
 	bool has_stacks;
 	bool by_frame_pointers; /* so a function that was the leaf's caller may be missing */
+	size_t minor_functions; /* that have a weight, but were not made parts */
 	uint64_t cut_stacks; /* for want of room */
 };
 

@@ -153,6 +153,7 @@ static uint32_t function_of_symbol(struct code *code, const struct module *modul
 		return function_by_name(code, module, span_of(""), span_of(""));
 	if (symbol->tag)
 		return symbol->tag - 1;
+	binaries_count_look(&code->binaries);
 
 	char *plain = demangled_name(symbol->name);
 
@@ -331,6 +332,7 @@ const char *code_signature(struct code *code, uint32_t number)
 
 	if (function->signature || !symbol || symbol->is_stub)
 		return function->signature ? function->signature : function->name;
+	binaries_count_look(&code->binaries);
 
 	char *full = demangled_signature(symbol->name);
 	const char *name = full ? full : function->name;

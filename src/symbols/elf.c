@@ -7,6 +7,8 @@
 #include "symbols/instructions.h"
 #include "symbols/sections.h"
 
+enum { SYMBOLS_BETWEEN_DROPS = 1 << 14 };
+
 /* Assembly often leaves a function's label without a type. */
 static bool is_code(const GElf_Sym *symbol, Elf_Scn *section)
 {
@@ -44,6 +46,8 @@ static void add_functions(const struct binary *binary, struct symbol_table *tabl
 		const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
 							   NULL, &elf, NULL);
 
+		if (i % SYMBOLS_BETWEEN_DROPS == 1)
+			binary_drop_pages(binary);
 		if (!name)
 			continue;
 
@@ -150,7 +154,9 @@ void elf_read_symbols(const struct binary *binary, struct symbol_table *table)
 {
 	add_functions(binary, table);
 	add_stubs(binary, table);
+	binary_drop_pages(binary);
 	symbol_table_finish(table);
+	binary_drop_pages(binary);
 }
 
 #else

@@ -95,6 +95,8 @@ static void read_table(struct module *module, struct binaries *binaries)
 	} else if (module->kind == MODULE_GENERATED) {
 		read_generated(module, &binaries->search);
 	} else if (module_open(module, binaries, NULL)) {
+		if (module->binary->is_spared)
+			binaries_drop_pages(binaries);
 		elf_read_symbols(module->binary, &module->table);
 		module->lacks_lines = !debug_info_exists(module->binary);
 	}
@@ -127,8 +129,10 @@ void module_find_source(struct module *module, struct binaries *binaries, uint64
 		module->debug_info = debug_info_open(module->binary);
 	module->has_sought_debug_info = true;
 	frames->count = 0;
-	if (module->binary && module->debug_info)
-		debug_info_find(module->debug_info, binary_address(module->binary, offset), frames);
+	if (!module->binary || !module->debug_info)
+		return;
+	binaries_count_look(binaries);
+	debug_info_find(module->debug_info, binary_address(module->binary, offset), frames);
 }
 
 void module_drop_source(struct module *module)

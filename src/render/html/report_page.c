@@ -174,6 +174,7 @@ static void put_timeline(FILE *out, const struct workload *workload, const struc
 static void put_parts(FILE *out, const struct workload *workload, const struct table *table)
 {
 	const struct parts *parts = &workload->parts;
+	const struct calls *calls = workload->analysis->recording->calls;
 
 	if (!parts_count(*parts))
 		return;
@@ -183,6 +184,11 @@ static void put_parts(FILE *out, const struct workload *workload, const struct t
 		       ? " Critical, and coloured, are those within 10% of the largest."
 		       : "");
 	page_table(out, table, false);
+	if (calls && calls->minor_functions)
+		markup(out,
+		       "<p class=\"note\">The %d smallest are left out. --by function has "
+		       "all.</p>\n",
+		       (int)calls->minor_functions);
 	markup(out, "</section>\n");
 }
 
