@@ -98,35 +98,25 @@ static uint32_t function_of(struct calls *calls, const struct weight *weight)
 	return code_function_number(&calls->code, calls_part_location(calls, weight));
 }
 
-/* Of no more than that many functions, the largest. */
-static int add_sums(struct folder *folder, size_t most, struct error *error)
+/* By function, whether it is too small to be among the largest. For the caller to free. */
+static bool *find_minor(const struct folder *folder)
 {
 	struct calls *calls = folder->calls;
-	VECTOR(double) shares = { 0 }, weighed = { 0 };
-	int status = 0;
+	size_t count = calls->code.functions.count;
+	double *shares = xcalloc(count, sizeof(*shares)), *ranked = xcalloc(count, sizeof(*ranked));
+	bool *is_minor = xcalloc(count, sizeof(*is_minor));
 
-	for (size_t i = 0; i < calls->weights.count && most < calls->code.functions.count; i++) {
-		uint32_t function = function_of(calls, &calls->weights.at[i]);
-
-		EXTEND(shares, (size_t)function + 1);
-		shares.at[function] += share_of(folder, &calls->weights.at[i]);
-	}
-	EACH (share, shares)
-		if (*share > 0)
-			*APPEND(weighed) = *share;
-
-	double minor = weighed.count > most
-			       ? value_of_rank(weighed.at, weighed.count, weighed.count - 1 - most)
-			       : -1;
-
-	EACH (share, weighed)
-		calls->minor_functions += *share <= minor;
 	EACH (weight, calls->weights)
-		if (!status && (minor < 0 || shares.at[function_of(calls, weight)] > minor))
-			status = add_sum(folder, calls_part_location(calls, weight), weight, error);
-	free(shares.at);
-	free(weighed.at);
-	return status;
+		shares[function_of(calls, weight)] += share_of(folder, weight);
+	memcpy(ranked, shares, count * sizeof(*ranked));
+
+	double bound = value_of_rank(ranked, count, count - 1 - MOST_FUNCTIONS);
+
+	for (size_t i = 0; i < count; i++)
+		calls->minor_functions += is_minor[i] = shares[i] > 0 && shares[i] <= bound;
+	free(ranked);
+	free(shares);
+	return is_minor;
 }
 
 static int add_callers(struct folder *folder, struct error *error)
@@ -193,8 +183,16 @@ int code_parts_emit(struct recording *recording, const struct count *columns, bo
 	EACH (weight, calls->weights)
 		folder.totals[weight->column] += weight->value;
 
-	int status = add_sums(&folder, is_brief ? MOST_FUNCTIONS : SIZE_MAX, error);
+	bool *is_minor = is_brief && calls->code.functions.count > MOST_FUNCTIONS
+				 ? find_minor(&folder)
+				 : NULL;
+	int status = 0;
 
+	EACH (weight, calls->weights)
+		if (!status && !(is_minor && is_minor[function_of(calls, weight)]))
+			status =
+				add_sum(&folder, calls_part_location(calls, weight), weight, error);
+	free(is_minor);
 	if (!status && were_asked_for && recording->by == BY_FUNCTION && calls->has_stacks)
 		status = add_callers(&folder, error);
 	status = status ? status : emit(&folder, columns, batcher, error);
