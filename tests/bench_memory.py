@@ -43,7 +43,7 @@ class Run:
         self.folder = tempfile.TemporaryDirectory(dir="/var/tmp")
         folder = Path(self.folder.name)
         folder.chmod(0o777)
-        shutil.copy(program, folder)
+        shutil.copy(program, folder / "spire-perf")
         shutil.copy(planted.SOURCE, folder)
         (folder / "maps.rs").write_text(RUST)
         self.process = subprocess.Popen(["./spire-perf", "record", "-q", "--save", "saved", "-o", "report.txt", "--", *command],

@@ -2,10 +2,10 @@
 #ifndef SYMBOLS_SECTIONS_H
 #define SYMBOLS_SECTIONS_H
 
+#include "base/span.h"
+
 #ifdef HAVE_ELF
 #include <gelf.h>
-
-#include "base/span.h"
 
 struct section {
 	Elf_Scn *handle;
