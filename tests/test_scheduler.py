@@ -206,7 +206,7 @@ class Recorded(RecordingCase):
     def test_idle_workers(self):
         """With a share each, the four would leave a fifth or a half. A busy machine adds real waits."""
         shares = self.shares("pool", *self.REASONS)
-        self.assertGreater(shares["running"] + shares["runqueue"], 0.7, shares)
+        self.assertGreater(shares["running"] + shares["runqueue"], 0.85, shares)
 
     @needs_tracepoints
     @needs_feature("ELF")
