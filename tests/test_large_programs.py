@@ -61,6 +61,12 @@ class Saved(Case):
         self.assertEqual({int(n) for n in re.findall(r">f(\d+)\b", table)}, set(range(477, 1501)))
         self.assertIn("The 476 smallest are left out", table)
 
+    def test_time_that_is_all_in_the_kernel_is_one_function_more(self):
+        """It goes to [unknown], which nothing has named before."""
+        saved = (self.dir / "saved").read_text().replace("[unknown]\t0\t\t", "/app\t4\t\tunused")
+        self.write("saved", saved + "# spire-perf frame\t1500\t\t1\twall.time\t1\twall.running\t1\n")
+        self.assertIn("The 477 smallest are left out", self.spire("saved", "--format", "html").out)
+
     def test_by_function_has_all(self):
         self.assertEqual(len(self.workload("--by", "function", "saved")["parts"]), 1500)
 

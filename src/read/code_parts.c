@@ -102,20 +102,29 @@ static uint32_t function_of(struct calls *calls, const struct weight *weight)
 static bool *find_minor(const struct folder *folder)
 {
 	struct calls *calls = folder->calls;
+	VECTOR(double) shares = { 0 };
+
+	/* This may still find new functions. */
+	EACH (weight, calls->weights) {
+		uint32_t function = function_of(calls, weight);
+
+		EXTEND(shares, calls->code.functions.count);
+		shares.at[function] += share_of(folder, weight);
+	}
+
 	size_t count = calls->code.functions.count;
-	double *shares = xcalloc(count, sizeof(*shares)), *ranked = xcalloc(count, sizeof(*ranked));
+	double *ranked = xcalloc(count, sizeof(*ranked));
 	bool *is_minor = xcalloc(count, sizeof(*is_minor));
 
-	EACH (weight, calls->weights)
-		shares[function_of(calls, weight)] += share_of(folder, weight);
-	memcpy(ranked, shares, count * sizeof(*ranked));
+	EXTEND(shares, count);
+	memcpy(ranked, shares.at, count * sizeof(*ranked));
 
 	double bound = value_of_rank(ranked, count, count - 1 - MOST_FUNCTIONS);
 
 	for (size_t i = 0; i < count; i++)
-		calls->minor_functions += is_minor[i] = shares[i] > 0 && shares[i] <= bound;
+		calls->minor_functions += is_minor[i] = shares.at[i] > 0 && shares.at[i] <= bound;
 	free(ranked);
-	free(shares);
+	free(shares.at);
 	return is_minor;
 }
 
