@@ -1,11 +1,13 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(LIBRARY_CFLAGS:-I%=-isystem %)
-LIBRARY_CFLAGS = $(JANSSON_CFLAGS) $(ARCHIVE_CFLAGS) $(ZSTD_CFLAGS) $(ELF_CFLAGS) $(DEMANGLE_CFLAGS) \
+LIBRARY_CFLAGS = $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(BZIP2_CFLAGS) $(ZSTD_CFLAGS) \
+	$(ELF_CFLAGS) $(DEMANGLE_CFLAGS) \
 	$(TRACEEVENT_CFLAGS) $(TRACEFS_CFLAGS) $(PERF_CFLAGS) $(PFM_CFLAGS) $(XLSX_CFLAGS) $(CMOCKA_CFLAGS)
 # Fused multiply-adds would make a model's last digits depend on the machine that trained it.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS) $(WERROR)
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wundef -Wformat-security -Wimplicit-fallthrough
-LDADD = libspire.a $(JANSSON_LIBS) $(ZSTD_LIBS) $(ELF_LIBS) $(DEMANGLE_LIBS) \
+LDADD = libspire.a $(JANSSON_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) $(BZIP2_LIBS) $(ZSTD_LIBS) \
+	$(ELF_LIBS) $(DEMANGLE_LIBS) \
 	$(TRACEEVENT_LIBS) $(TRACEFS_LIBS) $(PERF_LIBS) -lm
 ARFLAGS = cr
 

@@ -52,9 +52,11 @@ AC_DEFUN([SPIRE_LOADED], [AS_IF([test $found = yes], [
 
 AC_CHECK_TOOL([READELF], [readelf])
 AC_SEARCH_LIBS([dlopen], [dl])
-SPIRE_OPTIONAL([ARCHIVE], [archive], [libarchive], [libarchive-dev], [gzip, xz, bzip2 and zstd input])
-SPIRE_LOADED([ARCHIVE], [libarchive], [archive_read_new])
-SPIRE_OPTIONAL([ZSTD], [zstd], [libzstd], [libzstd-dev], [recordings of perf record -z])
+SPIRE_OPTIONAL([ZLIB], [zlib], [zlib], [zlib1g-dev], [gzip input])
+SPIRE_OPTIONAL([LZMA], [lzma], [liblzma], [liblzma-dev], [xz input])
+SPIRE_OPTIONAL([BZIP2], [bzip2], [bzip2], [libbz2-dev], [bzip2 input],
+	[SPIRE_LIBRARY([BZIP2], [bzlib.h], [bz2], [BZ2_bzDecompress])])
+SPIRE_OPTIONAL([ZSTD], [zstd], [libzstd], [libzstd-dev], [zstd input and recordings of perf record -z])
 SPIRE_OPTIONAL([ELF], [elf], [libelf libdw], [libdw-dev], [the names of functions])
 SPIRE_OPTIONAL([DEMANGLE], [demangle], [libiberty], [libiberty-dev], [demangling of C++ names],
 	[SPIRE_LIBRARY([DEMANGLE], [libiberty/demangle.h], [iberty], [cplus_demangle_v3])])

@@ -5,7 +5,8 @@ top=$(cd "$(dirname "$0")/.." && pwd)
 jobs=$(nproc)
 
 build_packages="build-essential autoconf automake pkg-config libjansson-dev libzstd-dev libdw-dev
-libarchive-dev libiberty-dev libtraceevent-dev libtracefs-dev libpfm4-dev libxlsxwriter-dev linux-perf xz-utils"
+zlib1g-dev liblzma-dev libbz2-dev libiberty-dev libtraceevent-dev libtracefs-dev libpfm4-dev
+libxlsxwriter-dev linux-perf xz-utils"
 
 as_root() {
 	if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi

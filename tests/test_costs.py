@@ -204,7 +204,7 @@ class RealProgram(RecordingCase):
 
 @needs_shared
 class RealRecordings(Case):
-    @needs_feature("ARCHIVE")
+    @needs_feature("LZMA")
     def test_programs_whose_bottleneck_is_well_known(self):
         known = {"single/intel-505.mcf_r": "LLC-load-misses", "spec2017-skylake/520.omnetpp_r": "L2-load-misses",
                  "spec2017-westmere-script/541.leela_r-train": "branch-misses",

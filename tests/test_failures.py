@@ -44,7 +44,7 @@ class Limits(Case):
         self.refused("train", "model", input="cycles,instructions,m\n1e-300,1e300,1\n", saying=["too large"])
         self.assertFalse((self.dir / "model").exists())
 
-    @needs_feature("ARCHIVE")
+    @needs_feature("ZSTD")
     def test_decompressed_size(self):
         bomb = subprocess.run("yes '' | head -c 400000000 | zstd", shell=True, capture_output=True).stdout
         self.assertRefused(bomb, "expands more than")

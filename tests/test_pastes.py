@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+import random
 import subprocess
 import tarfile
 
@@ -176,7 +177,10 @@ class Commands(Case):
         self.assertEqual([workload[key] for key in ["elapsed", "user", "sys"]], [None] * 3)
 
 
-@needs_feature("ARCHIVE")
+@needs_feature("ZLIB")
+@needs_feature("LZMA")
+@needs_feature("BZIP2")
+@needs_feature("ZSTD")
 class Compression(Case):
     PACKERS = {"gzip": gzip.compress, "xz": lzma.compress, "bzip2": bz2.compress,
                "zstd": lambda data: subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout}
@@ -200,6 +204,31 @@ class Compression(Case):
                 self.assertIn("cut-short", codes(workload))
                 self.assertGreater(workload["intervals"], 10_000)
                 self.refused(input=packed[:10] + b"\xff" * 400, saying=[name, "damaged"])
+
+    def test_no_flipped_bit_changes_the_counts_unnoticed(self):
+        text = stat_csv([{**USUAL, "cycles": 900_000_000 + i * 7919 % 100_003} for i in range(300)]).encode()
+        dice = random.Random(15)
+        for content in [text, (CASES / "dwarf-stacks.data").read_bytes()]:
+            clean = totals(self.report(input=content))
+            for name, pack in self.PACKERS.items():
+                packed = pack(content)
+                for bit in dice.sample(range(64, 8 * len(packed)), 20) + [8 * len(packed) - 60]:
+                    damaged = bytearray(packed)
+                    damaged[bit // 8] ^= 1 << bit % 8
+                    done = self.spire("--json", self.write("damaged", damaged), status=(0, 1))
+                    if done.returncode == 0 and "compressed data" not in done.err:
+                        self.assertEqual(totals(json.loads(done.out)["workloads"]), clean, (name, bit))
+
+    def test_a_tail_that_is_no_stream_is_told(self):
+        text = stat_csv([USUAL] * 3).encode()
+        for name, pack in self.PACKERS.items():
+            with self.subTest(name):
+                self.assertNotIn("cut-short", codes(self.workload(input=pack(text) + bytes(512))))
+                for tail in [text, b"x", b"\1" + pack(text)[1:]]:
+                    workload = self.workload(input=pack(text) + tail)
+                    self.assertEqual((workload["intervals"], "cut-short" in codes(workload)), (3, True))
+                model = self.write("model", pack((DATA / "formats/model-2.json").read_bytes()) + b"tail")
+                self.refused("merge", "new", model, saying=["followed by bytes"])
 
     def test_an_archive_is_named(self):
         archive = io.BytesIO()

@@ -8,7 +8,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/unpack.h"
 #include "base/utf8.h"
 
 enum { BUFFER_BYTES = UNPACK_HEAD_BYTES, POLL_MS = 200 };
@@ -71,11 +70,15 @@ static int read_more(struct input *input, char *to, size_t room, size_t *got, st
 	*got = 0;
 	if (input->ended)
 		return 0;
-	if (input->unpack ? unpack_read(input->unpack, to, room, got, error)
-			  : read_stored(input, to, room, got, error))
+
+	int status = input->unpack ? unpack_read(input->unpack, to, room, got, error)
+				   : read_stored(input, to, room, got, error);
+
+	input->ended = status || !*got;
+	if (status)
 		return FAIL(error, "%s: %s", input->name, error->message);
-	input->ended = !*got;
-	input->cut_short |= input->unpack && unpack_was_cut_short(input->unpack);
+	if (input->unpack)
+		input->packed_end = unpack_end(input->unpack);
 	return 0;
 }
 
@@ -129,6 +132,20 @@ int input_skip(struct input *input, uint64_t count, struct error *error)
 	return 0;
 }
 
+int input_verify(struct input *input, struct error *error)
+{
+	return input->unpack ? input_skip(input, UINT64_MAX, error) : 0;
+}
+
+const char *input_bad_end(const struct input *input)
+{
+	if (input->packed_end == UNPACK_CUT)
+		return "the compressed data ends early or is damaged, and its checksum is missing";
+	return input->packed_end == UNPACK_FOREIGN_TAIL ? "the compressed data is followed by "
+							  "bytes that are damaged or not compressed"
+							: NULL;
+}
+
 static int start_unpacking(struct input *input, struct error *error)
 {
 	if (input_fill(input, UNPACK_HEAD_BYTES, error))
@@ -157,6 +174,7 @@ int input_open(struct input *input, const char *path, const struct input_hooks *
 	if (input->fd < 0 || fstat(input->fd, &status))
 		return FAIL(error, "%s: cannot open: %s", input->name, strerror(errno));
 	input->regular = S_ISREG(status.st_mode);
+	input->owner = status.st_uid;
 	input->size = input->regular ? (uint64_t)status.st_size : 0;
 	if (input_fill(input, UNPACK_MAGIC_BYTES, error))
 		return -1;

@@ -4,11 +4,9 @@
 
 #include <signal.h>
 #include <stdint.h>
+#include <sys/types.h>
 
-#include "base/error.h"
-#include "base/span.h"
-
-struct unpack;
+#include "base/unpack.h"
 
 /* Either may be NULL. */
 struct input_hooks {
@@ -25,11 +23,12 @@ struct input {
 	char *name; /* fit to be shown */
 	int fd;
 	bool regular; /* never waits for a writer */
+	uid_t owner;
 	uint64_t size; /* of a regular file, as stored */
 	uint64_t taken; /* bytes read from fd */
 	uint64_t offset; /* of the first buffered byte, after decompression */
 	bool ended;
-	bool cut_short; /* the compressed data stops in the middle of a frame */
+	enum unpack_end packed_end;
 	struct input_hooks hooks;
 	double deadline;
 
@@ -51,6 +50,11 @@ int input_fill(struct input *input, size_t wanted, struct error *error);
 int input_read(struct input *input, char *to, size_t room, size_t *got, struct error *error);
 /* Passes over that many bytes, or all that are left. */
 int input_skip(struct input *input, uint64_t count, struct error *error);
+
+/* Reads a compressed file to its end, where the checksum is. */
+int input_verify(struct input *input, struct error *error);
+/* What is amiss with the end of a compressed file, or NULL. */
+const char *input_bad_end(const struct input *input);
 
 /* Valid until the next call that reads. */
 static inline struct span input_buffered(const struct input *input)

@@ -44,6 +44,11 @@ json_t *json_read_input(struct input *input, size_t max_bytes, struct error *err
 			     max_bytes >> 20);
 		return NULL;
 	}
+	if (input_bad_end(input)) {
+		error_format(error, "%s: %s\nCopy the file again.", input->name,
+			     input_bad_end(input));
+		return NULL;
+	}
 	if (span_starts(text, BYTE_ORDER_MARK))
 		text = span_skip(text, strlen(BYTE_ORDER_MARK));
 

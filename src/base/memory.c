@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ARENA_BLOCK = 32 << 10, ARENA_ALIGNMENT = 8 };
+/* Most arenas hold a few names, so their blocks start small and double. */
+enum { FIRST_ARENA_BLOCK = 256, ARENA_BLOCK = 32 << 10, ARENA_ALIGNMENT = 8 };
 
 void *allocated(void *memory)
 {
@@ -127,8 +128,9 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 		(MAX(count * size, 1) + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
 
 	if (bytes > arena->left) {
-		arena->next = *APPEND(arena->blocks) = xcalloc(1, ARENA_BLOCK);
-		arena->left = ARENA_BLOCK;
+		arena->block_size = MIN(MAX(2 * arena->block_size, FIRST_ARENA_BLOCK), ARENA_BLOCK);
+		arena->left = MAX(arena->block_size, bytes);
+		arena->next = *APPEND(arena->blocks) = xcalloc(1, arena->left);
 	}
 	arena->next += bytes;
 	arena->left -= bytes;

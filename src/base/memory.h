@@ -76,7 +76,7 @@ void *vector_extend(void *items, size_t *count, size_t *room, size_t wanted, siz
 struct arena {
 	VECTOR(char *) blocks;
 	char *next;
-	size_t left;
+	size_t left, block_size;
 };
 
 /* The memory is zeroed. */

@@ -1,4 +1,4 @@
-/* A file that is compressed with gzip, xz, bzip2 or zstd, read through libarchive. */
+/* A compressed file: one stream of base/codecs.h after another, with a limit on their expansion. */
 #ifndef BASE_UNPACK_H
 #define BASE_UNPACK_H
 
@@ -16,6 +16,13 @@ struct packed_source {
 	void *context;
 };
 
+enum unpack_end {
+	UNPACK_NOT_YET,
+	UNPACK_WHOLE,
+	UNPACK_CUT, /* within a stream, whose checksum is thus unverified */
+	UNPACK_FOREIGN_TAIL, /* bytes that are no stream follow the last one */
+};
+
 struct unpack;
 
 bool unpack_recognises(struct span start);
@@ -23,8 +30,7 @@ bool unpack_recognises(struct span start);
 struct unpack *unpack_open(struct span head, const struct packed_source *rest, struct error *error);
 /* *got is 0 only at the end. */
 int unpack_read(struct unpack *unpack, char *to, size_t room, size_t *got, struct error *error);
-/* Whether that end came in the middle of the compressed data. */
-bool unpack_was_cut_short(const struct unpack *unpack);
+enum unpack_end unpack_end(const struct unpack *unpack);
 void unpack_close(struct unpack *unpack);
 
 /* Fails where so many bytes from so few are past the limit. */

@@ -113,6 +113,9 @@ static void settle_format(struct options *options)
 	options->analysis.methods.other_metrics =
 		options->format->family == FAMILY_TOPDOWN_TOOL && !view->level && !view->groups &&
 		!view->node && !(view->stages && span_is_any(span_of(view->stages), "1 topdown"));
+	options->analysis.draws_stacks =
+		options->command->id != DIFF && (options->format->render == render_html ||
+						 options->format->family == FAMILY_STACKS);
 	options->analysis.read.prompt = options->analysis.live;
 }
 

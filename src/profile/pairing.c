@@ -29,9 +29,8 @@ void pairing_init(struct pairing *pairing, const struct recording *recording,
 	bases_init(&pairing->bases, recording, wanted);
 }
 
-void pairing_free(struct pairing *pairing)
+void pairing_shed(struct pairing *pairing)
 {
-	bases_free(&pairing->bases);
 	for (size_t pmu = 0; pmu < MAX_PMUS; pmu++) {
 		free(pairing->paired[pmu].counts.at);
 		free(pairing->paired[pmu].samples.at);
@@ -42,6 +41,13 @@ void pairing_free(struct pairing *pairing)
 	cell_store_free(&pairing->merged);
 	free(pairing->means.at);
 	free(pairing->candidates.at);
+	*pairing = (struct pairing){ .bases = pairing->bases };
+}
+
+void pairing_free(struct pairing *pairing)
+{
+	pairing_shed(pairing);
+	bases_free(&pairing->bases);
 }
 
 static const struct event_use *use_of(const struct pairing *pairing, uint32_t event)

@@ -29,6 +29,8 @@ struct pairing {
 
 void pairing_init(struct pairing *pairing, const struct recording *recording,
 		  struct base_names wanted, bool samples_only);
+/* Frees all but the bases, once no batch is to follow. */
+void pairing_shed(struct pairing *pairing);
 void pairing_free(struct pairing *pairing);
 /* Fills in .paired. The slices of parts are not counted in the bases, since they repeat those of
  * the whole. */

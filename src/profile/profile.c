@@ -13,17 +13,25 @@ void profile_init(struct profile *profile, const struct recording *recording,
 	pairing_init(&profile->pairing, recording, options->bases, false);
 }
 
-void profile_free(struct profile *profile)
+void profile_shed(struct profile *profile)
 {
 	EACH (pmu, profile->pmus) {
 		grid_free(&pmu->blocks);
 		grid_free(&pmu->timeline);
-		interval_log_free(&pmu->intervals);
 		EACH (part, pmu->parts)
 			sums_free(part);
 		free(pmu->parts.at);
 		sums_free(&pmu->latest);
+		*pmu = (struct pmu_profile){ .intervals = pmu->intervals };
 	}
+	pairing_shed(&profile->pairing);
+}
+
+void profile_free(struct profile *profile)
+{
+	profile_shed(profile);
+	EACH (pmu, profile->pmus)
+		interval_log_free(&pmu->intervals);
 	free(profile->pmus.at);
 	runs_free(&profile->runs);
 	pairing_free(&profile->pairing);

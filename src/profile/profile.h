@@ -45,6 +45,8 @@ struct slice_place {
 
 void profile_init(struct profile *profile, const struct recording *recording,
 		  const struct profile_options *options);
+/* Once its workloads are made: frees all but the bases, the runs and the intervals. */
+void profile_shed(struct profile *profile);
 void profile_free(struct profile *profile);
 /* Leaves the batch's samples in .pairing, for whatever else wants them. */
 int profile_add(struct profile *profile, const struct batch *batch, struct error *error);

@@ -55,12 +55,15 @@ static int read_input(struct source *source, const char *path, struct error *err
 			    input->name);
 
 	reader_fn *reader = is_perf_data ? perfdata_read : probe_text(source, error);
+	int status = reader ? reader(source, error) : -1;
 
-	if (!reader || reader(source, error))
+	/* Damage is the better explanation of what a reader could not make sense of. */
+	if (((!status || input->regular) && input_verify(input, error)) || status)
 		return -1;
-	if (input->cut_short)
+	if (input_bad_end(input))
 		warnings_add(&source->recording->warnings, "cut-short",
-			     "the compressed data ends early; what came before was read");
+			     "%s. What came before was read: copy the file again",
+			     input_bad_end(input));
 	return 0;
 }
 

@@ -13,6 +13,15 @@ struct analysis *analysis_new(struct recording *recording, const struct analysis
 	return analysis;
 }
 
+void analysis_shed(struct analysis *analysis)
+{
+	/* Intervals are worked out as they are printed. */
+	if (analysis->profile.options.keep_intervals)
+		return;
+	profile_shed(&analysis->profile);
+	estimator_shed(&analysis->estimator);
+}
+
 void analysis_free(struct analysis *analysis)
 {
 	profile_free(&analysis->profile);

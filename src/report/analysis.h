@@ -15,6 +15,8 @@ struct analysis {
 };
 
 struct analysis *analysis_new(struct recording *recording, const struct analysis_options *options);
+/* Once its workloads are made: frees what only making them needed. */
+void analysis_shed(struct analysis *analysis);
 void analysis_free(struct analysis *analysis);
 struct sink analysis_sink(struct analysis *analysis);
 /* Makes it ready to be reported on. Unless it is live, no more batches may follow. */

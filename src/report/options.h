@@ -16,6 +16,7 @@ struct analysis_options {
 		*target; /* if we do the counting: of what, as perf's last arguments; else NULL */
 	struct method_options methods;
 	bool no_source; /* no line of it is read */
+	bool draws_stacks; /* the output has every frame of the call tree, and every thread */
 	bool keep_runs; /* the totals of each, for a comparison */
 	bool live; /* reports are made as it runs, and nothing may grow with time */
 };

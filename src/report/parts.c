@@ -96,7 +96,8 @@ static void add_scopes(struct parts *parts, const struct selection *selection,
 	uint32_t event = weighing_number(parts, selection);
 	double all = 0;
 
-	RESERVE(*parts, pmu->parts.count);
+	if (pmu->parts.count)
+		RESERVE(*parts, pmu->parts.count);
 	EACH (sums, pmu->parts)
 		all += sums_event(sums, event)->total;
 	for (uint32_t i = 0; i < pmu->parts.count; i++) {

@@ -4,6 +4,7 @@
 #include "report/parts.h"
 #include "report/phases.h"
 #include "report/where.h"
+#include "symbols/calls.h"
 
 /* What report_add_analysis() returns where there is nothing to report on. */
 enum { NOTHING_COUNTED = -2 };
@@ -115,8 +116,25 @@ int report_add_latest(struct report *report, struct analysis *analysis, struct e
 	return 0;
 }
 
+/* A report may have thousands of inputs, so it holds only the findings of all but the last. */
+static void shed_input(struct report_input *input, const struct analysis_options *options)
+{
+	EACH (analysis, input->analyses)
+		analysis_shed(*analysis);
+	if (!options->draws_stacks)
+		lanes_free(&input->recording.lanes);
+	if (!input->recording.calls)
+		return;
+	if (options->draws_stacks)
+		code_find_sources(&input->recording.calls->code);
+	code_close_files(&input->recording.calls->code);
+}
+
 static struct report_input *new_input(struct report *report, const char *name)
 {
+	if (report->inputs.count)
+		shed_input(LAST(report->inputs), report->options);
+
 	struct report_input *input = *APPEND(report->inputs) = xcalloc(1, sizeof(*input));
 
 	recording_init(&input->recording, name);

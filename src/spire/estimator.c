@@ -38,17 +38,32 @@ int estimator_start(struct estimator *estimator, const struct model_request *req
 	return 0;
 }
 
+static void free_scoring(struct estimator *estimator)
+{
+	EACH (scorer, estimator->scorers)
+		scorer_free(scorer);
+	free(estimator->scorers.at);
+	free(estimator->extremes.at);
+	free(estimator->samples.at);
+}
+
+void estimator_shed(struct estimator *estimator)
+{
+	free_scoring(estimator);
+	*estimator =
+		(struct estimator){ estimator->request, estimator->source, estimator->model,
+				    .metrics = estimator->metrics, .trainer = estimator->trainer };
+	if (estimator_is_self_fit(estimator) && estimator->model)
+		model_drop_training(estimator->model);
+}
+
 void estimator_free(struct estimator *estimator)
 {
 	if (estimator->source == MODEL_STORE)
 		model_free(estimator->model);
 	free(estimator->metrics.at);
-	EACH (scorer, estimator->scorers)
-		scorer_free(scorer);
-	free(estimator->scorers.at);
-	free(estimator->extremes.at);
+	free_scoring(estimator);
 	trainer_free(&estimator->trainer);
-	free(estimator->samples.at);
 }
 
 static int find_metrics(struct estimator *estimator, const struct recording *recording,

@@ -41,6 +41,8 @@ int estimator_conclude(struct estimator *estimator, struct profile *profile, str
 /* Adds a self-fit's scores, which came too late for the log. *next starts at 0 for the first. */
 void estimator_score_interval(const struct estimator *estimator, uint32_t pmu,
 			      struct logged_interval *interval, size_t *next);
+/* Keeps only the rooflines. Nothing can be scored after that. */
+void estimator_shed(struct estimator *estimator);
 void estimator_free(struct estimator *estimator);
 
 static inline bool estimator_is_self_fit(const struct estimator *estimator)

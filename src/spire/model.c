@@ -16,20 +16,25 @@ static void sketches_free(struct sketches *sketches)
 	EACH (sketch, *sketches)
 		free(sketch->at);
 	free(sketches->at);
+	*sketches = (struct sketches){ 0 };
+}
+
+void model_drop_training(struct model *model)
+{
+	EACH (metric, model->metrics) {
+		sketches_free(&(*metric)->sketches);
+		sketches_free(&(*metric)->outlines);
+		envelope_free(&(*metric)->envelope);
+	}
 }
 
 void model_free(struct model *model)
 {
 	if (!model)
 		return;
-	EACH (each, model->metrics) {
-		struct metric *metric = *each;
-
-		sketches_free(&metric->sketches);
-		sketches_free(&metric->outlines);
-		envelope_free(&metric->envelope);
-		roofline_free(&metric->roofline);
-	}
+	model_drop_training(model);
+	EACH (metric, model->metrics)
+		roofline_free(&(*metric)->roofline);
 	free(model->metrics.at);
 	free(model->sketched.at);
 	names_free(&model->index);

@@ -71,6 +71,8 @@ static inline struct model_error model_error_of(double robust, double published,
 }
 
 struct model *model_new(void);
+/* Frees the samples of a fitted model, which then cannot be merged or saved. */
+void model_drop_training(struct model *model);
 void model_free(struct model *model);
 
 /* Adds the metric if it is new. */

@@ -360,13 +360,31 @@ uint32_t code_callee(struct code *code, uint32_t location)
 		       : NO_NAME;
 }
 
-void code_free(struct code *code)
+static void close_files(struct code *code)
 {
 	EACH (module, code->modules)
-		module_free(*module);
+		module_close(*module);
 	binaries_free(&code->binaries);
+	code->binaries = (struct binaries){ .search = code->binaries.search };
 	if (code->source_file.stream)
 		fclose(code->source_file.stream);
+	code->source_file = (struct source_file){ 0 };
+}
+
+void code_close_files(struct code *code)
+{
+	for (uint32_t location = 0; location < code->locations.count; location++)
+		code_signature(code, code_function_number(code, location));
+	EACH (function, code->functions)
+		function->symbol = NULL;
+	close_files(code);
+}
+
+void code_free(struct code *code)
+{
+	close_files(code);
+	EACH (module, code->modules)
+		free(*module);
 	free(code->modules.at);
 	free(code->functions.at);
 	free(code->indexed_functions.at);

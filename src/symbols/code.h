@@ -85,6 +85,8 @@ enum { UNKNOWN_LOCATION, KERNEL_LOCATION };
 enum { PLACE_BITS = 40 };
 
 void code_init(struct code *code, struct symbol_search search);
+/* Names every location, and lets go of the files. Lines that are not known by then stay so. */
+void code_close_files(struct code *code);
 void code_free(struct code *code);
 
 /* build tells files of one path apart, and may be empty. */

@@ -145,11 +145,16 @@ void module_drop_source(struct module *module)
 	memory_give_back();
 }
 
-void module_free(struct module *module)
+void module_close(struct module *module)
 {
 	symbol_table_free(&module->table);
 	stretches_free(&module->stretches);
 	kallsyms_free(&module->kallsyms);
 	debug_info_free(module->debug_info);
-	free(module);
+	*module = (struct module){
+		module->path,	   module->name,
+		module->number,	   module->kind,
+		module->owner,	   .state = module->state ? module->state : MODULE_MISSING,
+		.has_table = true, .has_sought_debug_info = true
+	};
 }

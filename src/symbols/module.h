@@ -47,6 +47,7 @@ void module_find_source(struct module *module, struct binaries *binaries, uint64
 			struct debug_frames *frames);
 /* Frees its debug info, which is read again if it is asked for. */
 void module_drop_source(struct module *module);
-void module_free(struct module *module);
+/* Frees all that was read of its files, which are not read again. The caller frees the module. */
+void module_close(struct module *module);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <pthread.h>
 
 #include "base/text.h"
 #include "topdown/tables.h"
@@ -113,9 +114,8 @@ static void add_groups(struct definitions *definitions, const struct stack *stac
 	}
 }
 
-struct definitions *builtin_definitions(const struct cpu *cpu, const char *pmu)
+static struct definitions *compile(const struct cpu *cpu, enum core core)
 {
-	enum core core = cpu_core(cpu, pmu);
 	const struct core_table *table = table_of(core);
 	struct definitions *definitions = definitions_new();
 	struct stack stack = { 0 };
@@ -124,6 +124,7 @@ struct definitions *builtin_definitions(const struct cpu *cpu, const char *pmu)
 
 	definitions->cpu = arena_adopt(&definitions->arena, cpu_short_name(cpu));
 	definitions->title = cpu->title;
+	definitions->is_shared = true;
 	definitions->is_arm = table == &arm_cores[core];
 	definitions->version = core >= CORE_SANDY_BRIDGE && core <= CORE_SKYMONT ? "5.1" : NULL;
 	for (size_t i = 0; i < MAX_LAYERS && table->layers[i]; i++)
@@ -140,5 +141,24 @@ struct definitions *builtin_definitions(const struct cpu *cpu, const char *pmu)
 
 	assert(!status); /* the tests compile every table */
 	(void)status;
+	return definitions;
+}
+
+struct definitions *builtin_definitions(const struct cpu *cpu, const char *pmu)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static VECTOR(struct definitions *)
+		compiled; /* by CPU and kind of core */
+	enum core core = cpu_core(cpu, pmu);
+	size_t slot = CORE_COUNT * (size_t)(cpu - cpus) + core;
+
+	pthread_mutex_lock(&lock);
+	EXTEND(compiled, slot + 1);
+	if (!compiled.at[slot])
+		compiled.at[slot] = compile(cpu, core);
+
+	struct definitions *definitions = compiled.at[slot];
+
+	pthread_mutex_unlock(&lock);
 	return definitions;
 }

@@ -11,7 +11,7 @@ struct definitions *definitions_new(void)
 
 void definitions_free(struct definitions *definitions)
 {
-	if (!definitions)
+	if (!definitions || definitions->is_shared)
 		return;
 	EACH (group, definitions->groups)
 		free(group->nodes.at);

@@ -81,6 +81,7 @@ struct definitions {
 	const char *cpu, *title; /* skl, Skylake */
 	const char *version; /* of Intel's method, or NULL */
 	bool is_arm;
+	bool is_shared; /* built in: all recordings use the one copy, which is never freed */
 	bool lacks_standard; /* its file refers to another of Linux's, which is not there */
 	VECTOR(struct node) nodes;
 	struct names keys; /* in lower case; numbered like the nodes */

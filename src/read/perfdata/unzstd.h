@@ -1,6 +1,6 @@
 /*
  * The zstd stream inside a recording of perf record -z. It comes in pieces between other records,
- * and never ends its frame, so libarchive, which pulls whole blocks from a file, cannot read it.
+ * and never ends its frame, so base/unpack.h, which reads whole streams, does not serve.
  */
 #ifndef READ_PERFDATA_UNZSTD_H
 #define READ_PERFDATA_UNZSTD_H
