@@ -57,7 +57,7 @@ SPIRE_OPTIONAL([LZMA], [lzma], [liblzma], [liblzma-dev], [xz input])
 SPIRE_OPTIONAL([BZIP2], [bzip2], [bzip2], [libbz2-dev], [bzip2 input],
 	[SPIRE_LIBRARY([BZIP2], [bzlib.h], [bz2], [BZ2_bzDecompress])])
 SPIRE_OPTIONAL([ZSTD], [zstd], [libzstd], [libzstd-dev], [zstd input and recordings of perf record -z])
-SPIRE_OPTIONAL([ELF], [elf], [libelf libdw], [libdw-dev], [the names of functions])
+SPIRE_OPTIONAL([ELF], [elf], [libelf libdw zlib], [libdw-dev], [the names of functions])
 SPIRE_OPTIONAL([DEMANGLE], [demangle], [libiberty], [libiberty-dev], [demangling of C++ names],
 	[SPIRE_LIBRARY([DEMANGLE], [libiberty/demangle.h], [iberty], [cplus_demangle_v3])])
 SPIRE_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [libtraceevent-dev], [the fields of tracepoints])

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/json.h"
+#include "base/named_file.h"
 #include "base/utf8.h"
 #include "collect/spec.h"
 #include "read/perfdata/perfdata.h"
@@ -157,12 +158,12 @@ static void try_symbols(struct attempt *attempt)
 	struct symbol_table table = { 0 };
 	struct kallsyms kallsyms = { 0 };
 
-	perf_map_read(&table, attempt->path);
+	perf_map_read(&table, open_regular(attempt->path));
 	EACH (symbol, table.symbols)
 		if (symbol_table_find(&table, symbol->start) != symbol)
 			abort();
 	symbol_table_free(&table);
-	kallsyms_open(&kallsyms, attempt->path);
+	kallsyms_open(&kallsyms, open_regular(attempt->path));
 	kallsyms_find(&kallsyms, kallsyms_address_of(&kallsyms, "_text"));
 	EACH (piece, kallsyms.pieces) {
 		const struct symbol *symbol = kallsyms_find(&kallsyms, piece->address);

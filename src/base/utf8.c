@@ -13,6 +13,13 @@ void text_init(void)
 	setlocale(LC_CTYPE, "C.UTF-8");
 }
 
+/* These would reorder the text around them, or break its line. */
+static bool steers_layout(wchar_t wide)
+{
+	return wide == 0x61c || wide == 0x200e || wide == 0x200f ||
+	       (wide >= 0x2028 && wide <= 0x202e) || (wide >= 0x2066 && wide <= 0x2069);
+}
+
 /* The size of the first character, or 0 if it must not reach a terminal. */
 static size_t printable_size(struct span text, int *width)
 {
@@ -25,7 +32,7 @@ static size_t printable_size(struct span text, int *width)
 
 	size_t size = mbrtowc(&wide, text.at, text.length, &state);
 
-	if (size > text.length || !iswprint((wint_t)wide))
+	if (size > text.length || !iswprint((wint_t)wide) || steers_layout(wide))
 		return 0;
 	*width = wcwidth(wide);
 	return size;

@@ -13,6 +13,22 @@ static void show_progress(void *context, const char *workload, double share)
 		progress_show(workload, share);
 }
 
+static struct model *measure_command(struct calibration *calibration, struct watch *watch,
+				     struct error *error)
+{
+	struct relay relay;
+
+	relay_open(watch->relay = &relay);
+
+	struct model *model = calibration_of_command(calibration, watch, error);
+
+	relay_close(&relay);
+	watch->relay = NULL;
+	if (watch->ends_loop)
+		die_of_signal(SIGINT);
+	return model;
+}
+
 static struct model *measure(struct options *options, struct specs *specs, struct error *error)
 {
 	struct calibration calibration = {
@@ -25,8 +41,8 @@ static struct model *measure(struct options *options, struct specs *specs, struc
 		{ 0 },
 	};
 	struct watch watch = counting_watch(options);
-	struct model *model = watch.command ? calibration_of_command(&calibration, &watch, error)
-					    : calibration_of_built_ins(&calibration, error);
+	struct model *model = watch.launch.command ? measure_command(&calibration, &watch, error)
+						   : calibration_of_built_ins(&calibration, error);
 
 	progress_clear();
 	cli_warnings(options, "calibrate", &calibration.warnings);

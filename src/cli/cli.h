@@ -2,8 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "base/output.h"
-#include "cli/command.h"
+#include "cli/outputs.h"
 
 extern const struct command report_command, train_command, analyze_command, convert_command,
 	merge_command, stat_command, record_command, events_command, calibrate_command,
@@ -14,9 +13,6 @@ extern const struct command report_command, train_command, analyze_command, conv
 char *const *cli_inputs(const struct options *options, size_t first, size_t *count);
 /* Loads the model that -m names, if any. */
 int cli_load_model(struct options *options, struct error *error);
-/* Before any work is done, refuses an output that cannot be written or is one of the inputs. */
-int cli_check_output(const struct options *options, struct error *error);
-int cli_open_output(const struct options *options, struct output *output, struct error *error);
 /* These print nothing under --quiet. The second is a warning_sink's show(). */
 void cli_warnings(const struct options *options, const char *name, const struct warnings *warnings);
 void cli_warning_sink(void *options, const char *name, const struct warnings *warnings);

@@ -83,11 +83,13 @@ int counting_specs(const struct options *options, struct specs *specs, struct er
 struct watch counting_watch(const struct options *options)
 {
 	return (struct watch){
-		.command = options->arguments.count ? options->arguments.at : NULL,
+		.launch = { options->arguments.count ? options->arguments.at : NULL,
+			    !options->output ||
+				    (options->save && output_is_standard(options->save)),
+			    NULL },
 		.process = options->process,
 		.all_cpus = options->all_cpus,
 		.no_samples = options->no_samples,
 		.interval_ms = options->interval_ms > 0 ? options->interval_ms : USUAL_INTERVAL_MS,
-		.output_to_stderr = !options->output,
 	};
 }

@@ -29,8 +29,13 @@ static int deliver(const struct options *options, const struct comparison *compa
 	    output_finish(&output,
 			  render_comparison(output.file, comparison, options->format,
 					    &options->view, error),
-			  error))
+			  error)) {
+		/* The runs cannot be had again. */
+		if (options->run && options->output)
+			render_comparison(stderr, comparison, &formats[0], &options->view,
+					  &(struct error){ "" });
 		return -1;
+	}
 	cli_warnings(options, "diff", &comparison->warnings);
 	if (comparison->gate.outcome >= GATE_FAILED && !is_on_screen) {
 		char *words = words_of_gate(comparison);
@@ -50,7 +55,8 @@ static int compare(const struct options *options, const struct report *sides)
 	if (compare_reports(&comparison, &sides[BEFORE], &sides[AFTER], gate_of(options), &error) ||
 	    deliver(options, &comparison, &error))
 		status = cli_failure(&error);
-	else if (comparison.gate.outcome == GATE_FAILED)
+	else if (comparison.gate.outcome == GATE_FAILED ||
+		 (comparison.gate.outcome == GATE_INCONCLUSIVE && options->fail_if_inconclusive))
 		status = EXIT_GATE;
 	comparison_free(&comparison);
 	return status;
@@ -94,12 +100,14 @@ static int choose_events(const struct options *options, struct specs *specs, str
 	return 0;
 }
 
-static int run_commands(const struct options *options, struct report *sides, struct error *error)
+static int run_commands(const struct options *options, struct report *sides, struct relay *relay,
+			struct error *error)
 {
 	struct specs specs = { 0 };
 	struct turn_taking plan = {
 		.commands = { options->arguments.at[BEFORE], options->arguments.at[AFTER] },
 		.specs = &specs,
+		.relay = relay,
 		.with_states = !options->events.count,
 		.gate = gate_of(options),
 		.max_runs = options->max_runs ? options->max_runs : TURNS_USUAL_RUNS,
@@ -110,8 +118,12 @@ static int run_commands(const struct options *options, struct report *sides, str
 		.context = (void *)options,
 	};
 	enum turns_end end = TURNS_SETTLED;
+
+	relay_open(relay);
+
 	int status = choose_events(options, &specs, error) || take_turns(&plan, sides, &end, error);
 
+	relay_close(relay);
 	progress_clear();
 	if (!status && !options->quiet && end == TURNS_OUT_OF_RUNS)
 		fprintf(stderr,
@@ -148,6 +160,8 @@ static const char *usage_fault(const struct options *options)
 		return "-e, --max-runs and --seconds need --run";
 	if (options->gate && !options->gated)
 		return "--gate needs --fail-if-slower";
+	if (options->fail_if_inconclusive && !options->gated)
+		return "--fail-if-inconclusive needs --fail-if-slower";
 	return options->format->family == FAMILY_OWN
 		       ? NULL
 		       : "diff writes text, json, csv, html, xlsx or markdown";
@@ -157,20 +171,23 @@ static int run(struct options *options)
 {
 	struct report sides[] = { { .options = &options->analysis },
 				  { .options = &options->analysis } };
+	struct relay relay = { .stop = 0 };
 	struct error error;
 
 	if (usage_fault(options))
 		return cli_usage(options->command, "%s", usage_fault(options));
 	options->analysis.keep_runs = true;
 
-	int status =
-		cli_check_output(options, &error) || cli_load_model(options, &error) ||
-				(options->run ? run_commands : read_files)(options, sides, &error)
-			? cli_failure(&error)
-			: compare(options, sides);
+	int status = cli_check_output(options, &error) || cli_load_model(options, &error) ||
+				     (options->run ? run_commands(options, sides, &relay, &error)
+						   : read_files(options, sides, &error))
+			     ? cli_failure(&error)
+			     : compare(options, sides);
 
 	report_free(&sides[BEFORE]);
 	report_free(&sides[AFTER]);
+	if (relay.stop)
+		die_of_signal(relay.stop);
 	return status;
 }
 

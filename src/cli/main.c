@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -43,10 +44,27 @@ static void outlive_the_writer(struct options *options)
 	options->analysis.read.hooks.interrupted = &interrupted;
 }
 
-/* Caught and not ignored, so that a command that we start gets the usual behaviour. */
 static void do_nothing(int signal)
 {
 	(void)signal;
+}
+
+/* A handler does not outlast exec, so a command that we start gets what we were started with. */
+static void survive(int number)
+{
+	if (signal(number, do_nothing) == SIG_IGN)
+		signal(number, SIG_IGN);
+}
+
+/*
+ * Or else the next file that we open would take the place of a closed one. A command finds them
+ * closed as before, and reading standard input or writing standard output still fails.
+ */
+static void hold_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", (fd == STDOUT_FILENO ? O_RDONLY : O_WRONLY) | O_CLOEXEC);
 }
 
 static const char first_steps[] =
@@ -95,11 +113,12 @@ int main(int argc, char **argv)
 			     *command = named ? named : &report_command;
 	struct options options;
 
+	hold_standard_descriptors();
 	text_init();
 	json_init();
 	/* A closed pipe and a file past its size limit are errors of writing, with a message. */
-	signal(SIGPIPE, do_nothing);
-	signal(SIGXFSZ, do_nothing);
+	survive(SIGPIPE);
+	survive(SIGXFSZ);
 	if (argc == 2 && (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))) {
 		puts(PACKAGE_STRING);
 		return flush_output(EXIT_SUCCESS);

@@ -284,6 +284,8 @@ const struct option_row option_rows[] = {
 	  "draw its roofline in the terminal" },
 	{ "no-source", 0, NULL, REPORTERS | DIFF, take_flag, AT(analysis.no_source),
 	  "leave lines of source code out of the report" },
+	{ "show-arguments", 0, NULL, REPORTERS | DIFF, take_flag, AT(show_arguments),
+	  "keep whole command lines in html, markdown, xlsx and saved recordings" },
 	{ "live", 0, NULL, REPORTERS, take_flag, AT(analysis.live),
 	  "print a line a second with rates and the cause; off a terminal, a JSON line an "
 	  "interval, unless --format text" },
@@ -292,6 +294,8 @@ const struct option_row option_rows[] = {
 	{ "fail-if-slower", 0, "PERCENT", DIFF, take_percent, AT(slower_percent),
 	  "exit with 3 if cycles, or without them the elapsed time, rose by more, and beyond "
 	  "noise" },
+	{ "fail-if-inconclusive", 0, NULL, DIFF, take_flag, AT(fail_if_inconclusive),
+	  "exit with 3 also if --fail-if-slower cannot decide, as when a run failed" },
 	{ "gate", 0, "EVENT", DIFF, take_text, AT(gate),
 	  "what --fail-if-slower looks at instead: an event, elapsed, user or sys" },
 	{ "run", 0, NULL, DIFF, take_flag, AT(run),
@@ -303,6 +307,8 @@ const struct option_row option_rows[] = {
 	{ "event", 'e', "EVENTS", DIFF, take_events, 0, "with --run, count these; repeatable" },
 	{ "force", 'f', NULL, MERGE | MODELS | CALIBRATE, take_flag, AT(force),
 	  "replace what is there" },
+	{ "force", 'f', NULL, REPORTERS | ANALYZE | CONVERT | DIFF | VALIDATE, take_flag, AT(force),
+	  "let an output replace a recording or a model" },
 	{ "jobs", 'j', "N", READERS, take_jobs, AT(analysis.read.jobs),
 	  "threads to use (default: one for each CPU, up to 8)" },
 	{ "quiet", 'q', NULL, READERS | STAT | CALIBRATE | EVENTS, take_flag, AT(quiet),

@@ -15,7 +15,7 @@ struct options {
 	const struct format *format;
 	bool format_was_given;
 	const char *model_path, *output;
-	bool help, help_all, force, quiet;
+	bool help, help_all, force, quiet, show_arguments;
 	bool list_groups, list_metrics, list_cpus;
 
 	/* Counting. */
@@ -28,7 +28,7 @@ struct options {
 	const char *save;
 
 	/* diff */
-	bool has_vs, gated, run;
+	bool has_vs, gated, fail_if_inconclusive, run;
 	size_t before_vs, max_runs;
 	double slower_percent;
 	const char *gate;

@@ -116,6 +116,8 @@ static void settle_format(struct options *options)
 	options->analysis.draws_stacks =
 		options->command->id != DIFF && (options->format->render == render_html ||
 						 options->format->family == FAMILY_STACKS);
+	options->analysis.hides_arguments =
+		options->format->is_passed_on && !options->show_arguments;
 	options->analysis.read.prompt = options->analysis.live;
 }
 
@@ -194,6 +196,19 @@ void options_print_help(FILE *out, const struct command *command, bool all)
 		else if (row->commands & command->id)
 			fprintf(out, "\n%s:\n", row->help);
 	}
+}
+
+char *const *options_inputs(const struct options *options, size_t first, size_t *count)
+{
+	static char *const standard_input[] = { "-" }, *const perf_data[] = { "perf.data" };
+
+	*count = MAX(options->arguments.count - first, 1);
+	if (options->arguments.count > first)
+		return options->arguments.at + first;
+	if (!isatty(STDIN_FILENO))
+		return standard_input;
+	*count = !access(perf_data[0], F_OK);
+	return *count ? perf_data : NULL;
 }
 
 void options_free(struct options *options)

@@ -1,39 +1,69 @@
 #include "base/output.h"
 #include "base/quote.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "cli/counting.h"
 #include "cli/live_output.h"
 #include "collect/stat_csv.h"
 
 struct job {
 	const struct options *options;
+	const char *target;
 	struct specs specs;
 	struct watch watch;
+	struct stat_csv saved;
 };
+
+static int count_and_save(struct job *job, struct recording *recording, const struct sink *sink,
+			  struct error *error)
+{
+	const struct options *options = job->options;
+	struct stat_csv *csv = &job->saved;
+
+	*csv = (struct stat_csv){ .recording = recording,
+				  .next = sink,
+				  .intervals = options->interval_ms > 0 ||
+					       recording->by == BY_CPU || job->watch.with_stacks,
+				  .with_target = options->show_arguments };
+	if (stat_csv_open(csv, options->save, error))
+		return -1;
+
+	struct sink writer = stat_csv_sink(csv);
+	int status = watch_run(&job->watch, &job->specs, recording, &writer, error);
+
+	stat_csv_close(csv, !status);
+	return csv->next_has_failed ? FAIL(error, "%s", csv->next_error.message) : status;
+}
 
 static int produce(void *context, struct recording *recording, const struct sink *sink,
 		   struct error *error)
 {
 	struct job *job = context;
-	const struct options *options = job->options;
-	struct output output;
+	struct relay relay;
 
-	recording->by = options->analysis.read.by;
-	if (!options->save)
-		return watch_run(&job->watch, &job->specs, recording, sink, error);
-	if (output_open(&output, options->save, error))
-		return -1;
+	recording->by = job->options->analysis.read.by;
+	recording->target = job->target;
+	relay_open(job->watch.relay = &relay);
 
-	struct stat_csv csv = { .out = output.file,
-				.recording = recording,
-				.next = sink,
-				.intervals = options->interval_ms > 0 || recording->by == BY_CPU ||
-					     job->watch.with_stacks };
-	struct sink writer = stat_csv_sink(&csv);
-	int status = watch_run(&job->watch, &job->specs, recording, &writer, error);
+	int status = job->options->save
+			     ? count_and_save(job, recording, sink, error)
+			     : watch_run(&job->watch, &job->specs, recording, sink, error);
 
-	stat_csv_finish(&csv);
-	return output_finish(&output, status, error);
+	relay_close(&relay);
+	job->watch.relay = NULL;
+	return status;
+}
+
+/* A run cannot be had again, so where its report cannot be written, it is shown. */
+static int deliver(const struct options *options, const struct report *report, struct error *error)
+{
+	struct error ignored;
+
+	if (!live_output_deliver(options, report, error))
+		return 0;
+	if (options->output)
+		render_text(stderr, report, &options->view, &ignored);
+	return -1;
 }
 
 static char *target_of(const struct options *options)
@@ -42,10 +72,11 @@ static char *target_of(const struct options *options)
 				      : xstrdup(options->all_cpus ? "-a --" : "--");
 
 	EACH (argument, options->arguments) {
-		char *word = text_shell_word(*argument);
+		char *shown = text_printable(span_of(*argument)), *word = text_shell_word(shown);
 
 		text_append(&text, " %s", word);
 		free(word);
+		free(shown);
 	}
 	text_append(&text, "%s", options->arguments.count ? "" : " sleep 10");
 	return text;
@@ -64,7 +95,7 @@ static int run(struct options *options)
 	if (!options->arguments.count && !options->process && !options->all_cpus)
 		return cli_usage(options->command,
 				 "nothing to count: give a command, -p PID or -a");
-	options->analysis.target = arena_adopt(&options->arena, target_of(options));
+	job.target = arena_adopt(&options->arena, target_of(options));
 
 	const char *name = options->process    ? arena_printf(&options->arena, "process %d",
 							      (int)options->process)
@@ -74,12 +105,16 @@ static int run(struct options *options)
 		     counting_specs(options, &job.specs, &error) ||
 		     live_output_add(options, &report, name, &(struct producer){ produce, &job },
 				     &error) ||
-		     live_output_deliver(options, &report, &error);
+		     deliver(options, &report, &error);
 
 	if (status)
 		cli_failure(&error);
+	if (job.saved.has_failed)
+		status = cli_failure(&job.saved.error);
 	report_free(&report);
 	specs_free(&job.specs);
+	if (job.watch.ends_loop)
+		die_of_signal(SIGINT);
 	return status && !job.watch.could_not_run ? EXIT_STAT_FAILED : job.watch.exit_status;
 }
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <sys/resource.h>
 
 #include "counts/cpu.h"
 
@@ -89,23 +88,12 @@ static int name_events(struct counters *counters, struct recording *recording,
 	return any ? 0 : trial_explain(counters->specs->list.at, ENOENT, target, error);
 }
 
-static void allow_many_files(void)
-{
-	struct rlimit files;
-
-	if (!getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
-}
-
 struct counters *counters_open(struct specs *specs, const struct target *target,
 			       struct recording *recording, const struct sink *sink,
 			       struct error *error)
 {
 	struct counters *counters = xcalloc(1, sizeof(*counters));
 
-	allow_many_files();
 	counters->batcher = (struct batcher){ .sink = sink, .prompt = true };
 	counters->rounds = (struct rounds){ .recording = recording,
 					    .batcher = &counters->batcher,

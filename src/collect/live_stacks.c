@@ -2,10 +2,13 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/input.h"
+#include "collect/proc_files.h"
 
 /* How soon maps are read again: for an address that they lack, and after a broken stack. */
 #define UNMAPPED_SECONDS 0.005
@@ -29,19 +32,78 @@ struct live_process {
 	bool was_broken;
 };
 
-/* At once, and as the process sees it: it may be in a container, and its files may soon be gone. */
-static void open_module(struct code *code, struct module *module,
-			const struct live_process *process, const struct map *map, bool is_deleted)
+/* The effective one. /proc itself says root of a process that has changed its user. */
+static uid_t user_of(pid_t process)
+{
+	char status[1024];
+	const char *line = span_find(
+		task_file_read(process, process, "status", status, sizeof(status)), "\nUid:\t");
+	const char *effective = line ? strchr(line + strlen("\nUid:\t"), '\t') : NULL;
+
+	return effective ? (uid_t)strtoul(effective, NULL, 10) : (uid_t)-1;
+}
+
+/* A line of /proc/PID/maps. */
+struct mapping {
+	struct map map;
+	dev_t device;
+	ino_t inode;
+	bool is_deleted;
+};
+
+/* As the process sees it, since it may be in a container. Another file may have taken the name. */
+static int open_by_name(struct module *module, pid_t process, const struct mapping *mapping)
+{
+	char *root = xasprintf("/proc/%d/root", process),
+	     *path = xasprintf("%s%s", root, module->path);
+	int fd = open_regular(path);
+	struct stat file;
+
+	if (fd >= 0 &&
+	    (fstat(fd, &file) || file.st_dev != mapping->device || file.st_ino != mapping->inode)) {
+		close(fd);
+		authors_add(&module->authors, user_of(process));
+		fd = named_file_open(root, module->path, &module->authors);
+	}
+	free(path);
+	free(root);
+	return fd;
+}
+
+static int open_deleted(const struct module *module, const struct live_process *process,
+			const struct map *map)
 {
 	char *path =
-		!is_deleted ? xasprintf("/proc/%d/root%s", process->pid, module->path)
-		: hash_bytes(module->path, strlen(module->path)) == process->program
+		hash_bytes(module->path, strlen(module->path)) == process->program
 			? xasprintf("/proc/%d/exe", process->pid)
 			: xasprintf("/proc/%d/map_files/%llx-%llx", process->pid,
 				    (unsigned long long)map->start, (unsigned long long)map->end);
+	int fd = open_regular(path);
 
-	module_open(module, &code->binaries, path);
 	free(path);
+	return fd;
+}
+
+/* At once, as its files may soon be gone. */
+static void open_module(struct code *code, struct module *module,
+			const struct live_process *process, const struct mapping *mapping)
+{
+	if (module->kind == MODULE_GENERATED && !module->is_of_known_user) {
+		authors_add(&module->authors, user_of(process->pid));
+		module->is_of_known_user = true;
+	}
+	if (module->kind != MODULE_FILE)
+		return;
+
+	int fd = mapping->is_deleted ? open_deleted(module, process, &mapping->map)
+				     : open_by_name(module, process->pid, mapping);
+	struct stat file;
+
+	if (!fstat(fd, &file))
+		authors_add(&module->authors, file.st_uid);
+	module_open(module, &code->binaries, &fd);
+	if (fd >= 0)
+		close(fd);
 }
 
 static bool cut_deleted(struct span *path)
@@ -61,20 +123,25 @@ static void take_map(struct code *code, struct live_process *process, const char
 		    permissions = span_word(&rest), offset = span_word(&rest),
 		    device = span_word(&rest), inode = span_word(&rest), path = span_trim(rest);
 	char *end;
-	struct map map = { .start = strtoull(range.at, &end, 16) };
+	struct mapping mapping = { .map.start = strtoull(range.at, &end, 16) };
 
 	if (permissions.length < 3 || permissions.at[2] != 'x')
 		return;
-	map.end = strtoull(end + 1, NULL, 16);
-	map.offset = strtoull(offset.at, NULL, 16);
+	mapping.map.end = strtoull(end + 1, NULL, 16);
+	mapping.map.offset = strtoull(offset.at, NULL, 16);
 
-	bool is_deleted = cut_deleted(&path);
-	struct module *module = module_of_map(code, (uint32_t)process->pid, &map, path,
+	unsigned major = (unsigned)strtoul(device.at, &end, 16);
+
+	mapping.device = makedev(major, (unsigned)strtoul(end + 1, NULL, 16));
+	mapping.inode = strtoull(inode.at, NULL, 10);
+	mapping.is_deleted = cut_deleted(&path);
+
+	struct module *module = module_of_map(code, (uint32_t)process->pid, &mapping.map, path,
 					      span_between(device.at, span_end(inode)));
 
 	if (module->state == MODULE_UNREAD)
-		open_module(code, module, process, &map, is_deleted);
-	maps_insert(&process->maps, map);
+		open_module(code, module, process, &mapping);
+	maps_insert(&process->maps, mapping.map);
 }
 
 static void read_maps(struct code *code, struct live_process *process)

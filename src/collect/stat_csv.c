@@ -1,6 +1,7 @@
 #include "collect/stat_csv.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "base/utf8.h"
 #include "read/stat/saved_parts.h"
@@ -11,12 +12,12 @@ static void write_row(const struct stat_csv *csv, const struct count *count)
 	const struct event *event = &csv->recording->events.at[count->event];
 
 	if (isnan(count->value))
-		fputs(count->unsupported ? "<not supported>" : "<not counted>", csv->out);
+		fputs(count->unsupported ? "<not supported>" : "<not counted>", csv->output.file);
 	else
-		fprintf(csv->out, "%.*f", event->unit && event->timer < TIMER_ELAPSED ? 2 : 0,
-			count->value);
-	fprintf(csv->out, ",%s,%s,%.0f,%.2f,,\n", event->unit ? event->unit : "", event->name,
-		count->seconds * 1e9, 100 * count->running);
+		fprintf(csv->output.file, "%.*f",
+			event->unit && event->timer < TIMER_ELAPSED ? 2 : 0, count->value);
+	fprintf(csv->output.file, ",%s,%s,%.0f,%.2f,,\n", event->unit ? event->unit : "",
+		event->name, count->seconds * 1e9, 100 * count->running);
 }
 
 static void add_to_sum(struct count_sum *sum, const struct count *count)
@@ -47,13 +48,47 @@ static void write_intervals(const struct stat_csv *csv, const struct batch *batc
 		for (size_t column = 0; column < batch->layout->columns.count; column++) {
 			struct count count = count_at(batch, column, row);
 
-			fprintf(csv->out, "%16.9f,", batch->row[row].end);
+			fprintf(csv->output.file, "%16.9f,", batch->row[row].end);
 			if (batch->row[row].part != NO_PART)
-				fprintf(csv->out, "%s,",
+				fprintf(csv->output.file, "%s,",
 					csv->recording->parts.at[batch->row[row].part].at);
 			write_row(csv, &count);
 		}
 	}
+}
+
+/* Over the totals that were written before, if any. */
+static void write_totals(struct stat_csv *csv)
+{
+	FILE *out = csv->output.file;
+
+	if (csv->output.temporary)
+		fseek(out, csv->totals_at, SEEK_SET);
+	EACH (sum, csv->sums) {
+		struct count count = sum->count;
+
+		count.running = sum->enabled > 0 ? (float)(count.seconds / sum->enabled) : 1;
+		count.value = sum->enabled > 0 ? count.value : NAN;
+		write_row(csv, &count);
+	}
+	if (csv->output.temporary && !fflush(out))
+		(void)!ftruncate(fileno(out), ftell(out));
+}
+
+static void write_batch(struct stat_csv *csv, const struct batch *batch)
+{
+	if (!scope_is_place(csv->recording->by))
+		write_intervals(csv, batch);
+	if (!csv->intervals && csv->output.temporary)
+		write_totals(csv);
+	csv->has_failed = output_publish(&csv->output, &csv->error);
+}
+
+/* With both gone, there is nothing left to count for. */
+static int status_of(const struct stat_csv *csv, struct error *error)
+{
+	return csv->has_failed && csv->next_has_failed ? FAIL(error, "%s", csv->next_error.message)
+						       : 0;
 }
 
 static int take(void *context, const struct batch *batch, struct error *error)
@@ -68,9 +103,11 @@ static int take(void *context, const struct batch *batch, struct error *error)
 			add_to_sum(&csv->sums.at[column], &count);
 		}
 	}
-	if (!scope_is_place(csv->recording->by))
-		write_intervals(csv, batch);
-	return csv->next->take(csv->next->context, batch, error);
+	if (!csv->has_failed)
+		write_batch(csv, batch);
+	if (!csv->next_has_failed)
+		csv->next_has_failed = csv->next->take(csv->next->context, batch, &csv->next_error);
+	return status_of(csv, error);
 }
 
 static void write_name(FILE *out, struct span name)
@@ -85,15 +122,15 @@ static void write_name(FILE *out, struct span name)
 static void write_parts(const struct stat_csv *csv, const struct batch *batch)
 {
 	for (size_t row = 0; row < batch->rows; row++) {
-		fprintf(csv->out, SAVED_MARK "part\t%s", scope_name(csv->recording->by));
-		write_name(csv->out, csv->recording->parts.at[batch->row[row].part]);
+		fprintf(csv->output.file, SAVED_MARK "part\t%s", scope_name(csv->recording->by));
+		write_name(csv->output.file, csv->recording->parts.at[batch->row[row].part]);
 		for (size_t column = 0; column < batch->layout->columns.count; column++) {
 			struct count count = count_at(batch, column, row);
 
-			fprintf(csv->out, "\t%s\t%.0f", csv->recording->events.at[count.event].name,
-				count.value);
+			fprintf(csv->output.file, "\t%s\t%.0f",
+				csv->recording->events.at[count.event].name, count.value);
 		}
-		fputc('\n', csv->out);
+		fputc('\n', csv->output.file);
 	}
 }
 
@@ -119,6 +156,13 @@ static void write_calls(FILE *out, const struct recording *recording)
 	struct calls *calls = recording->calls;
 
 	code_find_sources(&calls->code);
+	EACH (module, calls->code.modules) {
+		for (unsigned i = 0; i < (*module)->authors.count; i++) {
+			fprintf(out, SAVED_MARK "author\t%u", (*module)->authors.at[i]);
+			write_name(out, span_of((*module)->path));
+			fputc('\n', out);
+		}
+	}
 	for (uint32_t location = 0; location < calls->code.locations.count; location++)
 		write_code(out, &calls->code, location);
 	for (uint32_t frame = 0; frame < calls->frames.count; frame++) {
@@ -157,13 +201,30 @@ static void write_lane(FILE *out, const struct lanes *lanes, const struct lane *
 
 static int take_parts(void *context, const struct batch *batch, struct error *error)
 {
-	const struct stat_csv *csv = context;
+	struct stat_csv *csv = context;
 
-	if (scope_is_place(csv->recording->by))
+	if (!csv->has_failed && scope_is_place(csv->recording->by))
 		write_intervals(csv, batch);
-	else if (csv->intervals && !scope_is_code(csv->recording->by))
+	else if (!csv->has_failed && csv->intervals && !scope_is_code(csv->recording->by))
 		write_parts(csv, batch);
-	return csv->next->take_parts(csv->next->context, batch, error);
+	if (!csv->next_has_failed)
+		csv->next_has_failed =
+			csv->next->take_parts(csv->next->context, batch, &csv->next_error);
+	return status_of(csv, error);
+}
+
+int stat_csv_open(struct stat_csv *csv, const char *path, struct error *error)
+{
+	if (output_open(&csv->output, path, error))
+		return -1;
+
+	FILE *out = csv->output.file;
+
+	fprintf(out, SAVED_MARK "recording\t%d\n", SAVED_VERSION);
+	if (csv->with_target)
+		fprintf(out, SAVED_MARK "target\t%s\n", csv->recording->target);
+	csv->totals_at = ftell(out);
+	return 0;
 }
 
 struct sink stat_csv_sink(struct stat_csv *csv)
@@ -183,16 +244,29 @@ static void write_comments(FILE *out, const struct recording *recording)
 				warning->message);
 }
 
-void stat_csv_finish(struct stat_csv *csv)
+static void write_end(FILE *out, const struct ending *ending)
 {
-	EACH (sum, csv->sums) {
-		sum->count.running =
-			sum->enabled > 0 ? (float)(sum->count.seconds / sum->enabled) : 1;
-		sum->count.value = sum->enabled > 0 ? sum->count.value : NAN;
-		if (!csv->intervals)
-			write_row(csv, &sum->count);
+	if (!ending->is_of_command)
+		fputs(SAVED_MARK "end\twhole", out);
+	else if (ending->signal)
+		fprintf(out, SAVED_MARK "end\tsignal\t%d", ending->signal);
+	else
+		fprintf(out, SAVED_MARK "end\tstatus\t%d", ending->status);
+	if (ending->stopped_by)
+		fprintf(out, "\tstopped_by\t%d", ending->stopped_by);
+	fputc('\n', out);
+}
+
+void stat_csv_close(struct stat_csv *csv, bool is_whole)
+{
+	if (!csv->has_failed && is_whole) {
+		if (csv->intervals)
+			write_comments(csv->output.file, csv->recording);
+		else
+			write_totals(csv);
+		write_end(csv->output.file, &csv->recording->ending);
+		csv->has_failed = output_commit(&csv->output, &csv->error);
 	}
-	if (csv->intervals)
-		write_comments(csv->out, csv->recording);
+	output_abandon(&csv->output);
 	free(csv->sums.at);
 }

@@ -154,7 +154,13 @@ struct vendor_events vendor_list(const struct cpu *cpu, struct arena *arena)
 		return events;
 	if (wanted)
 		setenv("LIBPFM_FORCE_PMU", wanted, 1);
-	if (!start_library())
+
+	bool has_started = start_library();
+
+	/* A command of ours would inherit it. */
+	if (wanted)
+		unsetenv("LIBPFM_FORCE_PMU");
+	if (!has_started)
 		return events;
 	for (int number = 0; number < PFM_PMU_MAX && !events.list.count; number++) {
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };

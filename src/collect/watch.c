@@ -2,13 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/input.h"
@@ -16,76 +10,22 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_BY_SIGNAL = 128 };
 
-struct child {
-	pid_t pid; /* 0 if there is none, or it has been waited for */
-	int channel; /* a byte to it lets it start; an errno from it says that it could not */
-	struct observer *observer; /* of it, or of the process that is counted; or NULL */
-	struct rusage used; /* once it has been waited for */
+struct run {
+	struct watch *watch;
+	struct recording *recording;
+	struct child child;
+	struct observer *observer; /* of the child, or of the process that is counted; or NULL */
 };
 
-static void become_command(const struct watch *watch, int channel, const sigset_t *mask)
+static int release(struct run *run, struct error *error)
 {
-	char go;
+	int code = child_release(&run->child);
 
-	sigprocmask(SIG_SETMASK, mask, NULL);
-	if (read(channel, &go, 1) == 1) {
-		if (watch->output_to_stderr)
-			dup2(STDERR_FILENO, STDOUT_FILENO);
-		if (watch->error_file) {
-			int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-			dup2(nothing, STDIN_FILENO);
-			dup2(nothing, STDOUT_FILENO);
-			dup2(fileno(watch->error_file), STDERR_FILENO);
-		}
-		execvp(watch->command[0], watch->command);
-		send(channel, &errno, sizeof(errno), 0);
-	}
-	_exit(EXIT_NOT_FOUND);
-}
-
-/* It waits, so that the counters can be opened on it first. */
-static int fork_child(const struct watch *watch, struct child *child, const sigset_t *mask,
-		      struct error *error)
-{
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		return FAIL(error, "cannot start %s: %s", watch->command[0], strerror(errno));
-
-	pid_t pid = fork();
-
-	if (!pid) {
-		close(ends[0]);
-		become_command(watch, ends[1], mask);
-	}
-	*child = (struct child){ .pid = MAX(pid, 0), .channel = ends[0] };
-	close(ends[1]);
-	return pid < 0 ? FAIL(error, "cannot start %s: %s", watch->command[0], strerror(errno)) : 0;
-}
-
-static int release_child(struct watch *watch, const struct child *child, struct error *error)
-{
-	int code;
-
-	if (send(child->channel, "", 1, MSG_NOSIGNAL) != 1 ||
-	    read(child->channel, &code, sizeof(code)) != sizeof(code))
+	if (!code)
 		return 0;
-	watch->could_not_run = true;
-	watch->exit_status = code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-	return FAIL(error, "cannot run %s: %s", watch->command[0], strerror(code));
-}
-
-static bool reap(struct watch *watch, struct child *child)
-{
-	int status;
-
-	if (wait4(child->pid, &status, WNOHANG, &child->used) != child->pid)
-		return false;
-	watch->exit_status =
-		WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
-	child->pid = 0;
-	return true;
+	run->watch->could_not_run = true;
+	run->watch->exit_status = code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	return FAIL(error, "cannot run %s: %s", run->watch->launch.command[0], strerror(code));
 }
 
 /* A process that has ended but has not been waited for has no program any more. */
@@ -97,29 +37,37 @@ static bool has_ended(pid_t process)
 	return readlink(path, &target, 1) < 0 && errno == ENOENT;
 }
 
-/* Returns whether the counting is over. */
-static bool wait_until(struct watch *watch, struct child *child, const sigset_t *signals,
-		       double deadline)
+static bool command_has_ended(struct run *run)
 {
-	while (monotonic_seconds() < deadline) {
-		double next = child->observer ? fmin(observer_poll(child->observer), deadline)
-					      : deadline,
-		       left = fmax(next - monotonic_seconds(), 0);
-		struct timespec timeout = { (time_t)left, (long)((left - floor(left)) * 1e9) };
-		siginfo_t info;
-		int signal = sigtimedwait(signals, &info, &timeout);
+	struct watch *watch = run->watch;
+	struct ending *ending = &run->recording->ending;
+	pid_t pid = run->child.pid;
 
-		if (signal == SIGCHLD && child->pid && reap(watch, child))
+	if (!child_reap(&run->child, ending))
+		return false;
+	relay_finish(watch->relay, pid);
+	ending->stopped_by = watch->relay->stop;
+	watch->exit_status = ending->signal ? EXIT_BY_SIGNAL + ending->signal : ending->status;
+	return true;
+}
+
+/* Returns whether the counting is over. */
+static bool wait_until(struct run *run, double deadline)
+{
+	struct watch *watch = run->watch;
+
+	while (monotonic_seconds() < deadline) {
+		double next =
+			run->observer ? fmin(observer_poll(run->observer), deadline) : deadline;
+		int signal = relay_wait(watch->relay, run->child.pid,
+					fmax(next - monotonic_seconds(), 0));
+
+		if (run->child.pid ? signal == SIGCHLD && command_has_ended(run)
+				   : watch->relay->stop)
 			return true;
-		if (signal < 0 || signal == SIGCHLD)
-			continue;
-		if (!child->pid)
-			return true;
-		/* What comes from the terminal has reached the command already. */
-		if (info.si_code != SI_KERNEL)
-			kill(child->pid, signal);
 	}
-	return child->pid ? reap(watch, child) : watch->process && has_ended(watch->process);
+	return run->child.pid ? command_has_ended(run)
+			      : watch->process && has_ended(watch->process);
 }
 
 static double seconds_of(struct timeval time)
@@ -142,21 +90,22 @@ static struct usage cpu_time(const struct watch *watch, const struct child *chil
 			       NULL };
 }
 
-static int count_until_end(struct watch *watch, struct child *child, struct counters *counters,
-			   const sigset_t *signals, struct error *error)
+static int count_until_end(struct run *run, struct counters *counters, struct error *error)
 {
+	const struct watch *watch = run->watch;
+	const struct child *child = &run->child;
 	struct usage before = cpu_time(watch, child), usage = USAGE_UNKNOWN(0);
 	double start = monotonic_seconds(), step = watch->interval_ms / 1000;
 
 	counters_enable(counters);
-	if (child->pid && release_child(watch, child, error))
+	if (child->pid && release(run, error))
 		return -1;
-	if (child->observer)
-		observer_start(child->observer, start);
-	if (child->observer && watch->process)
-		observer_add_children(child->observer, &before);
+	if (run->observer)
+		observer_start(run->observer, start);
+	if (run->observer && watch->process)
+		observer_add_children(run->observer, &before);
 	for (bool over = false; !over;) {
-		over = wait_until(watch, child, signals,
+		over = wait_until(run,
 				  start + step * (floor((monotonic_seconds() - start) / step) + 1));
 		usage.elapsed = monotonic_seconds() - start;
 
@@ -168,8 +117,8 @@ static int count_until_end(struct watch *watch, struct child *child, struct coun
 		usage.faults = fmax(usage.faults, now.faults - before.faults);
 		usage.switches = fmax(usage.switches, now.switches);
 		usage.cpu = fmax(usage.cpu, usage.user + usage.system);
-		if (child->observer)
-			observer_complete(child->observer, &usage);
+		if (run->observer)
+			observer_complete(run->observer, &usage);
 		if (counters_read(counters, &usage, false, error))
 			return -1;
 	}
@@ -201,10 +150,12 @@ static bool has_own_proc(void)
 	       strtol(self, NULL, 10) == getpid();
 }
 
-static int open_and_count(struct watch *watch, struct child *child, struct specs *specs,
-			  struct recording *recording, const struct sink *sink,
-			  const sigset_t *signals, struct error *error)
+static int open_and_count(struct run *run, struct specs *specs, const struct sink *sink,
+			  struct error *error)
 {
+	const struct watch *watch = run->watch;
+	const struct child *child = &run->child;
+	struct recording *recording = run->recording;
 	struct threads threads = { 0 };
 
 	if (watch->process && find_threads(watch->process, &threads, error))
@@ -215,53 +166,60 @@ static int open_and_count(struct watch *watch, struct child *child, struct specs
 	struct target target = { threads.at, threads.count, !watch->process, true };
 
 	if (watch->with_states && !watch->all_cpus)
-		child->observer = observer_open(watch->process ? watch->process : child->pid,
-						watch->no_samples ? NULL : &target,
-						watch->with_stacks, recording);
+		run->observer = observer_open(watch->process ? watch->process : child->pid,
+					      watch->no_samples ? NULL : &target,
+					      watch->with_stacks, recording);
 
 	struct counters *counters = counters_open(specs, &target, recording, sink, error);
-	int status = counters ? count_until_end(watch, child, counters, signals, error) : -1;
+	int status = counters ? count_until_end(run, counters, error) : -1;
 
-	if (!status && child->observer)
-		status = observer_finish(child->observer, sink, error);
-	observer_close(child->observer);
+	if (!status && run->observer)
+		status = observer_finish(run->observer, sink, error);
+	observer_close(run->observer);
 	counters_close(counters);
 	free(threads.at);
+	return status;
+}
+
+/* Each thread takes some. The command has been forked, and the next one gets the old limit too. */
+static int count_with_many_files(struct run *run, struct specs *specs, const struct sink *sink,
+				 struct error *error)
+{
+	struct rlimit files;
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+
+	int status = open_and_count(run, specs, sink, error);
+
+	setrlimit(RLIMIT_NOFILE, &files);
 	return status;
 }
 
 int watch_run(struct watch *watch, struct specs *specs, struct recording *recording,
 	      const struct sink *sink, struct error *error)
 {
-	static const int passed_on[] = {
-		SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2
-	};
-	struct child child = { .channel = -1 };
-	sigset_t signals, before;
+	struct run run = { watch, recording, .observer = NULL };
+	struct relay *relay = watch->relay;
 
 	watch->with_states = watch->with_states && has_own_proc();
 	if (watch->with_stacks && !watch->with_states && !watch->all_cpus)
 		return FAIL(error,
 			    "cannot watch the program: /proc is not mounted, or is that of another "
 			    "PID namespace\nMount it with  mount -t proc proc /proc");
-	sigemptyset(&signals);
-	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
-		sigaddset(&signals, passed_on[i]);
-	/* If it is ignored, as a parent may have left it, there is no status to wait for. */
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &signals, &before);
 
-	int status = (watch->command && fork_child(watch, &child, &before, error)) ||
-		     open_and_count(watch, &child, specs, recording, sink, &signals, error);
+	int status =
+		watch->launch.command ? child_fork(&run.child, &watch->launch, relay, error) : 0;
 
-	if (child.channel >= 0)
-		close(child.channel);
-	/* A Ctrl-C that ended the command must not end the report too. */
-	while (sigtimedwait(&signals, NULL, &(struct timespec){ 0, 0 }) > 0)
-		;
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (run.child.pid)
+		relay_start_witness(relay);
+	status = status ? status : count_with_many_files(&run, specs, sink, error);
+	child_cancel(&run.child);
 	/* After a failure of ours, a command that has started may finish its work. */
-	if (child.pid)
-		waitpid(child.pid, NULL, 0);
-	return status ? -1 : 0;
+	while (run.child.pid && !child_reap(&run.child, &recording->ending))
+		relay_wait(relay, run.child.pid, 1);
+	relay_end_witness(relay);
+	watch->ends_loop = relay->stop == SIGINT && relay->stop_was_shared &&
+			   (!watch->launch.command || recording->ending.signal == SIGINT);
+	return status;
 }

@@ -4,14 +4,24 @@
 
 #include "base/statistics.h"
 
-/* The CSV of perf stat -r does not say how many runs it is of. */
-enum { ASSUMED_REPEATS = 5 };
+/* Without repeats, a smaller change is not taken for one. */
+#define LEAST_UNTESTED_CHANGE 0.02
+
+/*
+ * The CSV of perf stat -r does not say how many runs it is of. The fewest give the widest range, so
+ * what that range decides holds for any number.
+ */
+enum { FEWEST_REPEATS = 2 };
 /* With fewer, pairing costs more in degrees of freedom than it gains. */
 enum { LEAST_PAIRS = 5 };
 
 void pool_add(struct pool *pool, struct observation seen)
 {
-	double runs = seen.runs >= 1 ? seen.runs : isnan(seen.error) ? 1 : ASSUMED_REPEATS;
+	double runs = seen.runs >= 1 ? seen.runs : isnan(seen.error) ? 1 : FEWEST_REPEATS;
+
+	pool->least = pool->runs > 0 ? fmin(pool->least, seen.value) : seen.value;
+	pool->has_unknown_runs |= !(seen.runs >= 1) && !isnan(seen.error);
+
 	double share = runs / (pool->runs += runs), step = seen.value - pool->mean;
 
 	pool->mean += share * step;
@@ -21,6 +31,7 @@ void pool_add(struct pool *pool, struct observation seen)
 	pool->low += share * ((seen.high > 0 ? seen.low : seen.value) - pool->low);
 	pool->high += share * ((seen.high > 0 ? seen.high : seen.value) - pool->high);
 	pool->slack += share * (seen.slack - pool->slack);
+	pool->sampling += share * (seen.sample * fmax(seen.value, seen.sample) - pool->sampling);
 }
 
 void change_add_to_pair(struct change *change, enum side side, double value)
@@ -51,11 +62,12 @@ static double variance_of(const struct change *change, enum side side)
 	const struct pool *own = &change->sides[side], *other = &change->sides[!side];
 
 	if (own->runs > 1)
-		return own->squares / (own->runs - 1);
+		return fmax(own->squares / (own->runs - 1), is_paired(change) ? 0 : own->sampling);
 	if (other->runs <= 1)
 		return NAN;
-	return other->squares / (other->runs - 1) *
-	       (other->mean > 0 ? pow(own->mean / other->mean, 2) : 1);
+	return fmax(other->squares / (other->runs - 1) *
+			    (other->mean > 0 ? pow(own->mean / other->mean, 2) : 1),
+		    own->sampling);
 }
 
 /* By Welch and Satterthwaite. */
@@ -95,6 +107,30 @@ static double quotient(double a, double b)
 	return a == b ? 1 : a / b;
 }
 
+/* Whether chance in which samples were taken could be all of it. */
+static bool is_within_sampling(const struct pool *before, const struct pool *after)
+{
+	return fabs(after->mean - before->mean) <
+	       student_95(INFINITY) *
+		       sqrt(before->sampling / before->runs + after->sampling / after->runs);
+}
+
+/* A cost that every run of one side has, and no run of the other, has no ratio to be tested. */
+static void judge_against_zero(struct change *change, bool noise_is_known)
+{
+	const struct pool *before = &change->sides[BEFORE], *after = &change->sides[AFTER],
+			  *more = after->mean > 0 ? after : before;
+	double error = sqrt(variance_of(change, more == after ? AFTER : BEFORE) / more->runs);
+
+	if (is_within_sampling(before, after))
+		change->significance = WITHIN_NOISE;
+	else if (noise_is_known || more->sampling > 0)
+		change->significance =
+			more->least > 0 || more->mean > student_95(more->runs - 1) * error
+				? REAL
+				: WITHIN_NOISE;
+}
+
 void change_judge(struct change *change)
 {
 	const struct pool *before = &change->sides[BEFORE], *after = &change->sides[AFTER];
@@ -112,6 +148,12 @@ void change_judge(struct change *change)
 	/* What is missing may only count against the side after. */
 	double gaps = quotient(after->high, after->mean) * quotient(before->mean, before->low);
 
+	if ((before->mean == 0) != (after->mean == 0)) {
+		judge_against_zero(change, noise_is_known);
+		return;
+	}
+	if (!noise_is_known && is_within_sampling(before, after))
+		change->significance = WITHIN_NOISE;
 	if (noise_is_known)
 		find_range(change, &low, &high);
 	else if (gaps + before->slack + after->slack < 1 + 1e-6)
@@ -122,25 +164,34 @@ void change_judge(struct change *change)
 		change->significance = change->low > 0 || change->high < 0 ? REAL : WITHIN_NOISE;
 }
 
-double change_runs_for(const struct change *change, double half_width)
+struct change change_with_runs(const struct change *change, double runs)
 {
-	double spread = sqrt(variance_of(change, BEFORE) + variance_of(change, AFTER) -
-			     2 * covariance_of(change)) /
-			change->value[BEFORE];
-	double runs = fmax(ceil(pow(student_95(INFINITY) * spread / half_width, 2)), 2);
+	struct change more = *change;
 
-	if (isnan(spread))
-		return NAN;
-	while (runs < 1000 && student_95(2 * runs - 2) * spread / sqrt(runs) > half_width)
-		runs++;
-	return runs;
+	for (enum side side = BEFORE; side <= AFTER; side++) {
+		more.sides[side].squares = variance_of(change, side) * (runs - 1);
+		more.sides[side].runs = runs;
+	}
+	more.pairs.xy = covariance_of(change) * (runs - 1);
+	more.pairs.count = is_paired(change) ? runs : 0;
+	change_judge(&more);
+	return more;
+}
+
+int change_direction(const struct change *change)
+{
+	bool is_clear =
+		change->significance == REAL || (change->significance == NOISE_UNKNOWN &&
+						 fabs(change->ratio) >= LEAST_UNTESTED_CHANGE);
+
+	return is_clear ? COMPARE(change->ratio, 0) : 0;
 }
 
 const char *quantity_name(enum quantity quantity)
 {
-	static const char *const names[] = { "time",	 "work",    "throughput",
-					     "elapsed",	 "total",   "per 1,000 work",
-					     "top-down", "ceiling", "part" };
+	static const char *const names[] = { "time",  "work",		"throughput", "elapsed",
+					     "total", "per 1,000 work", "top-down",   "ceiling",
+					     "part",  "function" };
 
 	return names[quantity];
 }

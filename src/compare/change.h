@@ -20,7 +20,9 @@ enum quantity {
 	QUANTITY_PER_WORK,
 	QUANTITY_TOPDOWN,
 	QUANTITY_CEILING,
-	QUANTITY_PART
+	QUANTITY_PART,
+	QUANTITY_FUNCTION,
+	QUANTITY_COUNT
 };
 
 /* A figure of one run, or the mean of those of perf stat -r. */
@@ -30,12 +32,16 @@ struct observation {
 	double slack; /* as in struct footer */
 	double error; /* its standard error; NaN for a single run */
 	double runs; /* NaN if perf does not say */
+	double sample; /* if it is a sum of samples, what one stands for; else 0 */
 };
 
 /* All runs of one side. Zeroed, it has none. */
 struct pool {
 	double runs, mean, squares; /* of deviations */
 	double low, high, slack; /* means */
+	double sampling; /* the mean variance of a run that comes from sampling alone */
+	double least;
+	bool has_unknown_runs; /* .runs is only a lower bound */
 };
 
 struct change {
@@ -52,7 +58,7 @@ struct change {
 	/* What change_judge() finds. */
 	double value[2]; /* the mean for one run; NaN where a side lacks it */
 	double ratio; /* 0.1 is 10% more */
-	double low, high; /* its 95% range; NaN if nothing tells */
+	double low, high; /* its 95% range; NaN if nothing tells, as for a rise from 0 */
 	enum significance significance;
 };
 
@@ -60,9 +66,10 @@ void pool_add(struct pool *pool, struct observation observation);
 /* The runs before all come first. */
 void change_add_to_pair(struct change *change, enum side side, double value);
 void change_judge(struct change *change);
-/* How many runs a side would narrow the range to that much either way; NaN if the noise is unknown.
- */
-double change_runs_for(const struct change *change, double half_width);
+/* As it would be judged with that many runs a side, of the same means and variances. */
+struct change change_with_runs(const struct change *change, double runs);
+/* 1 for a rise that is worth telling, -1 for such a fall, else 0. */
+int change_direction(const struct change *change);
 
 const char *quantity_name(enum quantity quantity);
 const char *significance_name(enum significance significance);

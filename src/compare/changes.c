@@ -1,6 +1,6 @@
 #include "compare/changes.h"
 
-#include "compare/places.h"
+#include "compare/functions.h"
 #include "report/part_walk.h"
 
 struct collector {
@@ -75,7 +75,8 @@ static struct observation observe(const struct collector *collector, const struc
 			continue;
 		sum = (struct run_total){ sum.value + total->value, sum.low + total->low,
 					  sum.high + total->high,
-					  .variance = sum.variance + total->variance };
+					  .variance = sum.variance + total->variance,
+					  .is_repeated = total->is_repeated };
 		any = true;
 	}
 	scale /= event->pmu && running > 0 ? fmin(running, 1) : 1;
@@ -83,8 +84,11 @@ static struct observation observe(const struct collector *collector, const struc
 				     scale * sum.low,
 				     scale * sum.high,
 				     0,
-				     sum.variance > 0 ? scale * sqrt(sum.variance) : NAN,
-				     collector->run->times.repeats };
+				     sum.is_repeated || collector->run->times.repeats > 1
+					     ? scale * sqrt(sum.variance)
+					     : NAN,
+				     collector->run->times.repeats,
+				     0 };
 }
 
 static struct observation ratio_of(struct observation top, struct observation bottom, double scale)
@@ -230,8 +234,14 @@ static void collect_run(struct collector *collector, const struct run *run)
 	EACH (kind, kinds)
 		collect_throughput(collector, arena_strdup(&collector->changes->arena, kind->at));
 	names_free(&kinds);
+
+	bool is_repeated = false;
+
+	EACH (total, run->totals)
+		is_repeated |= total->is_repeated && isnan(run->times.repeats);
+	collector->changes->has_unknown_runs[collector->side] |= is_repeated;
 	collector->changes->runs[collector->side] +=
-		run->times.repeats > 1 ? run->times.repeats : 1;
+		run->times.repeats > 1 ? run->times.repeats : 1 + is_repeated;
 }
 
 /* Several commands are added up: the first run of each, then the second, and so on. */
@@ -255,35 +265,61 @@ static void collect_runs(struct collector *collector, const struct report_input 
 	collector->run = NULL;
 }
 
-static const char *name_of_part(const struct collector *collector, const struct workload *part)
+static void add_amount(const struct collector *collector, struct change row, double value,
+		       double sample)
 {
-	return part->place.kind == BY_FUNCTION && part->place.code
-		       ? function_names_key(collector->functions, part, part->place.code->number)
-		       : part->name;
+	struct observation seen = single(value);
+	struct arena *arena = &collector->changes->arena;
+	char *key = xasprintf("%s %s", row.unit, row.name);
+
+	seen.sample = sample;
+	row.name = arena_strdup(arena, row.name);
+	add(collector, row, key, seen);
+	free(key);
 }
 
+/* Functions have rows of their own kind. */
 static void collect_parts(const struct collector *collector, const struct workload *workload)
 {
+	if (workload->parts.by == BY_FUNCTION || !parts_count(workload->parts))
+		return;
+
 	struct change row = { .quantity = QUANTITY_PART, .pmu = workload->totals.pmu };
+	struct amounts *amounts = &collector->changes->parts[collector->side];
 	double *shares = xcalloc(parts_count(workload->parts), sizeof(*shares)),
 	       whole = amount_of_a_run(workload, workload->parts.weighed_by, &row.unit);
 	struct names names = { 0 };
 
+	collector->changes->by = workload->parts.by;
+	amounts->unit = row.unit;
+	amounts->sample = scope_is_code(workload->parts.by) ? amount_of_a_sample(workload) : 0;
 	EACH_PART (part, workload, workload->parts)
-		shares[names_add(&names, span_of(name_of_part(collector, part)))] +=
-			part->place.share;
-	EACH_PART (part, workload, workload->parts) {
-		row.name = arena_strdup(&collector->changes->arena, name_of_part(collector, part));
-
-		double *share = &shares[names_find(&names, span_of(row.name))];
-
-		/* A mere caller has nothing of its own to compare. */
-		if (*share > 0 || !part->place.code)
-			add(collector, row, row.name, single(*share * whole));
-		*share = NAN;
+		shares[names_add(&names, span_of(part->name))] += part->place.share;
+	EACH (name, names) {
+		row.name = name->at;
+		add_amount(collector, row, shares[name - names.at] * whole, amounts->sample);
 	}
 	names_free(&names);
 	free(shares);
+}
+
+/* Those of one input's commands and kinds of core together. */
+static void collect_functions(const struct collector *collector, const struct workload *first,
+			      const struct workload *end)
+{
+	struct function_amounts functions = function_amounts_of(collector->functions, first, end);
+	struct amounts *amounts = &collector->changes->functions[collector->side];
+
+	if (functions.names.count)
+		*amounts = (struct amounts){ functions.unit, amounts->inputs + 1, functions.sample,
+					     amounts->whole + functions.whole };
+	EACH (name, functions.names)
+		add_amount(collector,
+			   (struct change){ .quantity = QUANTITY_FUNCTION,
+					    .name = name->at,
+					    .unit = functions.unit },
+			   functions.amounts.at[name - functions.names.at], functions.sample);
+	function_amounts_free(&functions);
 }
 
 static void add_finding(const struct collector *collector, const struct workload *workload,
@@ -292,7 +328,8 @@ static void add_finding(const struct collector *collector, const struct workload
 	struct arena *arena = &collector->changes->arena;
 
 	if (workload->analysis->command && collector->recording->commands.count > 1) {
-		row.name = arena_printf(arena, "%s of '%s'", row.name, workload->analysis->command);
+		row.name = arena_printf(arena, "%s of %s", row.name,
+					analysis_label(workload->analysis, arena));
 		key = arena_printf(arena, "%s %s", key, workload->analysis->command);
 	}
 	row.pmu = workload->totals.pmu;
@@ -330,18 +367,33 @@ static void collect_findings(const struct collector *collector, const struct wor
 static void collect_side(struct changes *changes, enum side side, const struct report *report,
 			 const struct function_names *functions)
 {
-	struct report_input *const *input = report->inputs.at;
+	const struct workload *workload = report->workloads.at,
+			      *end = workload + report->workloads.count;
 
-	EACH (workload, report->workloads) {
-		struct collector collector = { changes,	 side, workload->analysis->recording,
-					       workload, NULL, functions };
+	EACH (input, report->inputs) {
+		const struct workload *first = workload;
+		struct collector collector = { changes, side, &(*input)->recording,
+					       first,	NULL, functions };
 
-		changes->by = parts_count(workload->parts) ? workload->parts.by : changes->by;
-		if (workload == report->workloads.at ||
-		    workload[-1].analysis->recording != collector.recording)
-			collect_runs(&collector, *input++);
-		collect_findings(&collector, workload);
+		collect_runs(&collector, *input);
+		for (; workload < end && workload->analysis->recording == collector.recording;
+		     workload++)
+			collect_findings(&collector, workload);
+		collect_functions(&collector, first, workload);
+		changes->parts[side].inputs +=
+			first->parts.by != BY_FUNCTION && parts_count(first->parts);
 	}
+}
+
+/* A function of which a file has no sample took no time in it, if the file has such samples. */
+static void add_zeros(struct change *change, enum side side, const struct amounts *amounts)
+{
+	struct observation zero = single(0);
+
+	zero.sample = amounts->sample;
+	while (change->sides[side].runs < amounts->inputs && change->unit && amounts->unit &&
+	       !strcmp(change->unit, amounts->unit))
+		pool_add(&change->sides[side], zero);
 }
 
 static int compare_changes(const void *a, const void *b)
@@ -352,7 +404,7 @@ static int compare_changes(const void *a, const void *b)
 
 	if (first->quantity != second->quantity)
 		return COMPARE(first->quantity, second->quantity);
-	return first->quantity == QUANTITY_PART && (x < y || x > y)
+	return first->quantity >= QUANTITY_PART && (x < y || x > y)
 		       ? COMPARE(y, x)
 		       : COMPARE(first->number, second->number);
 }
@@ -374,10 +426,11 @@ void changes_find(struct changes *changes, const struct report *const sides[2],
 					"whole");
 	}
 	EACH (change, *changes) {
-		/* A function that a file has no sample of took no time in it. */
-		for (int side = BEFORE; side <= AFTER && change->quantity == QUANTITY_PART; side++)
-			while (change->sides[side].runs < (double)sides[side]->inputs.count)
-				pool_add(&change->sides[side], single(0));
+		for (enum side side = BEFORE; side <= AFTER && change->quantity >= QUANTITY_PART;
+		     side++)
+			add_zeros(change, side,
+				  change->quantity == QUANTITY_PART ? &changes->parts[side]
+								    : &changes->functions[side]);
 		change_judge(change);
 	}
 	SORT(*changes, compare_changes);
@@ -391,6 +444,15 @@ void changes_free(struct changes *changes)
 	free(changes->at);
 	names_free(&changes->index);
 	arena_free(&changes->arena);
+}
+
+const struct change *changes_of_event(const struct changes *changes, const char *key)
+{
+	EACH (change, *changes)
+		if (change->quantity <= QUANTITY_TOTAL && !change->pmu && change->key &&
+		    !strcmp(change->key, key))
+			return change;
+	return NULL;
 }
 
 const struct change *changes_first(const struct changes *changes, enum quantity quantity)

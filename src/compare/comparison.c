@@ -8,6 +8,8 @@
 /* Who looks after every run, and stops at the first clear sight, needs a wider range than 95%. */
 #define WIDER_RANGE 1.5
 #define NO_CHANGE 0.01
+/* Two changes whose ranges are this far apart tell different stories. */
+#define DISAGREEMENT 0.05
 
 static const struct change *choose_headline(const struct comparison *comparison)
 {
@@ -23,6 +25,26 @@ static const struct change *choose_headline(const struct comparison *comparison)
 		    !isnan(change->ratio))
 			return change;
 	return NULL;
+}
+
+static bool lies_below(const struct change *a, const struct change *b)
+{
+	return fmax(a->high, a->ratio) + DISAGREEMENT < fmin(b->low, b->ratio);
+}
+
+/* Users wait for the elapsed time. Where it is exactly the same, it is that of a fixed window. */
+static void lead_with_elapsed(struct comparison *comparison)
+{
+	const struct change *elapsed = changes_first(&comparison->changes, QUANTITY_ELAPSED),
+			    *other = comparison->headline;
+
+	if (!elapsed || elapsed == other || elapsed->ratio == 0)
+		return;
+	if (change_direction(elapsed) * change_direction(other) < 0 || lies_below(elapsed, other) ||
+	    lies_below(other, elapsed)) {
+		comparison->headline = elapsed;
+		comparison->dissent = other;
+	}
 }
 
 static void check_changes(struct comparison *comparison)
@@ -113,17 +135,19 @@ static void gather_warnings(struct comparison *comparison)
 	names_free(&kinds);
 }
 
-/* What is missing from a recording looks like time that was saved. */
-static void check_cuts(struct comparison *comparison)
+/* What is missing from a run looks like time that was saved. */
+static void check_endings(struct comparison *comparison)
 {
 	struct gate *gate = &comparison->gate;
 
-	for (int side = BEFORE; side <= AFTER; side++)
+	for (enum side side = BEFORE; side <= AFTER; side++)
 		EACH (input, comparison->sides[side]->inputs)
-			if (warnings_have(&(*input)->recording.warnings, "cut-short") ||
-			    warnings_have(&(*input)->recording.warnings, "unfinished"))
-				comparison->cut[side] = (*input)->recording.name;
-	if (gate->outcome && comparison->cut[gate->outcome == GATE_FAILED ? BEFORE : AFTER]) {
+			if (ending_is_bad(&(*input)->recording.ending))
+				comparison->partial[side] = &(*input)->recording;
+	if (gate->outcome &&
+	    (comparison->partial[BEFORE] ||
+	     (gate->outcome != GATE_FAILED &&
+	      (comparison->partial[AFTER] || comparison->sides[AFTER]->was_interrupted)))) {
 		gate->outcome = GATE_INCONCLUSIVE;
 		gate->runs_needed = NAN;
 	}
@@ -137,20 +161,24 @@ int compare_reports(struct comparison *comparison, const struct report *before,
 	changes_find(&comparison->changes, comparison->sides, &comparison->warnings);
 	if (gate_judge(&comparison->gate, gate, &comparison->changes, comparison->sides, error))
 		return -1;
-	check_cuts(comparison);
+	check_endings(comparison);
 	comparison->headline = choose_headline(comparison);
-	comparison->reasons = reasons_of(before, after);
-	comparison->places = places_of(comparison->sides);
+	lead_with_elapsed(comparison);
+	comparison->reasons = reasons_of(before, after, &comparison->changes);
+	comparison->places = places_of(comparison->sides, &comparison->changes);
 	check_changes(comparison);
 	return 0;
 }
 
 bool comparison_is_settled(const struct comparison *comparison)
 {
-	const struct change *change = comparison->headline;
+	const struct change *change =
+		comparison->gate.change ? comparison->gate.change : comparison->headline;
 
 	if (!change || change->significance == NOISE_UNKNOWN)
 		return false;
+	if (isnan(change->low))
+		return change->significance == REAL;
 
 	double low = change->ratio - WIDER_RANGE * (change->ratio - change->low),
 	       high = change->ratio + WIDER_RANGE * (change->high - change->ratio);

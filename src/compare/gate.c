@@ -1,5 +1,7 @@
 #include "compare/gate.h"
 
+enum { MOST_RUNS = 100000 };
+
 /* What is to be gated: an event, or one of a run's times. */
 struct wanted {
 	const char *name;
@@ -110,31 +112,31 @@ static int refuse(const char *file, const struct wanted *wanted, struct error *e
 		file, wanted->name);
 }
 
-/* Enough to tell unchanged code from code at the limit or, for a change that is real, its side of
- * the limit. */
-static double runs_needed(const struct change *change, double limit)
-{
-	double distance =
-		change->significance == REAL || limit == 0 ? fabs(limit - change->ratio) : limit;
-	double needed = change_runs_for(change, distance),
-	       has = fmin(change->sides[BEFORE].runs, change->sides[AFTER].runs);
-	bool has_gaps = change->sides[AFTER].high > change->value[AFTER] * (1 + 1e-9) ||
-			change->sides[BEFORE].low < change->value[BEFORE] * (1 - 1e-9) ||
-			change->sides[BEFORE].slack + change->sides[AFTER].slack > distance;
-
-	if (isnan(needed) || (has_gaps && needed <= has))
-		return NAN;
-	/* Where the change lies between none and the limit, the range must be narrower still. */
-	if (needed <= has)
-		needed = change_runs_for(change, fmax(limit - change->ratio, limit / 2));
-	return fmax(needed, has + 1);
-}
-
 static enum gate_outcome decide(const struct change *change, double limit)
 {
-	if (change->ratio > limit && !(change->low <= 1e-6))
+	if (change->ratio > limit && change->significance != WITHIN_NOISE && !(change->low <= 1e-6))
 		return GATE_FAILED;
 	return change->ratio > limit || change->high > limit ? GATE_INCONCLUSIVE : GATE_PASSED;
+}
+
+/* The fewest with which runs like these would decide it. */
+static double runs_needed(const struct change *change, double limit)
+{
+	const struct pool *before = &change->sides[BEFORE], *after = &change->sides[AFTER];
+	bool has_gaps = after->high > after->mean * (1 + 1e-9) ||
+			before->low < before->mean * (1 - 1e-9) || before->slack + after->slack > 0;
+
+	if (change->significance == NOISE_UNKNOWN || before->has_unknown_runs ||
+	    after->has_unknown_runs)
+		return NAN;
+	for (long runs = (long)fmin(before->runs, after->runs) + 1; runs < MOST_RUNS;
+	     runs += 1 + runs / 20) {
+		struct change more = change_with_runs(change, (double)runs);
+
+		if (decide(&more, limit) != GATE_INCONCLUSIVE)
+			return (double)runs;
+	}
+	return has_gaps ? NAN : MOST_RUNS;
 }
 
 int gate_judge(struct gate *gate, struct gate_request request, const struct changes *changes,

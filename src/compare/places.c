@@ -1,101 +1,52 @@
 #include "compare/places.h"
 
+#include "compare/functions.h"
+#include "symbols/calls.h"
+
 #define LEAST_SHARE 0.05
 
 enum { MAX_CHANGED = 10 };
 
-double amount_of_a_run(const struct workload *workload, const struct event *event,
-		       const char **unit)
-{
-	EACH (row, workload->totals.events) {
-		if (row->event != event)
-			continue;
-
-		double seconds = unit_seconds(event->unit);
-
-		*unit = isnan(seconds) ? event->canonical : "ms";
-		return row->total / workload->totals.runs * (event->pmu ? row->running : 1) *
-		       (isnan(seconds) ? 1 : 1000 * seconds);
-	}
-	return NAN;
-}
-
-static void add_shared_names(struct function_names *names, const struct code *code)
-{
-	struct names seen = { 0 };
-
-	EACH (function, code->functions) {
-		const char *key[] = { function->name, function->module };
-		size_t known = seen.count;
-
-		if (names_add(&seen, KEY(key)) < known)
-			names_add(&names->shared, span_of(function->name));
-	}
-	names_free(&seen);
-}
-
-void function_names_init(struct function_names *names, const struct report *const sides[2])
-{
-	*names = (struct function_names){ 0 };
-	for (int side = BEFORE; side <= AFTER; side++)
-		EACH (input, sides[side]->inputs)
-			if ((*input)->recording.calls)
-				add_shared_names(names, &(*input)->recording.calls->code);
-}
-
-const char *function_names_key(const struct function_names *names, const struct workload *workload,
-			       uint32_t function)
-{
-	struct code *code = &workload->analysis->recording->calls->code;
-	const char *name = code->functions.at[function].name;
-
-	return names_find(&names->shared, span_of(name)) == NO_NAME
-		       ? name
-		       : code_signature(code, function);
-}
-
-void function_names_free(struct function_names *names)
-{
-	names_free(&names->shared);
-}
-
-/* One hotspot as each side has it. */
+/* One function as each side has it. A side on which it is no hotspot has no lines. */
 struct hotspot_pair {
 	const struct hotspot *sides[2];
-	double amounts[2], wholes[2];
+	double wholes[2];
+	struct hotspot plain; /* its names alone */
 };
 
-struct gatherer {
-	struct function_names names;
-	struct names index;
-	VECTOR(struct hotspot_pair) pairs;
-	struct places places;
-	bool differs; /* the sides are not shares of the same thing */
-};
-
-static void gather(struct gatherer *gatherer, enum side side, const struct workload *workload,
-		   double files)
+static struct hotspot_pair pair_named(const struct report *const sides[2],
+				      const struct function_names *names, const char *name)
 {
-	const char *unit = NULL;
-	double whole = amount_of_a_run(workload, workload->hotspots.of, &unit);
+	struct hotspot_pair pair = { 0 };
+	const char *unit;
 
-	gatherer->differs |= !unit || !workload->hotspots.count ||
-			     (gatherer->places.unit && strcmp(gatherer->places.unit, unit) != 0);
-	gatherer->places.unit = unit;
-	gatherer->places.totals[side] += whole / files;
-	EACH (hotspot, workload->hotspots) {
-		uint32_t number = names_add(
-			&gatherer->index,
-			span_of(function_names_key(&gatherer->names, workload, hotspot->number)));
+	for (enum side side = BEFORE; side <= AFTER; side++) {
+		EACH (workload, sides[side]->workloads) {
+			const struct calls *calls = workload->analysis->recording->calls;
 
-		EXTEND(gatherer->pairs, (size_t)number + 1);
+			EACH (hotspot, workload->hotspots) {
+				if (strcmp(function_names_key(names, workload, hotspot->number),
+					   name) != 0)
+					continue;
+				pair.sides[side] = hotspot;
+				pair.wholes[side] =
+					amount_of_a_run(workload, workload->hotspots.of, &unit);
+			}
+			for (uint32_t i = 0;
+			     calls && !pair.plain.function && i < calls->code.functions.count;
+			     i++) {
+				const struct function *function = &calls->code.functions.at[i];
 
-		struct hotspot_pair *pair = &gatherer->pairs.at[number];
-
-		pair->amounts[side] += hotspot->share * whole / files;
-		pair->sides[side] = hotspot;
-		pair->wholes[side] = whole;
+				if (!strcmp(function_names_key(names, workload, i), name))
+					pair.plain =
+						(struct hotspot){ .function = function->name,
+								  .module = function->module,
+								  .owner = function->owner,
+								  .is_named = function->is_named };
+			}
+		}
 	}
+	return pair;
 }
 
 static double amount_at(const struct hotspot_pair *pair, enum side side,
@@ -113,7 +64,7 @@ static double amount_at(const struct hotspot_pair *pair, enum side side,
 /* Where an edit has moved all of its lines, that is simply the hottest. */
 static struct hotspot with_changed_line(const struct hotspot_pair *pair, enum side larger)
 {
-	struct hotspot hotspot = *pair->sides[larger];
+	struct hotspot hotspot = pair->sides[larger] ? *pair->sides[larger] : pair->plain;
 	double most = -INFINITY;
 
 	for (size_t i = 0; i < hotspot.lines.count; i++) {
@@ -129,43 +80,50 @@ static struct hotspot with_changed_line(const struct hotspot_pair *pair, enum si
 	return hotspot;
 }
 
-static int compare_shares(const void *a, const void *b)
+/* Samples of the CPU time do not see a change in the time off the CPU, which is a part of it too.
+ */
+static double whole_change(const struct places *places, const struct changes *changes)
 {
-	const struct place_change *first = a, *second = b;
+	const struct change *elapsed = changes_first(changes, QUANTITY_ELAPSED);
+	double sampled = places->totals[AFTER] - places->totals[BEFORE],
+	       other = elapsed ? 1000 * (elapsed->value[AFTER] - elapsed->value[BEFORE]) : 0;
 
-	return first->share != second->share
-		       ? COMPARE(second->share, first->share)
-		       : strcmp(first->hotspot.function, second->hotspot.function);
+	return !strcmp(places->unit, "ms") && other / sampled > 1 ? other : sampled;
 }
 
-struct places places_of(const struct report *const sides[2])
+struct places places_of(const struct report *const sides[2], const struct changes *changes)
 {
-	struct gatherer gatherer = { 0 };
-	struct places *places = &gatherer.places;
+	const struct amounts *before = &changes->functions[BEFORE],
+			     *after = &changes->functions[AFTER];
+	struct places places = {
+		.unit = after->unit,
+		.totals = { before->whole / before->inputs, after->whole / after->inputs },
+		.are_comparable = before->unit && after->unit && !strcmp(before->unit, after->unit)
+	};
 
-	function_names_init(&gatherer.names, sides);
-	for (int side = BEFORE; side <= AFTER; side++)
-		EACH (workload, sides[side]->workloads)
-			gather(&gatherer, (enum side)side, workload,
-			       (double)sides[side]->inputs.count);
+	if (!places.are_comparable)
+		return places;
 
-	double change = places->totals[AFTER] - places->totals[BEFORE];
+	double whole = whole_change(&places, changes);
+	struct function_names names;
 
-	EACH (pair, gatherer.pairs) {
-		double share = (pair->amounts[AFTER] - pair->amounts[BEFORE]) / change;
+	function_names_init(&names, sides);
+	EACH (change, *changes) {
+		double share = (change->value[AFTER] - change->value[BEFORE]) / whole;
 
-		if (!gatherer.differs && isfinite(share) && share >= LEAST_SHARE)
-			*APPEND(*places) = (struct place_change){
-				with_changed_line(pair, change > 0 ? AFTER : BEFORE),
-				{ pair->amounts[BEFORE], pair->amounts[AFTER] },
+		if (change->quantity != QUANTITY_FUNCTION || change->significance == WITHIN_NOISE ||
+		    !isfinite(share) || share < LEAST_SHARE || places.count == MAX_CHANGED)
+			continue;
+
+		struct hotspot_pair pair = pair_named(sides, &names, change->name);
+
+		if (pair.plain.function && pair.plain.owner != OWNER_UNKNOWN)
+			*APPEND(places) = (struct place_change){
+				with_changed_line(&pair, whole > 0 ? AFTER : BEFORE),
+				{ change->value[BEFORE], change->value[AFTER] },
 				share
 			};
 	}
-	places->are_comparable = !gatherer.differs;
-	SORT(*places, compare_shares);
-	places->count = MIN(places->count, MAX_CHANGED);
-	function_names_free(&gatherer.names);
-	names_free(&gatherer.index);
-	free(gatherer.pairs.at);
-	return *places;
+	function_names_free(&names);
+	return places;
 }

@@ -71,6 +71,34 @@ static void sum_states(const struct report *report, double *seconds, double *all
 		seconds[node] /= runs;
 }
 
+static bool state_is_within_noise(const struct report *const sides[2], int node)
+{
+	struct change change = { 0 };
+
+	for (enum side side = BEFORE; side <= AFTER; side++) {
+		EACH (workload, sides[side]->workloads) {
+			const struct walltime_rows *rows = workload_walltime(workload);
+			double seconds = rows->shares[node] * rows->seconds / workload->totals.runs;
+
+			if (workload > sides[side]->workloads.at &&
+			    workload->analysis->recording == workload[-1].analysis->recording)
+				continue;
+			pool_add(&change.sides[side],
+				 (struct observation){ .value = seconds, .error = NAN, .runs = 1 });
+			if (sides[side]->ran_in_turn)
+				change_add_to_pair(&change, side, seconds);
+		}
+	}
+	change_judge(&change);
+	free(change.unpaired.at);
+	return change.significance == WITHIN_NOISE;
+}
+
+static bool is_within_noise(const struct change *change)
+{
+	return change && change->significance == WITHIN_NOISE;
+}
+
 static bool is_deepest(const double *changes, int node)
 {
 	return isfinite(changes[node]) && (node + 1 == WALL_NODE_COUNT ||
@@ -98,7 +126,8 @@ static struct reasons reasons_of_states(const struct report *before, const struc
 	if (!isfinite(in_code) || (in_code > 0.5 && has_cycles(before) && has_cycles(after)))
 		return reasons;
 	for (int node = 0; node < WALL_NODE_COUNT; node++)
-		if (is_deepest(changes, node))
+		if (is_deepest(changes, node) &&
+		    !state_is_within_noise((const struct report *[]){ before, after }, node))
 			*APPEND(reasons) =
 				(struct reason){ wall_nodes[node].path, wall_nodes[node].state,
 						 node <= NODE_USER ? CATEGORY_UNKNOWN
@@ -107,7 +136,8 @@ static struct reasons reasons_of_states(const struct report *before, const struc
 	return reasons;
 }
 
-static struct reasons reasons_of_costs(const struct report *before, const struct report *after)
+static struct reasons reasons_of_costs(const struct report *before, const struct report *after,
+				       const struct changes *changes)
 {
 	bool in_cycles = has_cycles(before) && has_cycles(after);
 	struct account old = account_of(before, in_cycles), new = account_of(after, in_cycles);
@@ -115,12 +145,14 @@ static struct reasons reasons_of_costs(const struct report *before, const struct
 
 	if (!isfinite(reasons.change))
 		return reasons;
-	if (isfinite(old.base + new.instructions))
+	if (isfinite(old.base + new.instructions) &&
+	    !is_within_noise(changes_first(changes, QUANTITY_WORK)))
 		*APPEND(reasons) = (struct reason){ "instructions", NULL, CATEGORY_RETIRING,
 						    (new.instructions / old.instructions - 1) *
 							    old.base / old.all };
 	for (int charge = 0; charge < CHARGE_COUNT; charge++)
-		if (old.events[charge] && new.events[charge])
+		if (old.events[charge] && new.events[charge] &&
+		    !is_within_noise(changes_of_event(changes, new.events[charge]->key)))
 			*APPEND(reasons) = (struct reason){
 				new.events[charge]->name, NULL, charges[charge].category,
 				(new.lines[charge] - old.lines[charge]) / old.all
@@ -128,12 +160,13 @@ static struct reasons reasons_of_costs(const struct report *before, const struct
 	return reasons;
 }
 
-struct reasons reasons_of(const struct report *before, const struct report *after)
+struct reasons reasons_of(const struct report *before, const struct report *after,
+			  const struct changes *changes)
 {
 	struct reasons reasons = reasons_of_states(before, after);
 
 	if (!reasons.count)
-		reasons = reasons_of_costs(before, after);
+		reasons = reasons_of_costs(before, after, changes);
 	if (reasons.count)
 		qsort_r(reasons.at, reasons.count, sizeof(*reasons.at), compare_changes,
 			&reasons.change);

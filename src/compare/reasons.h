@@ -2,7 +2,7 @@
 #ifndef COMPARE_REASONS_H
 #define COMPARE_REASONS_H
 
-#include "report/report.h"
+#include "compare/changes.h"
 
 struct reason {
 	const char *metric; /* the event, "instructions", or a node of the elapsed time */
@@ -18,7 +18,8 @@ struct reasons {
 	bool are_states;
 };
 
-/* The caller frees .at. */
-struct reasons reasons_of(const struct report *before, const struct report *after);
+/* What changed within its noise is no reason. The caller frees .at. */
+struct reasons reasons_of(const struct report *before, const struct report *after,
+			  const struct changes *changes);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/command_line.h"
 #include "base/spool.h"
 
 /* Even a slow command runs this often, so that its noise is known. */
@@ -13,6 +14,7 @@ enum { FEWEST_RUNS = 3, QUOTED_BYTES = 600 };
 struct turn {
 	const struct turn_taking *plan;
 	enum side side;
+	enum scope by;
 	FILE *messages;
 };
 
@@ -43,11 +45,14 @@ static int produce(void *context, struct recording *recording, const struct sink
 {
 	const struct turn *turn = context;
 	char *words[] = { "/bin/sh", "-c", (char *)turn->plan->commands[turn->side], NULL };
-	struct watch watch = { .command = words,
+	enum scope by = turn->by;
+	struct watch watch = { .launch = { .command = words, .error_file = turn->messages },
+			       .relay = turn->plan->relay,
 			       .interval_ms = ONE_INTERVAL_MS,
-			       .with_states = turn->plan->with_states,
-			       .error_file = turn->messages };
+			       .with_states = turn->plan->with_states || by >= BY_THREAD,
+			       .with_stacks = scope_is_code(by) };
 
+	recording->by = by >= BY_THREAD ? by : BY_NOTHING;
 	rewind(turn->messages);
 	(void)!ftruncate(fileno(turn->messages), 0);
 	if (watch_run(&watch, turn->plan->specs, recording, sink, error))
@@ -55,22 +60,34 @@ static int produce(void *context, struct recording *recording, const struct sink
 	return watch.exit_status ? command_failed(turn, watch.exit_status, error) : 0;
 }
 
+static bool is_interrupted(const struct turn_taking *plan)
+{
+	relay_finish(plan->relay, -1);
+	return plan->relay->stop;
+}
+
 static int run_round(const struct turn_taking *plan, struct report sides[2], FILE *messages,
 		     struct error *error)
 {
-	for (int side = BEFORE; side <= AFTER; side++) {
-		char *name = xasprintf("\"%s\"", plan->commands[side]);
-		int status = report_add_source(
-			&sides[side], name,
-			&(struct producer){ produce,
-					    &(struct turn){ plan, (enum side)side, messages } },
-			error);
+	int status = 0;
 
+	for (enum side side = BEFORE; side <= AFTER && !status && !is_interrupted(plan); side++) {
+		const struct analysis_options *options = sides[side].options;
+		char *shown = options->hides_arguments ? command_line_public(plan->commands[side])
+						       : xstrdup(plan->commands[side]),
+		     *name = xasprintf("\"%s\"", shown);
+
+		status = report_add_source(
+			&sides[side], name,
+			&(struct producer){
+				produce, &(struct turn){ plan, side, options->read.by, messages } },
+			error);
 		free(name);
-		if (status)
-			return -1;
+		free(shown);
 	}
-	return 0;
+	return is_interrupted(plan)
+		       ? FAIL(error, "interrupted before each command had a run that counts")
+		       : status;
 }
 
 /* It fills the caches, and shows at once whether the gate's event can be counted. */
@@ -103,6 +120,16 @@ static int run_rounds(const struct turn_taking *plan, struct report sides[2], FI
 		int status = run_round(plan, sides, messages, error) ||
 			     compare_reports(&comparison, &sides[BEFORE], &sides[AFTER], plan->gate,
 					     error);
+
+		if (status && plan->relay->stop && runs > 1) {
+			for (enum side side = BEFORE; side <= AFTER; side++) {
+				report_truncate(&sides[side], runs - 1);
+				sides[side].was_interrupted = true;
+			}
+			*end = TURNS_INTERRUPTED;
+			return 0;
+		}
+
 		double time_used = (monotonic_seconds() - start) / plan->max_seconds,
 		       runs_used = (double)runs / (double)plan->max_runs;
 		bool settled =

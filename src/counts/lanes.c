@@ -72,4 +72,5 @@ void lanes_free(struct lanes *lanes)
 		free(*lane);
 	free(lanes->at);
 	keys_free(&lanes->index);
+	*lanes = (struct lanes){ 0 };
 }

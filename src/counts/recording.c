@@ -127,6 +127,19 @@ uint32_t recording_command(struct recording *recording, struct span name)
 	return number + 1;
 }
 
+const char *title_option(const char *title)
+{
+	static const char *const kinds[][2] = { { "system wide", "-a" },
+						{ "process id '", "-p" },
+						{ "thread id '", "-t" },
+						{ "CPU(s) ", "-C" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (span_starts(span_of(title), kinds[i][0]))
+			return kinds[i][1];
+	return NULL;
+}
+
 int recording_place(struct recording *recording, struct span name, struct site site, uint32_t *part,
 		    struct error *error)
 {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "counts/batch.h"
+#include "counts/ending.h"
 #include "counts/event.h"
 #include "counts/event_costs.h"
 #include "counts/lanes.h"
@@ -68,6 +69,8 @@ struct recording {
 	size_t settled_events; /* how many it had then */
 	enum counting counting;
 	bool has_group_reads;
+	struct ending ending;
+	const char *target; /* of our own counting, as perf's last arguments; or NULL */
 	enum scope by; /* what its parts are: as asked, unless the reader knows better */
 	VECTOR(struct event) events;
 	struct names spellings; /* numbered like the events */
@@ -94,6 +97,10 @@ struct producer {
 void recording_init(struct recording *recording, const char *path);
 void recording_free(struct recording *recording);
 
+/* Marks it as cut short, with a warning that says where. */
+#define RECORDING_CUT(recording, code, ...) \
+	((recording)->ending.is_cut = true, warnings_add(&(recording)->warnings, code, __VA_ARGS__))
+
 /* The number of the event with that name, which is added if it is new. */
 int recording_event(struct recording *recording, struct span name, uint32_t *event,
 		    struct error *error);
@@ -108,6 +115,9 @@ enum vendor recording_vendor(const struct recording *recording);
 void recording_apply_cpu(struct recording *recording, enum vendor vendor, const struct cpu *cpu);
 /* As struct slice has it. Commands past the limit share one number, with a warning. */
 uint32_t recording_command(struct recording *recording, struct span name);
+/* For a title that names no command, such as "process id '12'": perf's option, as "-p"; else NULL.
+ */
+const char *title_option(const char *title);
 /* The part that a CPU belongs to, by CPU, core or socket. NO_PART if that is unknown. */
 int recording_cpu_part(struct recording *recording, uint32_t cpu, enum scope by, uint32_t *part,
 		       struct error *error);

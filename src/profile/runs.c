@@ -7,7 +7,7 @@ struct run_sum {
 	double least_rate, most_rate;
 	uint64_t batch; /* the last that had a column of it */
 	uint32_t pmu;
-	bool seen, has_count;
+	bool seen, has_count, is_repeated;
 };
 
 /* 0 for a row in which nothing ran on this kind of core. */
@@ -52,6 +52,7 @@ static void add_count(struct run_sum *sum, const struct cells *cells, size_t row
 	sum->value += value;
 	sum->counted += weight;
 	sum->running += weight * cells->running[row];
+	sum->is_repeated |= !isnan(cells->spread[row]);
 	if (cells->spread[row] > 0)
 		sum->variance += pow(cells->spread[row] * value, 2);
 }
@@ -153,7 +154,7 @@ static struct run_total total_of(const struct run_sum *sum)
 	double missed = sum->counted > 0 ? sum->missed : 0;
 
 	if (!sum->has_count || !sum->seen)
-		return (struct run_total){ NAN, NAN, NAN, 0, 0, 0, 0 };
+		return (struct run_total){ .value = NAN, .low = NAN, .high = NAN };
 	return (struct run_total){
 		.value = sum->value + (missed > 0 ? missed * sum->value / sum->counted : 0),
 		.low = sum->value + missed * sum->least_rate,
@@ -162,6 +163,7 @@ static struct run_total total_of(const struct run_sum *sum)
 		.variance = sum->variance,
 		.metric = sum->metric,
 		.work = sum->work,
+		.is_repeated = sum->is_repeated,
 	};
 }
 
@@ -188,7 +190,7 @@ static struct footer times_of(const struct runs *runs, const struct recording *r
 				seconds,
 				times.user,
 				times.system,
-				sum->variance > 0 ? sqrt(sum->variance) / sum->value : NAN,
+				sum->is_repeated ? sqrt(sum->variance) / sum->value : NAN,
 				0,
 				times.repeats
 			};
@@ -243,7 +245,7 @@ void run_add(struct run *into, const struct run *from)
 			sum->value + more->value,	sum->low + more->low,
 			sum->high + more->high,		(sum->running + more->running) / 2,
 			sum->variance + more->variance, sum->metric + more->metric,
-			sum->work + more->work
+			sum->work + more->work,		sum->is_repeated && more->is_repeated
 		};
 	}
 }

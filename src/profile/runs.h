@@ -13,6 +13,7 @@ struct run_total {
 	double running; /* the mean share of the time in which it had a counter */
 	double variance; /* of value, as perf stat -r tells it */
 	double metric, work; /* over its SPIRE samples */
+	bool is_repeated; /* perf printed a variance, if only one of 0 */
 };
 
 struct run {

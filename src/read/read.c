@@ -61,9 +61,9 @@ static int read_input(struct source *source, const char *path, struct error *err
 	if (((!status || input->regular) && input_verify(input, error)) || status)
 		return -1;
 	if (input_bad_end(input))
-		warnings_add(&source->recording->warnings, "cut-short",
-			     "%s. What came before was read: copy the file again",
-			     input_bad_end(input));
+		RECORDING_CUT(source->recording, "cut-short",
+			      "%s. What came before was read: copy the file again",
+			      input_bad_end(input));
 	return 0;
 }
 

@@ -27,5 +27,6 @@ struct symbol_search source_symbol_search(const struct source *source)
 
 	return (struct symbol_search){ .symfs = source->options->symfs,
 				       .kallsyms = source->options->kallsyms,
+				       .owner = source->input.owner,
 				       .recorded_at = is_dated ? file.st_mtime : 0 };
 }

@@ -237,8 +237,8 @@ static int take_rows(struct reader *reader, const struct chunk *chunk, struct er
 		}
 		if (chunk->unterminated && at == chunk->items.count && row->numbers &&
 		    row->cells < reader->layout.cells) {
-			warnings_add(&reader->source->recording->warnings, "cut-short",
-				     "line %zu, the last, is cut short and was left out", number);
+			RECORDING_CUT(reader->source->recording, "cut-short",
+				      "line %zu, the last, is cut short and was left out", number);
 		} else if (row->numbers && !is_summary(reader, row->line)) {
 			if (emit_row(reader, row, number, error))
 				return -1;

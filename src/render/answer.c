@@ -404,8 +404,10 @@ static void add_largest_part(char **text, const struct workload *workload)
 struct answer_text answer_of(const struct workload *workload)
 {
 	const struct verdict *verdict = &workload->verdict;
-	struct answer_text answer = { 0 };
+	struct answer_text answer = { .summary = phrase_ending(workload) };
 
+	if (answer.summary)
+		text_append(&answer.summary, " ");
 	if (!verdict->cause) {
 		if (verdict->outcome != OUTCOME_NO_WORK)
 			add_largest_part(&answer.summary, workload);

@@ -83,10 +83,10 @@ static struct table table_for_people(const struct comparison *comparison, size_t
 				     bool with_effects, size_t *hidden, struct arena *arena)
 {
 	struct table table = { .key = "changes", .title = "Changes", .columns = people_columns };
-	size_t alike[QUANTITY_PART + 1] = { 0 };
+	size_t alike[QUANTITY_COUNT] = { 0 };
 
 	EACH (change, comparison->changes) {
-		if (change != comparison->headline &&
+		if (change != comparison->headline && change != comparison->dissent &&
 		    (change->is_repeat || alike[change->quantity]++ >= most)) {
 			*hidden += !change->is_repeat;
 			continue;
@@ -101,13 +101,15 @@ static struct table table_for_people(const struct comparison *comparison, size_t
 		table_number(&table, change->value[AFTER]);
 		table_text(&table, unit_for_people(&comparison->changes, change, arena));
 		table_number(&table, change->ratio);
-		table_text(&table, arena_adopt(arena, words_of_range(change)));
+		table_text(&table, isinf(change->ratio)
+					   ? "up from 0"
+					   : arena_adopt(arena, words_of_range(change)));
 		table_text(&table,
 			   change->significance ? significance_name(change->significance) : NULL);
-		table_text(&table,
-			   with_effects && !comparison->cut[BEFORE] && !comparison->cut[AFTER]
-				   ? effect_name(effect_of(change))
-				   : NULL);
+		table_text(&table, with_effects && !comparison->partial[BEFORE] &&
+						   !comparison->partial[AFTER]
+					   ? effect_name(effect_of(change))
+					   : NULL);
 	}
 	return table;
 }
@@ -126,7 +128,9 @@ static json_t *json_of_side(const struct comparison *comparison, enum side side)
 	EACH (input, comparison->sides[side]->inputs)
 		json_array_append_new(files, json_text((*input)->recording.name));
 	return json_pack("{so so}", "files", files, "runs",
-			 json_figure(comparison->changes.runs[side]));
+			 json_figure(comparison->changes.has_unknown_runs[side]
+					     ? NAN
+					     : comparison->changes.runs[side]));
 }
 
 static json_t *json_of_gate(const struct gate *gate)
@@ -214,14 +218,14 @@ static void print_text(FILE *out, const struct comparison *comparison, struct ta
 
 	for (int side = BEFORE; side <= AFTER; side++) {
 		struct text_list files = { 0 };
-		size_t runs = (size_t)comparison->changes.runs[side];
+		char *runs = words_of_runs(comparison, (enum side)side);
 
 		EACH (input, comparison->sides[side]->inputs)
 			if (!repeats_name(comparison->sides[side], input))
 				text_list_add(&files, (*input)->recording.name);
-		fprintf(out, "%s %s (%zu run%s)\n",
-			side == BEFORE ? "before:" : "after: ", text_list_end(&files), runs,
-			plural(runs));
+		fprintf(out, "%s %s (%s)\n",
+			side == BEFORE ? "before:" : "after: ", text_list_end(&files), runs);
+		free(runs);
 		free(files.text);
 	}
 	fputc('\n', out);

@@ -21,11 +21,8 @@ enum effect effect_of(const struct change *change)
 	bool more_is_better =
 		change->quantity == QUANTITY_THROUGHPUT || change->quantity == QUANTITY_CEILING ||
 		(change->quantity == QUANTITY_TOPDOWN && !strncmp(change->name, "Retiring", 8));
-	bool is_clear =
-		change->significance == REAL || (change->significance == NOISE_UNKNOWN &&
-						 fabs(change->ratio) >= LEAST_EXPLAINED_CHANGE);
 
-	if (!is_clear || change->quantity == QUANTITY_WORK)
+	if (!change_direction(change) || change->quantity == QUANTITY_WORK)
 		return EFFECT_NONE;
 	return (change->ratio > 0) == more_is_better ? EFFECT_BETTER : EFFECT_WORSE;
 }
@@ -46,7 +43,9 @@ char *words_of_range(const struct change *change)
 
 char *words_of_change(const struct change *change)
 {
-	char *range = words_of_range(change), *text = xasprintf("%+.1f%%", 100 * change->ratio);
+	char *range = words_of_range(change),
+	     *text = isinf(change->ratio) ? xstrdup("up from 0")
+					  : xasprintf("%+.1f%%", 100 * change->ratio);
 
 	if (range)
 		text_append(&text, " (%s)", range);
@@ -69,20 +68,34 @@ static void add_movement(char **text, const struct change *change)
 }
 
 /* The recording whose lack of an end could be all of the change, or NULL. */
-static const char *misleading_cut(const struct comparison *comparison)
+static const struct recording *misleading(const struct comparison *comparison)
 {
 	return comparison->headline
-		       ? comparison->cut[comparison->headline->ratio > 0 ? BEFORE : AFTER]
+		       ? comparison->partial[comparison->headline->ratio > 0 ? BEFORE : AFTER]
 		       : NULL;
 }
 
 enum effect effect_of_headline(const struct comparison *comparison)
 {
-	return comparison->headline && !misleading_cut(comparison) ? effect_of(comparison->headline)
-								   : EFFECT_NONE;
+	return comparison->headline && !misleading(comparison) ? effect_of(comparison->headline)
+							       : EFFECT_NONE;
 }
 
-char *words_of_headline(const struct comparison *comparison)
+static void add_ending(char **text, const char *before, const struct recording *recording,
+		       const char *after)
+{
+	char *words = ending_words(&recording->ending);
+
+	text_append(text, "%s%s%s %s%s", before,
+		    recording->ending.signal || recording->ending.status ||
+				    recording->ending.stopped_by
+			    ? "the run of "
+			    : "",
+		    recording->name, words, after);
+	free(words);
+}
+
+static void add_verdict(char **text, const struct comparison *comparison)
 {
 	static const char *const openings[][2] = { { "Perhaps faster", "Perhaps slower" },
 						   { "No clear change", "No clear change" },
@@ -90,26 +103,58 @@ char *words_of_headline(const struct comparison *comparison)
 	static const char *const endings[] = { "; with one run a side, the noise is unknown",
 					       ", which is within noise",
 					       ", which is beyond noise" };
+	const struct change *change = comparison->headline, *dissent = comparison->dissent;
+	bool open = change->significance == NOISE_UNKNOWN &&
+		    ((change->ratio <= 0 && change->high >= 0) ||
+		     (dissent && !change_direction(change)));
+
+	text_append(text, "%s: ",
+		    open ? "No clear change" : openings[change->significance][change->ratio > 0]);
+	add_movement(text, change);
+	if (dissent) {
+		text_append(text, "%s, while ",
+			    change->significance ? endings[change->significance] : "");
+		add_movement(text, dissent);
+	}
+	text_append(text, "%s.",
+		    endings[dissent && change->significance ? dissent->significance
+							    : change->significance]);
+}
+
+char *words_of_headline(const struct comparison *comparison)
+{
 	const struct change *change = comparison->headline;
+	char *text = NULL;
 
+	if (comparison->sides[AFTER]->was_interrupted)
+		text_append(&text, "Interrupted after %.0f round%s. ",
+			    comparison->changes.runs[AFTER],
+			    plural((size_t)comparison->changes.runs[AFTER]));
+	if (misleading(comparison)) {
+		add_ending(&text, "No verdict: ", misleading(comparison),
+			   ", so it may hold only a part of the work. Record it again.");
+		return text;
+	}
 	if (!change)
-		return xstrdup("The two sides have no measure of time in common, so only their "
-			       "events are compared.");
-	if (misleading_cut(comparison))
-		return xasprintf("No verdict: %s is cut short, so it holds only a part of its run. "
-				 "Record it again.",
-				 misleading_cut(comparison));
-	if (change->ratio == 0 && isnan(change->low))
-		return xasprintf("No change in %s.", name_of(change));
-
-	bool open =
-		change->significance == NOISE_UNKNOWN && change->ratio <= 0 && change->high >= 0;
-	char *text = xasprintf("%s: ", open ? "No clear change"
-					    : openings[change->significance][change->ratio > 0]);
-
-	add_movement(&text, change);
-	text_append(&text, "%s.", endings[change->significance]);
+		text_append(&text, "The two sides have no measure of time in common, so only their "
+				   "events are compared.");
+	else if (change->ratio == 0 && isnan(change->low))
+		text_append(&text, "No change in %s.", name_of(change));
+	else
+		add_verdict(&text, comparison);
+	for (enum side side = BEFORE; side <= AFTER; side++)
+		if (comparison->partial[side])
+			add_ending(&text, " But ", comparison->partial[side], ".");
 	return text;
+}
+
+char *words_of_runs(const struct comparison *comparison, enum side side)
+{
+	double runs = comparison->changes.runs[side];
+
+	return xasprintf("%.0f %srun%s", runs,
+			 comparison->changes.has_unknown_runs[side] ? "or more " : "",
+			 plural((size_t)runs));
 }
 
 /* change is the one that would be explained, as a share. */
@@ -117,7 +162,7 @@ static bool wants_explaining(const struct comparison *comparison, double change)
 {
 	const struct change *headline = comparison->headline;
 
-	return headline && !misleading_cut(comparison) &&
+	return headline && !misleading(comparison) &&
 	       (headline->significance == REAL || headline->significance == NOISE_UNKNOWN) &&
 	       fabs(change) >= LEAST_EXPLAINED_CHANGE && (change > 0) == (headline->ratio > 0);
 }
@@ -216,8 +261,13 @@ static double roughly(double runs)
 
 static void add_remedy(char **text, const struct gate *gate)
 {
-	if (isnan(gate->runs_needed) &&
-	    gate->change->sides[BEFORE].slack + gate->change->sides[AFTER].slack > 0)
+	if (gate->change->sides[BEFORE].has_unknown_runs ||
+	    gate->change->sides[AFTER].has_unknown_runs)
+		text_append(text, " The CSV and JSON of perf stat -r do not say how many runs they "
+				  "are of, so "
+				  "the range is that of two. Its plain text does.");
+	else if (isnan(gate->runs_needed) &&
+		 gate->change->sides[BEFORE].slack + gate->change->sides[AFTER].slack > 0)
 		text_append(text, " The recordings give it only roughly: record with  -e "
 				  "duration_time  too.");
 	else if (isnan(gate->runs_needed))
@@ -241,7 +291,16 @@ char *words_of_gate(const struct comparison *comparison)
 	char *text = xstrdup(gate->outcome == GATE_PASSED   ? "Gate passed: "
 			     : gate->outcome == GATE_FAILED ? "Gate FAILED: "
 							    : "Gate INCONCLUSIVE: ");
+	const struct recording *partial = comparison->partial[comparison->partial[AFTER] != NULL];
 
+	if (gate->outcome == GATE_INCONCLUSIVE && partial) {
+		add_ending(&text, "", partial, ", and such a run passes no gate.");
+		return text;
+	}
+	if (gate->outcome == GATE_INCONCLUSIVE && comparison->sides[AFTER]->was_interrupted) {
+		text_append(&text, "the runs were interrupted.");
+		return text;
+	}
 	add_movement(&text, gate->change);
 	text_append(&text,
 		    gate->outcome == GATE_PASSED && effect_of(gate->change) == EFFECT_BETTER
@@ -251,10 +310,7 @@ char *words_of_gate(const struct comparison *comparison)
 			    ? ", more than the %g%% allowed."
 			    : ", which may or may not be more than the %g%% allowed.",
 		    100 * gate->limit);
-	if (gate->outcome == GATE_INCONCLUSIVE &&
-	    (comparison->cut[BEFORE] || comparison->cut[AFTER]))
-		text_append(&text, " A recording is cut short.");
-	else if (gate->outcome == GATE_INCONCLUSIVE)
+	if (gate->outcome == GATE_INCONCLUSIVE)
 		add_remedy(&text, gate);
 	return text;
 }

@@ -9,6 +9,8 @@
 char *words_of_change(const struct change *change);
 /* "+1.0 to +5.2%"; NULL if it has no range. */
 char *words_of_range(const struct change *change);
+/* "5 runs" */
+char *words_of_runs(const struct comparison *comparison, enum side side);
 char *words_of_headline(const struct comparison *comparison);
 /* NULL if there is no gate. */
 /* NULL unless the time has changed clearly, and there are events to hold against that. */

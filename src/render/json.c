@@ -183,6 +183,17 @@ json_t *json_of_warnings(const struct warnings *warnings)
 	return rows;
 }
 
+static json_t *json_of_exit(const struct workload *workload)
+{
+	const struct ending *ending = &workload->analysis->recording->ending;
+
+	if (workload->place.kind || !ending->is_of_command)
+		return json_null();
+	return json_pack("{so so}", "status",
+			 ending->signal ? json_null() : json_integer(ending->status), "signal",
+			 ending->signal ? json_integer(ending->signal) : json_null());
+}
+
 static void set_totals(json_t *object, const struct workload *workload)
 {
 	const struct totals *totals = &workload->totals;
@@ -190,6 +201,7 @@ static void set_totals(json_t *object, const struct workload *workload)
 	set(object, "name", json_text(workload->name));
 	set(object, "command",
 	    json_text(workload->place.kind ? NULL : workload->analysis->command));
+	set(object, "exit", json_of_exit(workload));
 	set(object, "pmu", json_text(totals->pmu));
 	set(object, "module", json_text(workload->place.module));
 	set(object, "time", json_text(totals->time));

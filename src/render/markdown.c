@@ -12,11 +12,14 @@
 
 enum { USUAL_ROWS = 10, NAME_WIDTH = 80 };
 
-/* A zero-width space keeps a name from mentioning a person, an issue, a site or an emoji. */
+/* A zero-width space keeps a name from mentioning a person, an address, an issue, a site or an
+ * emoji. */
 static bool would_link(const char *text, const char *at)
 {
 	bool follows_word = at > text && isalnum((unsigned char)at[-1]);
 
+	if (*at == '@' && strchr(at, '.'))
+		return true;
 	if (*at == '@' || *at == '#')
 		return !follows_word && isalnum((unsigned char)at[1]);
 	if (at[1] == '.')
@@ -194,11 +197,12 @@ void comparison_markdown(FILE *out, const struct comparison *comparison,
 	put_own_paragraph(out, "", words_of_places(comparison));
 	put_warnings(out, &comparison->warnings);
 	for (int side = BEFORE; side <= AFTER; side++) {
-		char *runs = xasprintf(" (%.0f run%s)", comparison->changes.runs[side],
-				       comparison->changes.runs[side] == 1 ? "" : "s");
+		char *runs = words_of_runs(comparison, (enum side)side),
+		     *after = xasprintf(" (%s)", runs);
 
 		put_paragraph(out, side == BEFORE ? "Before: " : "After: ",
-			      comparison->sides[side]->inputs.at[0]->recording.name, runs);
+			      comparison->sides[side]->inputs.at[0]->recording.name, after);
+		free(after);
 		free(runs);
 	}
 	if (changes->marks.count)

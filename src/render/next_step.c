@@ -1,5 +1,6 @@
 #include "render/next_step.h"
 
+#include "base/command_line.h"
 #include "base/quote.h"
 #include "base/text.h"
 #include "counts/event_table.h"
@@ -27,38 +28,38 @@ static char *uncounted_events(const struct workload *workload)
 	return list;
 }
 
-/* For a title that names no command, such as "process id '12'"; else NULL. */
-static char *attachment_of(struct span title)
+/* Our own target, as it may be shown. */
+static char *own_target(const struct analysis *analysis)
 {
-	static const struct {
-		const char *start, *option;
-	} kinds[] = { { "system wide", "-a" },
-		      { "process id '", "-p " },
-		      { "thread id '", "-t " },
-		      { "CPU(s) ", "-C " } };
+	const char *target = analysis->recording->target, *dashes = strstr(target, "-- ");
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (!span_starts(title, kinds[i].start))
-			continue;
+	if (!dashes || !analysis->options->hides_arguments)
+		return xstrdup(target);
 
-		const char *numbers = title.at + strlen(kinds[i].start);
+	char *command = command_line_public(dashes + strlen("-- ")),
+	     *text = xasprintf("%.*s-- %s", (int)(dashes - target), target,
+			       strcmp(command, "sleep ...") ? command : "sleep 10");
 
-		return xasprintf("%s%.*s -- sleep 10", kinds[i].option,
-				 (int)strspn(numbers, "0123456789,-"), numbers);
-	}
-	return NULL;
+	free(command);
+	return text;
 }
 
-/* What perf is to count: the title's command, word by word. */
+/* What perf is to count: our own target, or else the title's, word by word. */
 static char *target_of(const struct workload *workload)
 {
-	struct span rest =
-		span_of(workload->analysis->command ? workload->analysis->command : "COMMAND");
-	char *text = attachment_of(rest);
+	const char *title = workload->analysis->command ? workload->analysis->shown_command
+							: "COMMAND",
+		   *option = title_option(title), *numbers = title + strcspn(title, "0123456789");
+	struct span rest = span_of(title);
 
-	if (text)
-		return text;
-	text = xstrdup("--");
+	if (workload->analysis->recording->target)
+		return own_target(workload->analysis);
+	if (option)
+		return xasprintf("%s%s%.*s -- sleep 10", option, *numbers ? " " : "",
+				 (int)strspn(numbers, "0123456789,-"), numbers);
+
+	char *text = xstrdup("--");
+
 	for (struct span word, last = { 0 }; (word = span_word(&rest)).length; last = word) {
 		/* The title has lost its quotes, but a shell's script is one word. */
 		if (span_is(word, "-c") && last.length >= 2 &&
@@ -81,9 +82,8 @@ static char *target_of(const struct workload *workload)
 static char *perf_command(const struct workload *workload, const char *purpose, const char *start,
 			  const char *events)
 {
-	const char *own = workload->analysis->options->target;
-	char *target = own ? xstrdup(own) : target_of(workload),
-	     *word = events ? text_shell_word(events) : NULL;
+	const char *own = workload->analysis->recording->target;
+	char *target = target_of(workload), *word = events ? text_shell_word(events) : NULL;
 	char *text = xasprintf("%s%s:  perf %s%s%s %s", purpose,
 			       own ? "" : ", on the machine that it ran on", start,
 			       word ? " -e " : "", word ? word : "", target);
@@ -95,8 +95,7 @@ static char *perf_command(const struct workload *workload, const char *purpose, 
 
 static char *record_it(const struct workload *workload, const char *purpose)
 {
-	const char *own = workload->analysis->options->target;
-	char *target = own ? xstrdup(own) : target_of(workload);
+	char *target = target_of(workload);
 	char *text = xasprintf("%s:  spire-perf record %s", purpose, target);
 
 	free(target);

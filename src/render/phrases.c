@@ -279,3 +279,20 @@ bool node_is_listed(const struct tree *tree, uint32_t number, int level)
 	return (!level || node->level <= level) &&
 	       !(node->is_extra && isnan(tree_value(tree, number)));
 }
+
+char *phrase_ending(const struct workload *workload)
+{
+	const struct ending *ending = &workload->analysis->recording->ending;
+
+	if (workload->place.kind || !ending_is_bad(ending))
+		return NULL;
+
+	bool is_only_cut = !ending->signal && !ending->status && !ending->stopped_by;
+	char *words = ending_words(ending),
+	     *text = xasprintf("The %s %s, so this %s only a part of its work.",
+			       is_only_cut ? "recording of the run" : "command", words,
+			       ending->signal || is_only_cut ? "is" : "may be");
+
+	free(words);
+	return text;
+}

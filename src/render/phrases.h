@@ -45,5 +45,7 @@ bool ceiling_is_shown(const struct ceiling *ceiling, bool verbose);
 const struct ceiling *ceiling_of_verdict(const struct workload *workload);
 /* The same for the full list of top-down nodes and metrics; level 0 is all. */
 bool node_is_listed(const struct tree *tree, uint32_t node, int level);
+/* A sentence on a run that failed, was killed or was cut; NULL for any other, and for a part. */
+char *phrase_ending(const struct workload *workload);
 
 #endif

@@ -4,18 +4,18 @@
 #include "base/utf8.h"
 
 const struct format formats[] = {
-	{ "text", NULL, FAMILY_OWN, render_text },
-	{ "json", ".json", FAMILY_OWN, render_json },
-	{ "csv", ".csv", FAMILY_OWN, render_csv },
-	{ "html", ".html .htm", FAMILY_OWN, render_html },
-	{ "xlsx", ".xlsx", FAMILY_OWN, render_xlsx },
-	{ "markdown", ".md .markdown", FAMILY_OWN, render_markdown },
-	{ "folded", ".folded", FAMILY_STACKS, render_folded },
-	{ "toplev", NULL, FAMILY_TOPLEV, render_toplev },
-	{ "toplev-csv", NULL, FAMILY_TOPLEV, render_toplev_csv },
-	{ "toplev-json", NULL, FAMILY_TOPLEV, render_toplev_json },
-	{ "topdown-tool", NULL, FAMILY_TOPDOWN_TOOL, render_topdown_tool },
-	{ "topdown-tool-csv", NULL, FAMILY_TOPDOWN_TOOL, render_topdown_tool_csv },
+	{ "text", NULL, FAMILY_OWN, render_text, false },
+	{ "json", ".json", FAMILY_OWN, render_json, false },
+	{ "csv", ".csv", FAMILY_OWN, render_csv, false },
+	{ "html", ".html .htm", FAMILY_OWN, render_html, true },
+	{ "xlsx", ".xlsx", FAMILY_OWN, render_xlsx, true },
+	{ "markdown", ".md .markdown", FAMILY_OWN, render_markdown, true },
+	{ "folded", ".folded", FAMILY_STACKS, render_folded, false },
+	{ "toplev", NULL, FAMILY_TOPLEV, render_toplev, false },
+	{ "toplev-csv", NULL, FAMILY_TOPLEV, render_toplev_csv, false },
+	{ "toplev-json", NULL, FAMILY_TOPLEV, render_toplev_json, false },
+	{ "topdown-tool", NULL, FAMILY_TOPDOWN_TOOL, render_topdown_tool, false },
+	{ "topdown-tool-csv", NULL, FAMILY_TOPDOWN_TOOL, render_topdown_tool_csv, false },
 };
 const size_t format_count = ARRAY_SIZE(formats);
 

@@ -19,6 +19,7 @@ struct format {
 	const char *suffixes; /* of the files that get it unasked, with blanks between; or NULL */
 	enum format_family family;
 	render_fn *render;
+	bool is_passed_on; /* made for other people, so command lines lose their arguments */
 };
 
 extern const struct format formats[];

@@ -13,6 +13,15 @@ struct analysis *analysis_new(struct recording *recording, const struct analysis
 	return analysis;
 }
 
+const char *analysis_label(const struct analysis *analysis, struct arena *arena)
+{
+	if (!strcmp(analysis->shown_command, analysis->command))
+		return arena_printf(arena, "'%s'", analysis->command);
+	return arena_printf(arena, "'%s' (command %u)", analysis->shown_command,
+			    names_find(&analysis->recording->commands, span_of(analysis->command)) +
+				    1);
+}
+
 void analysis_shed(struct analysis *analysis)
 {
 	/* Intervals are worked out as they are printed. */

@@ -8,6 +8,7 @@ struct analysis {
 	const struct analysis_options *options;
 	struct recording *recording; /* shared by the analyses of its commands */
 	const char *command; /* or NULL */
+	const char *shown_command; /* the same, or without its arguments */
 	bool started; /* the next two are set up */
 	struct profile profile;
 	struct estimator estimator;
@@ -15,6 +16,8 @@ struct analysis {
 };
 
 struct analysis *analysis_new(struct recording *recording, const struct analysis_options *options);
+/* Its command in quotes. Commands that may differ only in hidden arguments are numbered. */
+const char *analysis_label(const struct analysis *analysis, struct arena *arena);
 /* Once its workloads are made: frees what only making them needed. */
 void analysis_shed(struct analysis *analysis);
 void analysis_free(struct analysis *analysis);

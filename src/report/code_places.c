@@ -95,18 +95,22 @@ static void add_lines(const struct parts *parts, struct calls *calls, struct cod
 	VECTOR(struct hot_line *) lines = { 0 };
 
 	for (size_t i = 0; i < parts->count; i++) {
-		struct source_frames frames =
-			code_source(&calls->code, calls->parts.at[parts->at[i].place.number]);
+		uint32_t location = calls->parts.at[parts->at[i].place.number];
+		struct source_frames frames = code_source(&calls->code, location);
 
-		places[i].line = (struct hot_line){ frames.at->file, frames.at->line,
+		places[i].line = (struct hot_line){ frames.at->file,
+						    frames.at->line,
 						    frames.count > 1 ? frames.at->function : NULL,
-						    NULL, NAN };
+						    NULL,
+						    NAN,
+						    location };
 		if (frames.at->file)
 			*APPEND(lines) = &places[i].line;
 	}
 	SORT(lines, compare_lines);
 	EACH (line, lines)
-		(*line)->text = source_text(&calls->code, (*line)->file, (*line)->line);
+		(*line)->text =
+			source_text(&calls->code, (*line)->location, (*line)->file, (*line)->line);
 	free(lines.at);
 }
 

@@ -124,10 +124,13 @@ static void choose(const struct search *search, struct hotspots *hotspots)
 	const struct code *code = &search->calls->code;
 	VECTOR(struct candidate) candidates = { 0 };
 
-	for (uint32_t i = 0; i < search->sums.count / search->width; i++) {
+	hotspots->all.count = search->sums.count / search->width;
+	hotspots->all.at = arena_alloc(search->arena, hotspots->all.count, sizeof(double));
+	for (uint32_t i = 0; i < hotspots->all.count; i++) {
 		struct candidate candidate = { i, code->functions.at[i].name,
 					       share_of(search, i, 0), 0 };
 
+		hotspots->all.at[i] = candidate.share;
 		for (size_t place = 0; place < search->width; place++)
 			candidate.largest = fmax(candidate.largest, share_of(search, i, place));
 		hotspots->own_share +=
@@ -148,16 +151,19 @@ static void choose(const struct search *search, struct hotspots *hotspots)
 }
 
 /* What the language's own library inlines belongs to the line that uses it. */
-static struct hot_line own_line(struct source_frames frames)
+static struct hot_line own_line(struct code *code, uint32_t location)
 {
+	struct source_frames frames = code_source(code, location);
 	const struct source_frame *frame = frames.at;
 
 	while (frame < &LAST(frames) && (!frame->file || source_is_of_runtime(frame->file)))
 		frame++;
 	if (frame->file && source_is_of_runtime(frame->file))
 		frame = frames.at;
-	return (struct hot_line){ frame->file, frame->line,
-				  frame < &LAST(frames) ? frame->function : NULL, NULL, 0 };
+	return (struct hot_line){
+		frame->file, frame->line, frame < &LAST(frames) ? frame->function : NULL,
+		NULL,	     0,		  location
+	};
 }
 
 static int compare_lines(const void *a, const void *b)
@@ -179,7 +185,7 @@ static void find_lines(const struct search *search, struct hotspot *hotspot)
 		    code_function_number(code, i) != hotspot->number)
 			continue;
 
-		struct hot_line line = own_line(code_source(code, i));
+		struct hot_line line = own_line(code, i);
 		uintptr_t key[] = { (uintptr_t)line.file, line.line, (uintptr_t)line.inlined };
 		uint32_t number = line.file ? names_add(&index, KEY(key)) : NO_NAME;
 
@@ -190,7 +196,8 @@ static void find_lines(const struct search *search, struct hotspot *hotspot)
 	}
 	SORT(lines, compare_lines);
 	for (size_t i = 0; i < MIN(lines.count, MAX_HOT_LINES); i++) {
-		lines.at[i].text = source_text(code, lines.at[i].file, lines.at[i].line);
+		lines.at[i].text =
+			source_text(code, lines.at[i].location, lines.at[i].file, lines.at[i].line);
 		hotspot->lines.at[hotspot->lines.count++] = lines.at[i];
 	}
 	free(lines.at);

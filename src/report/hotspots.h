@@ -16,6 +16,7 @@ struct hot_line {
 	const char *inlined; /* the function that it is in, if that is not the hotspot's own */
 	const char *text; /* NULL unless its source is at hand */
 	double share; /* of the event */
+	uint32_t location; /* one of those that are in it */
 };
 
 struct hotspot {
@@ -43,6 +44,10 @@ struct hotspots {
 		const struct event **at;
 		size_t count;
 	} events; /* others that were sampled */
+	struct {
+		double *at;
+		size_t count;
+	} all; /* the share of every function, by its number */
 	double own_share; /* how much of the event is in the user's code, or is called from it */
 	double unknown_share; /* in no known module, and so in no row */
 };

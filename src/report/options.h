@@ -12,11 +12,10 @@ struct analysis_options {
 	struct formula_choice formulas;
 	struct model *model; /* NULL: the store's, or else a fit to the input */
 	const char *model_name;
-	const char
-		*target; /* if we do the counting: of what, as perf's last arguments; else NULL */
 	struct method_options methods;
+	bool hides_arguments; /* of command lines, as the output is made to be passed on */
 	bool no_source; /* no line of it is read */
-	bool draws_stacks; /* the output has every frame of the call tree, and every thread */
+	bool draws_stacks; /* the output has every frame, with what is inlined into it */
 	bool keep_runs; /* the totals of each, for a comparison */
 	bool live; /* reports are made as it runs, and nothing may grow with time */
 };

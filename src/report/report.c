@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/command_line.h"
 #include "counts/by_command.h"
 #include "report/parts.h"
 #include "report/phases.h"
@@ -50,8 +51,8 @@ static int add_pmu(struct report *report, struct analysis *analysis, const struc
 	struct parts phases = phases_of(&selection, workload, &report->arena);
 
 	if (analysis->command && analysis->recording->commands.count > 1)
-		workload->name =
-			arena_printf(&report->arena, "%s '%s'", workload->name, analysis->command);
+		workload->name = arena_printf(&report->arena, "%s %s", workload->name,
+					      analysis_label(analysis, &report->arena));
 	workload->place.share = pmu->share;
 	trace_timeline(workload, &profile->timeline);
 	workload->phases = phases.were_asked_for ? (struct parts){ 0 } : phases;
@@ -121,8 +122,6 @@ static void shed_input(struct report_input *input, const struct analysis_options
 {
 	EACH (analysis, input->analyses)
 		analysis_shed(*analysis);
-	if (!options->draws_stacks)
-		lanes_free(&input->recording.lanes);
 	if (!input->recording.calls)
 		return;
 	if (options->draws_stacks)
@@ -146,8 +145,13 @@ static struct analysis *new_analysis(const struct report *report, struct report_
 {
 	struct analysis *analysis = *APPEND(input->analyses) =
 		analysis_new(&input->recording, report->options);
+	struct recording *recording = &input->recording;
 
-	analysis->command = command ? input->recording.commands.at[command - 1].at : NULL;
+	analysis->command = command ? recording->commands.at[command - 1].at : NULL;
+	analysis->shown_command =
+		command && report->options->hides_arguments && !title_option(analysis->command)
+			? arena_adopt(&recording->arena, command_line_public(analysis->command))
+			: analysis->command;
 	return analysis;
 }
 
@@ -204,17 +208,28 @@ int report_check(const struct report *report, struct error *error)
 	return 0;
 }
 
+void report_truncate(struct report *report, size_t inputs)
+{
+	while (report->inputs.count > inputs) {
+		struct report_input *input = report->inputs.at[--report->inputs.count];
+
+		while (report->workloads.count &&
+		       LAST(report->workloads).analysis->recording == &input->recording)
+			workload_free(&report->workloads.at[--report->workloads.count]);
+		EACH (analysis, input->analyses)
+			analysis_free(*analysis);
+		free(input->analyses.at);
+		recording_free(&input->recording);
+		free(input);
+	}
+}
+
 void report_free(struct report *report)
 {
 	EACH (workload, report->workloads)
 		workload_free(workload);
-	EACH (input, report->inputs) {
-		EACH (analysis, (*input)->analyses)
-			analysis_free(*analysis);
-		free((*input)->analyses.at);
-		recording_free(&(*input)->recording);
-		free(*input);
-	}
+	report->workloads.count = 0;
+	report_truncate(report, 0);
 	free(report->workloads.at);
 	free(report->inputs.at);
 	arena_free(&report->arena);

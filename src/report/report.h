@@ -18,6 +18,7 @@ struct report {
 	VECTOR(struct workload) workloads;
 	VECTOR(struct report_input *) inputs;
 	bool ran_in_turn; /* each input is a run, which alternated with another report's */
+	bool was_interrupted; /* before all those runs were made */
 	struct arena arena;
 };
 
@@ -34,6 +35,8 @@ int report_add_analysis(struct report *report, struct analysis *analysis, struct
 int report_add_latest(struct report *report, struct analysis *analysis, struct error *error);
 /* After it has been rendered: whether all its intervals could be read back. */
 int report_check(const struct report *report, struct error *error);
+/* Drops all inputs but the first so many, with their workloads. */
+void report_truncate(struct report *report, size_t inputs);
 void report_free(struct report *report);
 
 #endif

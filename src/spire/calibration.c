@@ -75,5 +75,5 @@ struct model *calibration_of_command(struct calibration *calibration, struct wat
 				     struct error *error)
 {
 	return train_on(&(struct run){ .calibration = calibration, .watch = watch },
-			watch->command[0], error);
+			watch->launch.command[0], error);
 }

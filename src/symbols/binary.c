@@ -1,27 +1,9 @@
 #include "symbols/binary.h"
 
-#include "base/text.h"
-
 /* No process has an address with these high bits. Each binary gets 64 GB above them. */
 #define FIRST_ADDRESS (1ULL << 56)
 
 enum { ADDRESS_BITS = 36, MAX_BINARIES = 1 << 14, LARGE_FILE_BYTES = 2 << 20 };
-
-char *perf_cache_path(const struct symbol_search *search, const struct build_id *id,
-		      const char *suffix)
-{
-	const char *own = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
-	char *path = own && !search->symfs
-			     ? xasprintf("%s/.build-id/", own)
-			     : xasprintf("%s/.debug/.build-id/", search->symfs ? search->symfs
-								 : home	       ? home
-									       : "");
-
-	for (size_t i = 0; i < id->size; i++)
-		text_append(&path, i ? "%02x" : "%02x/", id->bytes[i]);
-	text_append(&path, "%s", suffix);
-	return path;
-}
 
 const struct binary *binary_at(const struct binaries *binaries, uint64_t address)
 {
@@ -58,41 +40,21 @@ void binaries_count_look(struct binaries *binaries)
 #ifdef HAVE_ELF
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
+#include <errno.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/debug_file.h"
 #include "symbols/sections.h"
-#include "symbols/table.h"
 
 /* What libdwfl's callbacks work with. */
 struct finder {
 	Dwfl_Callbacks callbacks;
-	char *debug_path;
 	const struct symbol_search *search;
 	Elf *found; /* for the module that is being opened */
 	VECTOR(char *) images; /* of files that are only in memory */
 };
-
-static struct build_id build_id_of(Elf *elf)
-{
-	struct build_id id = { 0 };
-	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-
-	if (size > 0) {
-		id.size = MIN((size_t)size, BUILD_ID_BYTES);
-		memcpy(id.bytes, bytes, id.size);
-	}
-	return id;
-}
-
-static bool is_build(Elf *elf, const struct build_id *wanted)
-{
-	struct build_id id = build_id_of(elf);
-
-	return !memcmp(id.bytes, wanted->bytes, sizeof(id.bytes));
-}
 
 /* Whether the index of the unwinding rules comes after them, in the same segment. */
 static bool is_before_index(Elf *elf, const GElf_Shdr *rules)
@@ -120,22 +82,18 @@ static void reveal_index(Elf *elf)
 }
 
 /* It keeps no descriptor, as a recording of a whole machine has more files than may be open. */
-static Elf *map_elf(const char *path, time_t *changed_at)
+static Elf *map_elf(int fd, time_t *changed_at)
 {
-	int fd = open_regular(path);
-	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	struct stat status;
 
 	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDDONE) || !elf_rawfile(elf, NULL) ||
 	    fstat(fd, &status)) {
 		elf_end(elf);
-		elf = NULL;
-	} else {
-		*changed_at = status.st_mtime;
-		reveal_index(elf);
+		return NULL;
 	}
-	if (fd >= 0)
-		close(fd);
+	*changed_at = status.st_mtime;
+	reveal_index(elf);
 	return elf;
 }
 
@@ -155,56 +113,69 @@ static Elf *own_vdso(struct finder *finder)
 
 /* Without a build id, only its date can tell that a file is not the one that ran. */
 static Elf *if_recorded(Elf *elf, time_t changed_at, const struct symbol_search *search,
-			const struct build_id *id, bool *is_other_build)
+			const struct build_id *id, enum absence *absence)
 {
 	bool is_newer = search->recorded_at && changed_at > search->recorded_at && !search->symfs &&
 			!search->other_host;
 
 	if (!elf || (id->size ? is_build(elf, id) : !is_newer))
 		return elf;
-	*is_other_build = true;
+	*absence = ABSENT_OTHER_BUILD;
 	elf_end(elf);
 	return NULL;
 }
 
-static Elf *search_elf(struct finder *finder, const struct binary_request *request,
-		       bool *is_other_build)
+/* The places in which a program may be, in the order in which they are tried. */
+enum place { CACHED_ELF, CACHED_VDSO, CACHED_PLAIN, AS_MAPPED, IN_FLAT_SYMFS, PLACE_COUNT };
+
+static int open_place(const struct symbol_search *search, const struct binary_request *request,
+		      enum place place, struct authors *authors)
 {
 	static const char *const cached[] = { "/elf", "/vdso", "" };
+
+	errno = ENOENT;
+	if (place < AS_MAPPED)
+		return perf_cache_open(search, request->build_id, cached[place], authors);
+	if (place == IN_FLAT_SYMFS)
+		return search->symfs
+			       ? named_file_open(search->symfs, basename(request->path), authors)
+			       : -1;
+	if (request->live_fd)
+		return dup(*request->live_fd);
+	return *request->path == '/' ? named_file_open(search->symfs, request->path, authors) : -1;
+}
+
+static Elf *search_elf(struct finder *finder, const struct binary_request *request,
+		       struct authors *authors, enum absence *absence)
+{
 	const struct symbol_search *search = finder->search;
 	const struct build_id *id = request->build_id;
-	VECTOR(char *) paths = { 0 };
 	time_t changed_at = 0;
 	Elf *elf = NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(cached) && id->size; i++)
-		*APPEND(paths) = perf_cache_path(search, id, cached[i]);
-	if (request->live_path)
-		*APPEND(paths) = xstrdup(request->live_path);
-	else if (request->path[0] == '/')
-		*APPEND(paths) =
-			xasprintf("%s%s", search->symfs ? search->symfs : "", request->path);
-	if (search->symfs)
-		*APPEND(paths) = xasprintf("%s/%s", search->symfs, basename(request->path));
-	EACH (path, paths) {
-		if (!elf) {
-			elf = map_elf(*path, &changed_at);
-			elf = if_recorded(elf, changed_at, search, id, is_other_build);
+	for (enum place place = 0; place < PLACE_COUNT && !elf; place++) {
+		*authors = request->authors;
+
+		int fd = open_place(search, request, place, authors);
+
+		if (fd < 0) {
+			*absence = errno == EPERM ? MAX(*absence, ABSENT_BARRED) : *absence;
+			continue;
 		}
-		free(*path);
+		elf = map_elf(fd, &changed_at);
+		elf = if_recorded(elf, changed_at, search, id, absence);
+		close(fd);
 	}
-	free(paths.at);
 	if (!elf && !strcmp(request->path, "[vdso]") && (id->size || search->same_kernel))
-		elf = if_recorded(own_vdso(finder), 0, search, id, &(bool){ false });
+		elf = if_recorded(own_vdso(finder), 0, search, id, &(enum absence){ 0 });
 	return elf;
 }
 
-/* The name is where its debug link starts from. What we did not find, a debuginfod server may have.
- */
+/* What we did not find, a debuginfod server may have. */
 static int find_elf(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
 		    char **file_name, Elf **elf)
 {
-	struct finder *finder = *context;
+	const struct finder *finder = ((const struct binary *)*context)->finder;
 
 	if (!finder->found)
 		return dwfl_build_id_find_elf(module, context, name, base, file_name, elf);
@@ -213,73 +184,45 @@ static int find_elf(Dwfl_Module *module, void **context, const char *name, Dwarf
 	return -1;
 }
 
-static int open_cached_debug_file(const struct finder *finder, Dwfl_Module *module)
-{
-	GElf_Addr bias;
-	struct build_id id = build_id_of(dwfl_module_getelf(module, &bias));
-	char *path = perf_cache_path(finder->search, &id, "/debug");
-	int fd = id.size ? open_regular(path) : -1;
-
-	free(path);
-	return fd;
-}
-
-bool binaries_have_servers(void)
-{
-	const char *servers = getenv("DEBUGINFOD_URLS");
-
-	return servers && *servers;
-}
-
-/* In one of the places that gdb documents. */
-static bool linked_file_exists(const struct finder *finder, const char *file_name, const char *link)
-{
-	const char *symfs = finder->search->symfs ? finder->search->symfs : "";
-	int length = (int)(basename(file_name) - file_name), root = MIN((int)strlen(symfs), length);
-	char *name = link ? xstrdup(link) : xasprintf("%s.debug", basename(file_name));
-	char *paths[] = { xasprintf("%.*s%s", length, file_name, name),
-			  xasprintf("%.*s.debug/%s", length, file_name, name),
-			  xasprintf("%s/usr/lib/debug%.*s%s", symfs, length - root,
-				    file_name + root, name) };
-	bool exists = false;
-
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		exists |= !access(paths[i], R_OK);
-		free(paths[i]);
-	}
-	free(name);
-	return exists;
-}
-
 /* libdwfl asks a second time for the file that dwz shares among several, once it has the first. */
 static int find_debuginfo(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
 			  const char *file_name, const char *link, GElf_Word checksum,
 			  char **debug_name)
 {
+	struct binary *binary = *context;
+	const struct symbol_search *search = binary->finder->search;
+	struct debug_request request = { name, link, checksum, build_id_of(binary->elf) };
 	Dwarf_Addr debug_bias;
 
 	dwfl_module_info(module, NULL, NULL, NULL, &debug_bias, NULL, NULL, NULL);
+	if (debug_bias != (Dwarf_Addr)-1) {
+		const void *id = NULL;
+		ssize_t size = dwelf_dwarf_gnu_debugaltlink(
+			dwfl_module_getdwarf(module, &debug_bias), &request.link, &id);
 
-	/* Where the standard search finds nothing, it loads curl, for a quarter of a short run. */
-	bool is_first = debug_bias == (Dwarf_Addr)-1,
-	     goes_by_id = is_first && !binaries_have_servers() && file_name &&
-			  !linked_file_exists(*context, file_name, link);
-	int fd = (goes_by_id ? dwfl_build_id_find_debuginfo : dwfl_standard_find_debuginfo)(
-		module, context, name, base, file_name, link, checksum, debug_name);
+		request.build_id = build_id_from(id, size);
+		if (file_name && !search->symfs)
+			request.beside = file_name;
+	}
 
-	return fd < 0 && is_first ? open_cached_debug_file(*context, module) : fd;
+	int fd = debug_file_open(search, &request, &binary->authors, debug_name);
+
+	/* With no names and no directories, the standard search only asks the servers. */
+	return fd >= 0 || !search_has_servers()
+		       ? fd
+		       : dwfl_standard_find_debuginfo(module, context, name, base, NULL, NULL, 0,
+						      debug_name);
 }
 
 static void start(struct binaries *binaries)
 {
+	static char *no_directories = "";
 	struct finder *finder = binaries->finder = xmalloc(sizeof(*finder));
-	const char *symfs = binaries->search.symfs;
 
 	*finder = (struct finder){
 		.callbacks = { .find_elf = find_elf,
 			       .find_debuginfo = find_debuginfo,
-			       .debuginfo_path = &finder->debug_path },
-		.debug_path = xasprintf(":.debug:%s/usr/lib/debug", symfs ? symfs : ""),
+			       .debuginfo_path = &no_directories },
 		.search = &binaries->search,
 	};
 	binaries->dwfl = allocated(dwfl_begin(&finder->callbacks));
@@ -312,8 +255,10 @@ static struct binary *report(struct binaries *binaries, const struct binary_requ
 					    request->build_id->size, 0);
 	dwfl_report_end(binaries->dwfl, NULL, NULL);
 	dwfl_module_info(binary->module, &context, NULL, NULL, NULL, NULL, NULL, NULL);
-	*context = binaries->finder;
+	*context = binary;
+	binary->finder = binaries->finder;
 	binary->tag = request->tag;
+	binary->authors = request->authors;
 	binary->elf = dwfl_module_getelf(binary->module, &binary->bias);
 	if (!binary->elf)
 		return NULL;
@@ -328,30 +273,32 @@ static struct binary *report(struct binaries *binaries, const struct binary_requ
 }
 
 struct binary *binary_open(struct binaries *binaries, const struct binary_request *request,
-			   bool *is_other_build)
+			   enum absence *absence)
 {
-	*is_other_build = false;
+	struct binary_request found = *request;
+
+	*absence = ABSENT_MISSING;
 	if (binaries->all.count == MAX_BINARIES)
 		return NULL;
 	if (!binaries->dwfl)
 		start(binaries);
-	binaries->finder->found = search_elf(binaries->finder, request, is_other_build);
-	return binaries->finder->found || (request->build_id->size && binaries_have_servers())
-		       ? report(binaries, request)
+	binaries->finder->found = search_elf(binaries->finder, request, &found.authors, absence);
+	return binaries->finder->found || (request->build_id->size && search_has_servers())
+		       ? report(binaries, &found)
 		       : NULL;
 }
 
 struct binary *binary_open_again(struct binaries *binaries, const struct binary *binary)
 {
-	void **finder;
 	const char *path =
-		dwfl_module_info(binary->module, &finder, NULL, NULL, NULL, NULL, NULL, NULL);
+		dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 
-	binaries->search = *((const struct finder *)*finder)->search;
+	binaries->search = *binary->finder->search;
 	start(binaries);
 	binaries->finder->found = allocated(elf_begin(-1, ELF_C_READ, binary->elf));
-	return report(binaries, &(struct binary_request){
-					path, NULL, &(struct build_id){ .size = 0 }, binary->tag });
+	return report(binaries,
+		      &(struct binary_request){ path, NULL, &(struct build_id){ .size = 0 },
+						binary->tag, binary->authors });
 }
 
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count)
@@ -396,17 +343,16 @@ void binaries_free(struct binaries *binaries)
 		free(*image);
 	free(binaries->all.at);
 	free(binaries->finder->images.at);
-	free(binaries->finder->debug_path);
 	free(binaries->finder);
 }
 
 #else
 
 struct binary *binary_open(struct binaries *binaries, const struct binary_request *request,
-			   bool *is_other_build)
+			   enum absence *absence)
 {
 	(void)binaries, (void)request;
-	*is_other_build = false;
+	*absence = ABSENT_MISSING;
 	return NULL;
 }
 

@@ -7,38 +7,27 @@
 #define SYMBOLS_BINARY_H
 
 #include <stdint.h>
-#include <time.h>
 
 #include "base/memory.h"
-
-enum { BUILD_ID_BYTES = 20 };
-
-/* Shorter ids are padded with zeros, as old perf.data has them. */
-struct build_id {
-	unsigned char bytes[BUILD_ID_BYTES];
-	size_t size; /* 0 for none */
-};
-
-struct symbol_search {
-	const char *symfs; /* a directory that stands for the recording machine's root, or NULL */
-	const char *kallsyms; /* or NULL */
-	bool same_kernel; /* the recording's kernel has this one's release */
-	bool other_host;
-	bool spares_memory; /* at the price of reading parts of large files again */
-	time_t recorded_at; /* no later than this; 0 if unknown */
-};
+#include "symbols/search.h"
 
 struct binary_request {
 	const char *path; /* as it was mapped */
-	const char *live_path; /* where a running process's own file can be opened, or NULL */
+	const int *live_fd; /* of a running process's own file, or -1; NULL unless it is running */
 	const struct build_id *build_id;
 	uint32_t tag; /* the caller's */
+	struct authors authors; /* of the path */
 };
+
+/* Why a file is not to be had. */
+enum absence { ABSENT_MISSING, ABSENT_BARRED, ABSENT_OTHER_BUILD };
 
 struct binary {
 	struct Dwfl_Module *module;
 	struct Elf *elf;
 	uint32_t tag;
+	struct authors authors; /* of the paths in it and in its debug files */
+	struct finder *finder;
 	uint16_t machine; /* EM_X86_64 and the like */
 	bool is_spared; /* it is large, and the pages that have been read of it are given back */
 	uint64_t bias; /* from the file's own addresses to the made-up ones */
@@ -54,9 +43,9 @@ struct binaries {
 	unsigned looks; /* into their files */
 };
 
-/* NULL if it is not to be had; *is_other_build then says whether another was in its place. */
+/* NULL if it is not to be had. */
 struct binary *binary_open(struct binaries *binaries, const struct binary_request *request,
-			   bool *is_other_build);
+			   enum absence *absence);
 /* The same file in other binaries, so that what is read of it there can be freed sooner. */
 struct binary *binary_open_again(struct binaries *binaries, const struct binary *binary);
 /* Gives back what has been read of its file, if it is spared. All pointers into it still hold. */
@@ -65,8 +54,6 @@ void binaries_drop_pages(const struct binaries *binaries);
 /* Call for each name or line that is read from a file. It drops the pages now and then. */
 void binaries_count_look(struct binaries *binaries);
 void binaries_free(struct binaries *binaries);
-/* Whether a debug file may have to be fetched from debuginfod. */
-bool binaries_have_servers(void);
 /* NULL if the address is not a made-up one. */
 const struct binary *binary_at(const struct binaries *binaries, uint64_t address);
 
@@ -82,9 +69,5 @@ static inline uint64_t binary_address(const struct binary *binary, uint64_t offs
 uint64_t binary_offset(const struct binary *binary, uint64_t address);
 /* The file's bytes at a made-up address, or NULL if it has not that many. */
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count);
-
-/* Where perf record keeps a copy by build id, for the caller to free. */
-char *perf_cache_path(const struct symbol_search *search, const struct build_id *id,
-		      const char *suffix);
 
 #endif

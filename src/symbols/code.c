@@ -57,8 +57,10 @@ struct module *code_module(struct code *code, struct span path, struct span buil
 
 	uint32_t number = key_number(code, &code->module_index);
 
-	if (number == code->modules.count)
+	if (number == code->modules.count) {
 		*APPEND(code->modules) = module_new(code->module_index.at[number].at, number);
+		authors_add(&LAST(code->modules)->authors, code->binaries.search.owner);
+	}
 	return code->modules.at[number];
 }
 

@@ -71,6 +71,7 @@ struct code {
 	struct debug_frames debug_frames;
 	struct source_file {
 		const char *path;
+		const struct module *module; /* that names it */
 		FILE *stream; /* NULL if it is not to be had */
 		unsigned lines_read;
 	} source_file; /* the one that was read last */

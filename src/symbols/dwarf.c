@@ -3,6 +3,7 @@
 
 #ifdef HAVE_ELF
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <string.h>
 
@@ -37,6 +38,7 @@ struct unit {
 struct debug_info {
 	uint64_t bias;
 	struct binaries files; /* the binary alone, with its debug files */
+	const struct binary *binary; /* in those */
 	struct line_reader lines;
 	size_t held;
 	struct ranges ranges;
@@ -106,10 +108,42 @@ bool debug_info_exists(const struct binary *binary)
 	return debug_file || dwfl_module_getdwarf(binary->module, &bias);
 }
 
+/* libdw opens the files of dwz and of split DWARF by itself, from beside the one that names them.
+ */
+static bool is_barred(const struct binary *binary, const char *directory, const char *name)
+{
+	const char *files[2] = { 0 };
+	bool barred = false;
+
+	dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, &files[0], &files[1]);
+	for (size_t i = 0; i < ARRAY_SIZE(files) && name; i++) {
+		const char *file = files[i] ? files[i] : "";
+		int beside = *name == '/' ? 0 : (int)(basename(file) - file);
+		char *paths[] = { xasprintf("%.*s%s", beside, file, name),
+				  xasprintf("%.*s%s/%s", *directory == '/' ? 0 : beside, file,
+					    directory, name),
+				  xasprintf("%s.dwp", file) };
+
+		for (size_t j = 0; j < ARRAY_SIZE(paths); j++) {
+			barred |= named_file_is_barred(paths[j], binary->authors);
+			free(paths[j]);
+		}
+	}
+	return barred;
+}
+
+static const char *shared_file_of(Dwarf *dwarf)
+{
+	const char *name;
+	const void *id;
+
+	return dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) > 0 ? name : NULL;
+}
+
 struct debug_info *debug_info_open(const struct binary *binary)
 {
 	struct debug_info *info = xcalloc(1, sizeof(*info));
-	const struct binary *own = binary_open_again(&info->files, binary);
+	const struct binary *own = info->binary = binary_open_again(&info->files, binary);
 	Dwarf_Addr bias;
 	Dwarf_Die die;
 
@@ -118,7 +152,7 @@ struct debug_info *debug_info_open(const struct binary *binary)
 
 	Dwarf *dwarf = info->lines.source = own ? dwfl_module_getdwarf(own->module, &bias) : NULL;
 
-	if (!dwarf) {
+	if (!dwarf || is_barred(own, ".", shared_file_of(dwarf))) {
 		debug_info_free(info);
 		return NULL;
 	}
@@ -163,6 +197,22 @@ static void forget_units(struct debug_info *info)
 	info->held = 0;
 }
 
+static const char *text_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static bool may_open_split(const struct debug_info *info, Dwarf_Die *unit)
+{
+	const char *directory = text_of(unit, DW_AT_comp_dir),
+		   *name = text_of(unit, DW_AT_dwo_name);
+
+	return !is_barred(info->binary, directory ? directory : ".",
+			  name ? name : text_of(unit, DW_AT_GNU_dwo_name));
+}
+
 /* With -gsplit-dwarf, all but the lines are in a file of the unit's own. */
 static void read_unit(struct debug_info *info, struct unit *unit)
 {
@@ -171,19 +221,13 @@ static void read_unit(struct debug_info *info, struct unit *unit)
 
 	if (info->held > MOST_HELD)
 		forget_units(info);
-	dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+	dwarf_cu_info(unit->die.cu, NULL, &type, NULL,
+		      may_open_split(info, &unit->die) ? &split : NULL, NULL, NULL, NULL);
 	add_scopes(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->die, NONE, 0);
 	sort_ranges(&unit->ranges);
 	line_table_read(&unit->lines, &info->lines, dwarf_dieoffset(&unit->die));
 	unit->is_read = true;
 	info->held += unit->lines.rows.count + unit->ranges.count;
-}
-
-static const char *text_of(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
@@ -242,6 +286,11 @@ void debug_info_find(struct debug_info *info, uint64_t address, struct debug_fra
 		frame->directory = text_of(&unit->die, DW_AT_comp_dir);
 }
 
+struct authors debug_info_authors(const struct debug_info *info)
+{
+	return info->binary->authors;
+}
+
 void debug_info_free(struct debug_info *info)
 {
 	if (!info)
@@ -271,6 +320,12 @@ void debug_info_find(struct debug_info *info, uint64_t address, struct debug_fra
 {
 	(void)info, (void)address;
 	frames->count = 0;
+}
+
+struct authors debug_info_authors(const struct debug_info *info)
+{
+	(void)info;
+	return (struct authors){ 0 };
 }
 
 void debug_info_free(struct debug_info *info)

@@ -25,6 +25,8 @@ bool debug_info_exists(const struct binary *binary);
 struct debug_info *debug_info_open(const struct binary *binary);
 /* The innermost first. None if the address is not described. */
 void debug_info_find(struct debug_info *info, uint64_t address, struct debug_frames *frames);
+/* Of the paths in its frames. */
+struct authors debug_info_authors(const struct debug_info *info);
 void debug_info_free(struct debug_info *info);
 
 #endif

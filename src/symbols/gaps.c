@@ -7,7 +7,7 @@
 #define LEAST_NAMELESS_SHARE 0.05
 
 struct gaps {
-	struct text_list missing, generated, changed, unchecked, stripped;
+	struct text_list missing, barred, generated, changed, unchecked, stripped;
 };
 
 /* By module, the largest share of any column that is in its nameless code. */
@@ -47,6 +47,8 @@ static void sort_module(struct gaps *gaps, const struct module *module,
 
 	if (module->state == MODULE_OTHER_BUILD)
 		text_list_add(&gaps->changed, path);
+	else if (module->state == MODULE_BARRED && module->has_table)
+		text_list_add(&gaps->barred, path);
 	else if (module->state == MODULE_MISSING && module->has_table &&
 		 (is_file || module->kind == MODULE_KERNEL))
 		text_list_add(module->kind == MODULE_GENERATED ? &gaps->generated : &gaps->missing,
@@ -86,6 +88,11 @@ void gaps_warn(struct calls *calls, struct warnings *warnings)
 		"rebuilt since the recording, by its build id or its date, so grouped by module",
 		"Give the recorded build with --symfs, or record again", warnings);
 	warn_of(&gaps.missing, "no-symbols", "no symbols, so grouped by module", remedy, warnings);
+	warn_of(&gaps.barred, "barred-files",
+		"no symbols, as these are no regular files of the recorded user's or open to that "
+		"user",
+		"If you trust the recording and the files, make them your own with chown",
+		warnings);
 	warn_of(&gaps.generated, "no-symbols", "generated code has no names, for lack of its map",
 		"Run node with --perf-basic-prof, or java with -XX:+UnlockDiagnosticVMOptions "
 		"-XX:+DumpPerfMapAtExit",

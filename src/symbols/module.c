@@ -1,5 +1,6 @@
 #include "symbols/module.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -28,19 +29,21 @@ struct module *module_new(const char *path, uint32_t number)
 }
 
 const struct binary *module_open(struct module *module, struct binaries *binaries,
-				 const char *live_path)
+				 const int *live_fd)
 {
-	bool is_other_build;
+	static const enum module_state states[] = { [ABSENT_MISSING] = MODULE_MISSING,
+						    [ABSENT_BARRED] = MODULE_BARRED,
+						    [ABSENT_OTHER_BUILD] = MODULE_OTHER_BUILD };
+	enum absence absence;
 
 	if (module->state != MODULE_UNREAD || module->kind != MODULE_FILE)
 		return module->binary;
-	module->binary = binary_open(binaries,
-				     &(struct binary_request){ module->path, live_path,
-							       &module->build_id, module->number },
-				     &is_other_build);
-	module->state = module->binary	 ? MODULE_READ
-			: is_other_build ? MODULE_OTHER_BUILD
-					 : MODULE_MISSING;
+	module->binary =
+		binary_open(binaries,
+			    &(struct binary_request){ module->path, live_fd, &module->build_id,
+						      module->number, module->authors },
+			    &absence);
+	module->state = module->binary ? MODULE_READ : states[absence];
 	return module->binary;
 }
 
@@ -56,19 +59,25 @@ static bool is_running_kernel(const struct build_id *id)
 	return size > 0 && memmem(notes, (size_t)size, id->bytes, id->size);
 }
 
+static int open_kallsyms(const struct module *module, const struct symbol_search *search)
+{
+	if (search->kallsyms)
+		return open_regular(search->kallsyms);
+
+	int cached =
+		perf_cache_open(search, &module->build_id, "/kallsyms", &(struct authors){ 0 });
+
+	if (cached >= 0 ||
+	    !(module->build_id.size ? is_running_kernel(&module->build_id) : search->same_kernel))
+		return cached;
+	return open_regular("/proc/kallsyms");
+}
+
 static void read_kernel(struct module *module, const struct symbol_search *search)
 {
-	char *cached = perf_cache_path(search, &module->build_id, "/kallsyms");
-	const char *path = search->kallsyms;
-
-	if (!path && module->build_id.size && !access(cached, R_OK))
-		path = cached;
-	if (!path &&
-	    (module->build_id.size ? is_running_kernel(&module->build_id) : search->same_kernel))
-		path = "/proc/kallsyms";
-	module->state =
-		path && kallsyms_open(&module->kallsyms, path) ? MODULE_READ : MODULE_MISSING;
-	free(cached);
+	module->state = kallsyms_open(&module->kallsyms, open_kallsyms(module, search))
+				? MODULE_READ
+				: MODULE_MISSING;
 
 	uint64_t reference = kallsyms_address_of(&module->kallsyms,
 						 module->reference ? module->reference : "_text");
@@ -78,13 +87,24 @@ static void read_kernel(struct module *module, const struct symbol_search *searc
 		reference && module->reference_address ? reference - module->reference_address : 0;
 }
 
+/*
+ * Anybody can put a file into /tmp, so a map must be of the process's user. That is the recording's
+ * owner, unless it is root, who may have recorded anybody.
+ */
 static void read_generated(struct module *module, const struct symbol_search *search)
 {
-	char *path = xasprintf("%s%s", search->symfs ? search->symfs : "", module->path);
+	struct authors authors = module->authors;
+	int fd = named_file_open(search->symfs, module->path, &authors);
+	bool is_barred = fd < 0 ? errno == EPERM
+				: authors.count > module->authors.count && !search->symfs &&
+					  (search->owner || module->is_of_known_user);
 
-	perf_map_read(&module->table, path);
-	module->state = module->table.symbols.count ? MODULE_READ : MODULE_MISSING;
-	free(path);
+	if (is_barred && fd >= 0)
+		close(fd);
+	perf_map_read(&module->table, is_barred ? -1 : fd);
+	module->state = is_barred		      ? MODULE_BARRED
+			: module->table.symbols.count ? MODULE_READ
+						      : MODULE_MISSING;
 }
 
 static void read_table(struct module *module, struct binaries *binaries)
@@ -131,6 +151,7 @@ void module_find_source(struct module *module, struct binaries *binaries, uint64
 	frames->count = 0;
 	if (!module->binary || !module->debug_info)
 		return;
+	module->authors = debug_info_authors(module->debug_info);
 	binaries_count_look(binaries);
 	debug_info_find(module->debug_info, binary_address(module->binary, offset), frames);
 }
@@ -151,10 +172,13 @@ void module_close(struct module *module)
 	stretches_free(&module->stretches);
 	kallsyms_free(&module->kallsyms);
 	debug_info_free(module->debug_info);
-	*module = (struct module){
-		module->path,	   module->name,
-		module->number,	   module->kind,
-		module->owner,	   .state = module->state ? module->state : MODULE_MISSING,
-		.has_table = true, .has_sought_debug_info = true
-	};
+	*module = (struct module){ module->path,
+				   module->name,
+				   module->number,
+				   module->kind,
+				   module->owner,
+				   .authors = module->authors,
+				   .state = module->state ? module->state : MODULE_MISSING,
+				   .has_table = true,
+				   .has_sought_debug_info = true };
 }

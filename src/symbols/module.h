@@ -13,7 +13,7 @@
 
 /* Only a file has lines; the others have at most a list of functions. */
 enum module_kind { MODULE_FILE, MODULE_KERNEL, MODULE_GENERATED, MODULE_UNKNOWN };
-enum module_state { MODULE_UNREAD, MODULE_READ, MODULE_MISSING, MODULE_OTHER_BUILD };
+enum module_state { MODULE_UNREAD, MODULE_READ, MODULE_MISSING, MODULE_BARRED, MODULE_OTHER_BUILD };
 
 struct module {
 	const char *path, *name; /* the caller's; the name is the path's end */
@@ -23,6 +23,8 @@ struct module {
 	struct build_id build_id;
 	const char *reference; /* a kernel symbol, and where it was when recording */
 	uint64_t reference_address;
+	struct authors authors; /* of its path; once its lines are read, of their files' too */
+	bool is_of_known_user; /* the user of its process is among those */
 
 	enum module_state state;
 	struct binary *binary;
@@ -36,9 +38,9 @@ struct module {
 };
 
 struct module *module_new(const char *path, uint32_t number);
-/* NULL if it is no file, or not to be had. live_path is as in struct binary_request. */
+/* NULL if it is no file, or not to be had. live_fd is as in struct binary_request. */
 const struct binary *module_open(struct module *module, struct binaries *binaries,
-				 const char *live_path);
+				 const int *live_fd);
 /* place is an offset into a file, or an address less the slide. NULL if no function is there. */
 struct symbol *module_symbol(struct module *module, struct binaries *binaries, uint64_t place);
 /* Whether it is a file that has no lines to tell its offsets apart. */

@@ -42,7 +42,7 @@ void packed_sections_keep_frames(const struct binary *binary)
 
 	dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &debug_file);
 
-	Elf *elf = debug_file || !binaries_have_servers() ? file_of_symbols(binary) : NULL;
+	Elf *elf = debug_file || !search_has_servers() ? file_of_symbols(binary) : NULL;
 
 	if (elf != binary->elf)
 		keep_only(elf, "frame");

@@ -5,9 +5,10 @@
 #include "symbols/code.h"
 
 /*
- * file is one of the code's strings, and so is the result. NULL if the file is not there, or has
- * been written since the recording. Lines of one file are found fastest in rising order.
+ * file is one of the location's, and the result one of the code's strings. NULL if the file is not
+ * there, is barred to whoever named it, or has been written since the recording. Lines of one file
+ * are found fastest in rising order.
  */
-const char *source_text(struct code *code, const char *file, unsigned line);
+const char *source_text(struct code *code, uint32_t location, const char *file, unsigned line);
 
 #endif

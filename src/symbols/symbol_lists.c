@@ -9,9 +9,8 @@ enum { MAX_LIST_BYTES = 1 << 30, READ_BYTES = 1 << 16, PIECE_BYTES = 2048 };
 
 /* /proc does not tell a file's size, and cannot be mapped. The text is NULL if it cannot be read.
  */
-static struct span text_of(const char *path, bool *is_mapped)
+static struct span text_of(int fd, bool *is_mapped)
 {
-	int fd = open_regular(path);
 	VECTOR(char) text = { 0 };
 	struct stat status;
 	bool is_open = fd >= 0 && !fstat(fd, &status) && status.st_size <= MAX_LIST_BYTES;
@@ -147,9 +146,9 @@ static void cut_pieces(struct kallsyms *kallsyms)
 	}
 }
 
-bool kallsyms_open(struct kallsyms *kallsyms, const char *path)
+bool kallsyms_open(struct kallsyms *kallsyms, int fd)
 {
-	kallsyms->text = text_of(path, &kallsyms->is_mapped);
+	kallsyms->text = text_of(fd, &kallsyms->is_mapped);
 	if (!kallsyms->text.length)
 		return false;
 	cut_pieces(kallsyms);
@@ -217,9 +216,9 @@ void kallsyms_free(struct kallsyms *kallsyms)
 		free((void *)kallsyms->text.at);
 }
 
-void perf_map_read(struct symbol_table *table, const char *path)
+void perf_map_read(struct symbol_table *table, int fd)
 {
-	struct span text = text_of(path, NULL);
+	struct span text = text_of(fd, NULL);
 
 	for (table->text = (char *)text.at; text.length;) {
 		struct span line = take_line(&text);

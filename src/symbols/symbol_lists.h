@@ -19,14 +19,17 @@ struct kallsyms {
 	}) pieces; /* the last has all that is not in order */
 };
 
-/* Returns whether it has any symbols. Without the privilege, every address reads as 0. */
-bool kallsyms_open(struct kallsyms *kallsyms, const char *path);
+/*
+ * Returns whether it has any symbols. Without the privilege, every address reads as 0. This and
+ * perf_map_read() close the descriptor, which may be -1.
+ */
+bool kallsyms_open(struct kallsyms *kallsyms, int fd);
 /* 0 if there is no such symbol. */
 uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name);
 struct symbol *kallsyms_find(struct kallsyms *kallsyms, uint64_t address);
 void kallsyms_free(struct kallsyms *kallsyms);
 
 /* The table is finished, and empty if the file cannot be read. */
-void perf_map_read(struct symbol_table *table, const char *path);
+void perf_map_read(struct symbol_table *table, int fd);
 
 #endif

@@ -1,8 +1,5 @@
 #include "symbols/table.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 /* As far as the last symbol is taken to reach if it has no size. */
 enum { LAST_SYMBOL_BYTES = 4096 };
 
@@ -146,13 +143,4 @@ void symbol_table_free(struct symbol_table *table)
 	free(table->marks.at);
 	free(table->text);
 	*table = (struct symbol_table){ 0 };
-}
-
-int open_regular(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) || !S_ISREG(status.st_mode)
-		       ? -1
-		       : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }

@@ -33,7 +33,4 @@ void symbol_table_finish(struct symbol_table *table);
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 void symbol_table_free(struct symbol_table *table);
 
-/* Paths come from recordings, so anything but a regular file gives -1. */
-int open_regular(const char *path);
-
 #endif

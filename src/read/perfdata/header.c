@@ -178,10 +178,10 @@ static int read_file_header(struct perfdata *perfdata, struct cursor header, uin
 		*size = data.size;
 		return read_features(perfdata, header, data.offset + data.size, error);
 	}
-	warnings_add(&perfdata->source->recording->warnings, data.size ? "cut-short" : "unfinished",
-		     "%s; all that is whole in it was read",
-		     data.size ? "the file is shorter than its header says"
-			       : "perf did not finish this file, perhaps because it was killed");
+	RECORDING_CUT(perfdata->source->recording, data.size ? "cut-short" : "unfinished",
+		      "%s; all that is whole in it was read",
+		      data.size ? "the file is shorter than its header says"
+				: "perf did not finish this file, perhaps because it was killed");
 	return 0;
 }
 

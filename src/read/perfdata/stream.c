@@ -129,9 +129,9 @@ static int stop_at(struct stream *stream, struct perfdata *perfdata, size_t size
 			     "pipe: no 2>&1",
 			     (unsigned long long)perfdata->offset);
 	else if (!unfinished)
-		warnings_add(warnings, "cut-short",
-			     "the last record, at offset %llu, is cut short and was left out",
-			     (unsigned long long)perfdata->offset);
+		RECORDING_CUT(perfdata->source->recording, "cut-short",
+			      "the last record, at offset %llu, is cut short and was left out",
+			      (unsigned long long)perfdata->offset);
 	return 0;
 }
 

@@ -28,9 +28,16 @@ struct span saved_parts_text(struct span line)
 
 	struct span rest = text;
 
-	return span_is_any(span_cut(&rest, '\t'), "part code frame lane warning") && rest.length
+	return span_is_any(span_cut(&rest, '\t'),
+			   "recording target end author part code frame lane warning") &&
+			       rest.length
 		       ? text
 		       : (struct span){ line.at, 0 };
+}
+
+bool saved_parts_is_edge(struct span text)
+{
+	return span_is_any(span_cut(&text, '\t'), "recording end");
 }
 
 /* NO_NAME unless the next field is a number no greater than that. */
@@ -172,15 +179,59 @@ static void take_warning(struct warnings *warnings, struct span text)
 	free(message);
 }
 
-int saved_parts_take(struct saved_parts *saved, const struct source *source, struct span text,
-		     struct error *error)
+static void check_ended(const struct saved_parts *saved, struct recording *recording)
 {
-	struct span kind = span_cut(&text, '\t');
+	if (saved->is_open)
+		RECORDING_CUT(
+			recording, "cut-short",
+			"it has no end mark: spire-perf was killed or could not write on, or the "
+			"file was cut. What it holds was read");
+}
 
-	if (span_is(kind, "warning")) {
-		take_warning(&source->recording->warnings, text);
-		return 0;
+static int take_start(struct saved_parts *saved, struct recording *recording, struct span text,
+		      struct error *error)
+{
+	uint32_t version = take_number(&text, INT32_MAX);
+
+	check_ended(saved, recording);
+	saved->is_open = true;
+	if (version > SAVED_VERSION && version != NO_NAME)
+		return FAIL(error,
+			    "%s: a saved recording of version %u, and this spire-perf knows %d\n"
+			    "Use a newer release.",
+			    recording->name, version, SAVED_VERSION);
+	return 0;
+}
+
+/* Of recordings that were joined, the first that ended badly counts. */
+static void take_end(struct saved_parts *saved, struct ending *ending, struct span text)
+{
+	saved->is_open = false;
+	if (ending_is_bad(ending))
+		return;
+	while (text.length) {
+		struct span key = span_cut(&text, '\t');
+		uint32_t number = take_number(&text, UINT8_MAX);
+
+		if (number == NO_NAME)
+			continue;
+		ending->is_of_command = true;
+		*(span_is(key, "status")   ? &ending->status
+		  : span_is(key, "signal") ? &ending->signal
+					   : &ending->stopped_by) = (int)number;
 	}
+}
+
+static void take_author(struct code *code, struct span text)
+{
+	uint32_t user = take_number(&text, UINT32_MAX);
+
+	authors_add(&code_module(code, text, span_of(""))->authors, user);
+}
+
+static int take_detail(struct saved_parts *saved, const struct source *source, struct span kind,
+		       struct span text, struct error *error)
+{
 	if (!source->batcher->sink->take_parts || saved->is_damaged)
 		return 0;
 	if (span_is(kind, "part"))
@@ -191,9 +242,32 @@ int saved_parts_take(struct saved_parts *saved, const struct source *source, str
 	}
 	if (!saved->calls)
 		saved->calls = calls_new(source_symbol_search(source));
+	if (span_is(kind, "author")) {
+		take_author(&saved->calls->code, text);
+		return 0;
+	}
 	if (span_is(kind, "frame"))
 		return take_frame(saved, source->recording, text, error);
 	saved->is_damaged = !take_code(saved, text);
+	return 0;
+}
+
+int saved_parts_take(struct saved_parts *saved, const struct source *source, struct span text,
+		     struct error *error)
+{
+	struct span kind = span_cut(&text, '\t');
+	struct recording *recording = source->recording;
+
+	if (span_is(kind, "recording"))
+		return take_start(saved, recording, text, error);
+	if (span_is(kind, "target"))
+		recording->target = arena_adopt(&recording->arena, text_printable(span_trim(text)));
+	else if (span_is(kind, "end"))
+		take_end(saved, &recording->ending, text);
+	else if (span_is(kind, "warning"))
+		take_warning(&recording->warnings, text);
+	else
+		return take_detail(saved, source, kind, text, error);
 	return 0;
 }
 
@@ -201,6 +275,7 @@ int saved_parts_finish(struct saved_parts *saved, const struct source *source, s
 {
 	struct recording *recording = source->recording;
 
+	check_ended(saved, recording);
 	if (saved->is_damaged)
 		warnings_add(&recording->warnings, "damaged-stacks",
 			     "lines of its saved stacks are missing or out of order, so it has no "

@@ -265,6 +265,16 @@ static int take_late_name(struct reader *reader, const struct row *row, struct e
 	return 0;
 }
 
+static void take_message(struct reader *reader, const struct row *row)
+{
+	int signal = signal_in_message(row->event);
+
+	if (signal)
+		reader->source->recording->ending.signal = signal;
+	else
+		take_foreign(reader, row);
+}
+
 static int take_row(struct reader *reader, const struct row *row, struct error *error)
 {
 	switch (row->kind) {
@@ -278,10 +288,11 @@ static int take_row(struct reader *reader, const struct row *row, struct error *
 	case ROW_FOREIGN:
 		if (reader->nameless.kind == ROW_COUNT)
 			return take_late_name(reader, row, error);
-		take_foreign(reader, row);
+		take_message(reader, row);
 		return 0;
 	case ROW_PART:
-		return (in_timed_run(reader) && end_run(reader, error))
+		return ((in_timed_run(reader) || saved_parts_is_edge(row->event)) &&
+			end_run(reader, error))
 			       ? -1
 			       : saved_parts_take(&reader->saved, reader->source, row->event,
 						  error);
@@ -500,8 +511,9 @@ static void report_incidents(const struct reader *reader)
 			"these look like the tables of simpleperf stat --interval, and are read as "
 			"separate runs. Keep only the last, which has the totals");
 	if (reader->cut.count)
-		warnings_add(warnings, "cut-short",
-			     "line %zu, the last, is cut short and was left out", reader->cut.line);
+		RECORDING_CUT(reader->source->recording, "cut-short",
+			      "line %zu, the last, is cut short and was left out",
+			      reader->cut.line);
 }
 
 int stat_read(struct source *source, struct error *error)

@@ -1,5 +1,7 @@
 #include "render/compat/sections.h"
 
+#include "render/phrases.h"
+
 #include "base/number_format.h"
 #include "base/utf8.h"
 
@@ -165,4 +167,15 @@ bool section_shows_ceilings(const struct section *section)
 {
 	return !tree_known(workload_tree(section->whole), 1) &&
 	       workload_ceilings(section->whole)->count;
+}
+
+void print_endings(FILE *out, const struct report *report)
+{
+	EACH (workload, report->workloads) {
+		char *ending = phrase_ending(workload);
+
+		if (ending)
+			fprintf(out, "# %s: %s\n", workload->name, ending);
+		free(ending);
+	}
 }

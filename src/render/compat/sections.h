@@ -5,6 +5,8 @@
 #ifndef RENDER_COMPAT_SECTIONS_H
 #define RENDER_COMPAT_SECTIONS_H
 
+#include <stdio.h>
+
 #include "base/number_format.h"
 #include "render/view.h"
 #include "report/part_walk.h"
@@ -36,6 +38,8 @@ struct sections sections_of(const struct report *report, const struct view *view
 /* Holds until the next call. After the last it returns NULL, and then starts over. */
 const struct section *sections_next(struct sections *sections);
 void sections_free(struct sections *sections);
+/* A comment line for each run that failed, was killed or was cut. */
+void print_endings(FILE *out, const struct report *report);
 /* Whether SPIRE's ceilings stand in for a tree that the events do not allow. */
 bool section_shows_ceilings(const struct section *section);
 /* As Python prints a float: 100.0, 0.25. */

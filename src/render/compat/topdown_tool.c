@@ -193,6 +193,7 @@ int render_topdown_tool(FILE *out, const struct report *report, const struct vie
 	int status = 0;
 	const struct section *section;
 
+	print_endings(out, report);
 	for (size_t i = 0;
 	     (section = sections_next(&sections)) && !(status = fill(&sheet, section, error));
 	     i++) {

@@ -160,6 +160,7 @@ int render_toplev(FILE *out, const struct report *report, const struct view *vie
 				   false, NULL };
 
 	print_banner(&printer);
+	print_endings(out, report);
 
 	int status = print_sections(&printer, print_text, error);
 
@@ -239,6 +240,7 @@ int render_toplev_csv(FILE *out, const struct report *report, const struct view 
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
 		print_cell(&printer, columns[i]);
 	fputs("Idle\n", out);
+	print_endings(out, report);
 
 	int status = print_sections(&printer, print_csv, error);
 

@@ -38,13 +38,14 @@ static void put_paragraph(FILE *out, const char *kind, char *text)
 static void put_answer(FILE *out, const struct comparison *comparison)
 {
 	const char *effect = effect_name(effect_of_headline(comparison));
-	int runs = (int)comparison->changes.runs[BEFORE];
+	char *before = words_of_runs(comparison, BEFORE), *after = words_of_runs(comparison, AFTER);
 
 	markup(out,
-	       "<h1>Before and after</h1>\n<p class=\"facts\">%d run%s before, %d after</p>\n<div "
+	       "<h1>Before and after</h1>\n<p class=\"facts\">%s before, %s after</p>\n<div "
 	       "class=\"verdict %s\">\n",
-	       runs, plural((size_t)runs), (int)comparison->changes.runs[AFTER],
-	       effect ? effect : "other");
+	       before, after, effect ? effect : "other");
+	free(before);
+	free(after);
 	put_paragraph(out, "answer", words_of_headline(comparison));
 	put_paragraph(out, comparison->gate.outcome == GATE_FAILED ? "gate failed" : "gate",
 		      words_of_gate(comparison));
