@@ -63,7 +63,7 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/test_large_programs.py \
 	tests/test_scheduler.py tests/test_costs.py tests/test_events.py tests/test_verdict.py \
 	tests/test_hotspots.py tests/test_stacks.py tests/test_names.py tests/test_page.py \
-	tests/test_fast_paths.py tests/test_runtimes.py
+	tests/test_fast_paths.py tests/test_runtimes.py tests/test_privacy.py tests/test_signals.py
 TESTS = $(python_tests)
 
 if HAVE_CMOCKA
@@ -87,4 +87,4 @@ EXTRA_DIST += $(python_tests) scripts tests/data tests/browser.py tests/definiti
 	tests/simulate.py tests/tap.py tests/bench_record.py tests/planted.py tests/planted.c tests/recorded.py \
 	tests/agreement.py tests/hot.c tests/hot.cc tests/hot_case.py tests/own_stack.c \
 	tests/mocked_x86.py tests/emulated_arm.py tests/real_slurm.py tests/counted_loop.c \
-	tests/waiter.c tests/workload.c .clang-format .clang-tidy .flake8
+	tests/signals.c tests/waiter.c tests/workload.c .clang-format .clang-tidy .flake8

@@ -7,6 +7,18 @@ from harness import PROGRAM, TESTS, WRITING_PEAK, RecordingCase, by_name
 FIELDS = data.IDENTIFIER | data.IP | data.TID | data.TIME | data.PERIOD
 BASE = 0x5500_0000_0000
 
+KERNEL, LIBC = "[kernel.kallsyms]", "/lib/libc.so.6"
+WRITE = [("vfs_write", KERNEL), ("do_syscall_64", KERNEL), ("write", LIBC), ("log_byte", "/app"), ("main", "/app")]
+FAULT = [("clear_page", KERNEL), ("asm_exc_page_fault", KERNEL), ("fill", "/app"), ("main", "/app")]
+SUM = [("sum", "/app"), ("main", "/app")]
+
+
+def script(*stacks, gap=1, event="cpu-clock"):
+    """perf script's text of a sample of 1 ms for each stack, that many ms apart."""
+    return "".join(f"app 1 {1 + i * gap / 1000:.6f}: 1000000 {event}:\n"
+                   + "".join(f"\t{16 * depth + 16:16x} {name}+0x1 ({module})\n" for depth, (name, module) in enumerate(stack)) + "\n"
+                   for i, stack in enumerate(stacks))
+
 
 def line_of(words, name="hot.c"):
     (number,) = [number for number, line in enumerate((TESTS / name).read_text().splitlines(), 1) if words in line]

@@ -128,7 +128,8 @@ class Stat(RecordingCase):
 
     def test_intervals_are_saved(self):
         self.spire("stat", "-I", 10, "--save", "saved.csv", "-e", "task-clock", "./workload", 200)
-        self.assertRegex((self.dir / "saved.csv").read_text(), r"\A( +\d\.\d{9},(\d+\.\d\d|<not counted>),msec,task-clock,\d+,100\.00,,\n){3,}\Z")
+        self.assertRegex((self.dir / "saved.csv").read_text(),
+                         r"\A#.*\n( +\d\.\d{9},(\d+\.\d\d|<not counted>),msec,task-clock,\d+,100\.00,,\n){3,}#.*\n\Z")
 
     def test_times(self):
         events = "duration_time,user_time,system_time,task-clock"

@@ -68,7 +68,7 @@ class Limits(Case):
 
 
 class Writing(Case):
-    COMMANDS = [["train", "out", CASES / "clock.csv"], ["convert", CASES / "clock.csv", "-o", "out"], [CASES / "clock.csv", "--json", "-o", "out"]]
+    COMMANDS = [["train", "out", CASES / "clock.csv"], ["convert", CASES / "clock.csv", "-fo", "out"], [CASES / "clock.csv", "--json", "-fo", "out"]]
 
     def old_file(self):
         return self.write("out", (DATA / "formats/model-1.json").read_bytes()).read_bytes()

@@ -5,19 +5,7 @@ import os
 import time
 
 from harness import Case, by_name, codes, needs_feature, needs_perf
-from hot_case import HotCase, line_of
-
-KERNEL, LIBC = "[kernel.kallsyms]", "/lib/libc.so.6"
-WRITE = [("vfs_write", KERNEL), ("do_syscall_64", KERNEL), ("write", LIBC), ("log_byte", "/app"), ("main", "/app")]
-FAULT = [("clear_page", KERNEL), ("asm_exc_page_fault", KERNEL), ("fill", "/app"), ("main", "/app")]
-SUM = [("sum", "/app"), ("main", "/app")]
-
-
-def script(*stacks, gap=1, event="cpu-clock"):
-    """perf script's text of a sample of 1 ms for each stack, that many ms apart."""
-    return "".join(f"app 1 {1 + i * gap / 1000:.6f}: 1000000 {event}:\n"
-                   + "".join(f"\t{16 * depth + 16:16x} {name}+0x1 ({module})\n" for depth, (name, module) in enumerate(stack)) + "\n"
-                   for i, stack in enumerate(stacks))
+from hot_case import FAULT, SUM, WRITE, HotCase, line_of, script
 
 
 def places(rows):
@@ -68,7 +56,7 @@ class Arithmetic(Case):
         self.write("after", script(*[WRITE] * 110, *[SUM] * 90))
         where = json.loads(self.spire("diff", "before", "after", "--json").out)["where"]
         self.assertEqual([(row["function"], round(row["before"]), round(row["after"]), round(row["share"], 3)) for row in where],
-                         [("log_byte", 20, 110, 0.9), ("sum", 80, 90, 0.1)])
+                         [("log_byte", 20, 110, 0.9)])  # 80 and 90 samples differ by less than their standard error, 13
         self.assertIn("Where: log_byte, from 110 to 20.0 ms, 90% of the change.", self.spire("diff", "after", "before").out)
 
     def test_long_names_fit_the_terminal(self):

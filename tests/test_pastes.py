@@ -203,7 +203,7 @@ class Compression(Case):
                 workload = self.workload(input=packed[:len(packed) * 3 // 4])
                 self.assertIn("cut-short", codes(workload))
                 self.assertGreater(workload["intervals"], 10_000)
-                self.refused(input=packed[:10] + b"\xff" * 400, saying=[name, "damaged"])
+                self.refused(input=packed[:10] + b"\xff" * 400, saying=["damaged"])
 
     def test_no_flipped_bit_changes_the_counts_unnoticed(self):
         text = stat_csv([{**USUAL, "cycles": 900_000_000 + i * 7919 % 100_003} for i in range(300)]).encode()

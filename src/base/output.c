@@ -257,8 +257,7 @@ int output_publish(struct output *output, struct error *error)
 		return 0;
 	if (name_temporary(output))
 		return cannot_write(output, error);
-	output->old = xasprintf("%.*sold", (int)(strlen(output->temporary) - strlen("tmp")),
-				output->temporary);
+	output->old = xasprintf("%s.%d.old", output->path, (int)getpid());
 	if (rename(output->path, output->old)) {
 		free(output->old);
 		output->old = NULL;

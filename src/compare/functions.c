@@ -28,7 +28,7 @@ double amount_of_a_sample(const struct workload *workload)
 	const char *unit;
 
 	EACH (row, workload->totals.events)
-		if (row->event == event && row->samples)
+		if (row->event == event && row->samples && workload->totals.sampled)
 			return amount_of_a_run(workload, event, &unit) / (double)row->samples;
 	return event && event->wall ? WATCHED_SAMPLE_MS : 0;
 }

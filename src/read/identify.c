@@ -4,17 +4,21 @@
 #include "read/perfdata/perfdata.h"
 #include "read/read.h"
 
-enum { HEAD_BYTES = 256 };
+enum { HEAD_BYTES = 64 << 10, MODEL_HEAD_BYTES = 256 };
 
-/* Our own tables and pages, which a reader could take for counts. */
+/* Our own reports, which a reader could take for counts. */
 static bool is_report(struct span head)
 {
-	struct span line = span_cut(&head, '\n');
+	static const char *const marks[] = { "\nEvents\n", ". Confidence: ", "(Topdown metrics)\n=",
+					     "(uarch metrics)\n=" };
+	struct span line = span_cut(&(struct span){ head.at, head.length }, '\n');
 	char *first = xstrndup(line.at, line.length);
 	bool is_ours = text_matches_any("<!doctype* workload?pmu?* quantity?pmu?* "
 					"*Area?Value?Unit* time?level?stage*",
 					first);
 
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		is_ours |= span_find(head, marks[i]) != NULL;
 	free(first);
 	return is_ours;
 }
@@ -50,7 +54,9 @@ enum content identify(const char *path)
 
 		if (perfdata_recognises(head))
 			content = CONTENT_PERF_DATA;
-		else if (span_starts(head, "{") && span_find(head, "\"spire-perf model\""))
+		else if (span_starts(head, "{") &&
+			 span_find((struct span){ head.at, MIN(head.length, MODEL_HEAD_BYTES) },
+				   "\"spire-perf model\""))
 			content = CONTENT_MODEL;
 		else if (!is_report(head))
 			content = read_first_counts(path);

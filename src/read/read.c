@@ -58,7 +58,12 @@ static int read_input(struct source *source, const char *path, struct error *err
 	int status = reader ? reader(source, error) : -1;
 
 	/* Damage is the better explanation of what a reader could not make sense of. */
-	if (((!status || input->regular) && input_verify(input, error)) || status)
+	if ((!status || input->regular) && input_verify(input, error))
+		return -1;
+	if (status && input->packed_end == UNPACK_CUT)
+		return FAIL(error, "%s: %s\nCopy or record the file again.", input->name,
+			    input_bad_end(input));
+	if (status)
 		return -1;
 	if (input_bad_end(input))
 		RECORDING_CUT(source->recording, "cut-short",

@@ -12,10 +12,10 @@ char *words_of_range(const struct change *change);
 /* "5 runs" */
 char *words_of_runs(const struct comparison *comparison, enum side side);
 char *words_of_headline(const struct comparison *comparison);
-/* NULL if there is no gate. */
 /* NULL unless the time has changed clearly, and there are events to hold against that. */
 char *words_of_reasons(const struct comparison *comparison);
 char *words_of_places(const struct comparison *comparison);
+/* NULL if there is no gate. */
 char *words_of_gate(const struct comparison *comparison);
 
 /* The functions that account for the change. It borrows their strings. */

@@ -89,9 +89,9 @@ void gaps_warn(struct calls *calls, struct warnings *warnings)
 		"Give the recorded build with --symfs, or record again", warnings);
 	warn_of(&gaps.missing, "no-symbols", "no symbols, so grouped by module", remedy, warnings);
 	warn_of(&gaps.barred, "barred-files",
-		"no symbols, as these are no regular files of the recorded user's or open to that "
-		"user",
-		"If you trust the recording and the files, make them your own with chown",
+		"no symbols, as only regular files are read that the recorded user could read, and "
+		"only that user's perf maps",
+		"If you trust the recording and these files, make them your own with chown",
 		warnings);
 	warn_of(&gaps.generated, "no-symbols", "generated code has no names, for lack of its map",
 		"Run node with --perf-basic-prof, or java with -XX:+UnlockDiagnosticVMOptions "

@@ -265,16 +265,6 @@ static int take_late_name(struct reader *reader, const struct row *row, struct e
 	return 0;
 }
 
-static void take_message(struct reader *reader, const struct row *row)
-{
-	int signal = signal_in_message(row->event);
-
-	if (signal)
-		reader->source->recording->ending.signal = signal;
-	else
-		take_foreign(reader, row);
-}
-
 static int take_row(struct reader *reader, const struct row *row, struct error *error)
 {
 	switch (row->kind) {
@@ -288,7 +278,9 @@ static int take_row(struct reader *reader, const struct row *row, struct error *
 	case ROW_FOREIGN:
 		if (reader->nameless.kind == ROW_COUNT)
 			return take_late_name(reader, row, error);
-		take_message(reader, row);
+		if (signal_in_message(row->event))
+			reader->source->recording->ending.signal = signal_in_message(row->event);
+		take_foreign(reader, row);
 		return 0;
 	case ROW_PART:
 		return ((in_timed_run(reader) || saved_parts_is_edge(row->event)) &&

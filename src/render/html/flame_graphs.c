@@ -1,6 +1,7 @@
 #include "render/html/flame_graphs.h"
 
 #include "base/text.h"
+#include "compare/functions.h"
 #include "render/flames.h"
 #include "render/html/markup.h"
 #include "symbols/demangle.h"
