@@ -108,12 +108,14 @@ static void large_reads(void)
 	read_beside_clearing(REGION);
 }
 
+static int steps_between_faults = 2;
+
 static NAMED void faults(void)
 {
 	char *region = NULL;
 
 	for (int round = 0; round < rounds; round++) {
-		compute(2);
+		compute(steps_between_faults);
 		if (region && !fixed)
 			munmap(region, REGION);
 		if (!region || !fixed)
@@ -122,6 +124,13 @@ static NAMED void faults(void)
 		for (int at = 0; at < REGION; at += PAGE)
 			region[at] = 1;
 	}
+}
+
+/* Large also where a fault is cheap. */
+static void dense_faults(void)
+{
+	steps_between_faults = 1;
+	faults();
 }
 
 static NAMED void disk(void)
@@ -363,6 +372,7 @@ int main(int argc, char **argv)
 		      { "small-reads", small_reads },
 		      { "large-reads", large_reads },
 		      { "faults", faults },
+		      { "dense-faults", dense_faults },
 		      { "disk", disk },
 		      { "only-syncs", only_syncs },
 		      { "short-turns", short_turns },

@@ -57,6 +57,7 @@ class Recorded(Case):
     def check(self, case, argument, node, function):
         # Few of an ordinary user's samples fall into the wrappers of system calls.
         rounds = 1600 if case == "calls" else 400
+        argument = "dense-faults" if case == "faults" else argument
 
         def attempt():
             with planted.peer(case) as ends:

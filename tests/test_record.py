@@ -91,7 +91,7 @@ class Causes(Recorded):
     def test_faults_are_sampled_again_after_their_event_has_been_closed(self):
         shutil.copy(self.dir / "planted", self.dir / "later")
         workload = self.undisturbed("Running.Kernel.Page_Faults", lambda: self.record(
-            "--", "sh", "-c", "./planted faults slow 600; ./later faults slow 2400"))
+            "--", "sh", "-c", "./planted dense-faults slow 600; ./later dense-faults slow 2400"))
         self.assertIn(("faults", "later"), [(row["function"], row["module"]) for row in workload["verdict"]["where"]])
         self.assertEqual(workload["verdict"]["where"][0]["function"], "faults")
 
