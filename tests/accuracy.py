@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 
 LOSSES = {"frontend": "Frontend_Bound", "bad_speculation": "Bad_Speculation", "backend": "Backend_Bound"}
+CATEGORIES = [*LOSSES, "retiring"]
+GUESSES = ["back end", "retiring"]
 
 
 def run(program, *arguments):
@@ -23,11 +25,11 @@ def truths(data):
         return list(csv.DictReader(file, delimiter="\t"))
 
 
-def loss_named(verdict):
-    """The loss that a verdict names. A kernel's or an unknown event names none."""
+def category_named(verdict):
+    """The category of top-down that a verdict names. A kernel's or an unknown event names none."""
     if verdict["node"].startswith("Backend_Bound") or verdict["category"] in ("memory", "core"):
         return "backend"
-    return {"front end": "frontend", "speculation": "bad_speculation"}.get(verdict["category"])
+    return {"front end": "frontend", "speculation": "bad_speculation", "retiring": "retiring"}.get(verdict["category"])
 
 
 def cases(program, data):
@@ -35,12 +37,13 @@ def cases(program, data):
         if row["frontend"] == "-" or row["file"].startswith("cortex-a55"):
             continue
         workload = run(program, data / "labelled" / row["file"])["workloads"][0]
-        truth = {loss: 100 * float(row[loss]) for loss in LOSSES}
+        truth = {name: 100 * float(row[name]) for name in CATEGORIES}
         verdict = workload["verdict"]
         yield {
             "file": row["file"], "truth": truth, "verdict": verdict,
-            "off": verdict and max(truth.values()) - truth.get(loss_named(verdict), 0),
-            "guess_off": max(truth.values()) - truth["backend"],
+            "off": verdict and max(truth.values()) - truth.get(category_named(verdict), 0),
+            "back end": max(truth.values()) - truth["backend"],
+            "retiring": max(truth.values()) - truth["retiring"],
             "bill": {node["node"]: node for breakdown in workload["breakdowns"]
                      if breakdown["method"] == "costs" for node in breakdown["nodes"]},
         }
@@ -71,12 +74,12 @@ def measure(program, data):
 
     return {
         "cases with a verdict": (len(spoken), len(every)),
-        "verdicts that name the largest loss": count(case["off"] == 0 for case in spoken),
-        "  the guess 'back end', on those": count(case["guess_off"] == 0 for case in spoken),
-        "  the guess 'back end', on all": count(case["guess_off"] == 0 for case in every),
+        "verdicts that name the largest of the four": count(case["off"] == 0 for case in spoken),
+        **{f"  the guess '{guess}', on those cases": count(case[guess] == 0 for case in spoken) for guess in GUESSES},
+        **{f"  the guess '{guess}', on all": count(case[guess] == 0 for case in every) for guess in GUESSES},
         "verdicts within 10 points": count(case["off"] <= 10 for case in spoken),
-        "  the guess 'back end', on those cases": count(case["guess_off"] <= 10 for case in spoken),
-        "not low, and the largest loss": count(
+        **{f"  the guess '{guess}', within 10": count(case[guess] <= 10 for case in spoken) for guess in GUESSES},
+        "not low, and the largest": count(
             case["off"] == 0 for case in spoken if case["verdict"]["confidence"] != "low"),
         "high, and over 10 points off": count(
             case["off"] > 10 and case["verdict"]["confidence"] == "high" for case in spoken),
@@ -102,7 +105,7 @@ def main(program, data, *flags):
     for case in cases(program, data) if flags else []:
         verdict = case["verdict"] or {}
         print(f"{case['file']:42}", *(f"{share:3.0f}" for share in case["truth"].values()), "|",
-              *(f"{100 * (case['bill'][node]['share'] or 0):3.0f}" for node in LOSSES.values()),
+              *(f"{100 * (case['bill'][node]['share'] or 0):3.0f}" for node in [*LOSSES.values(), "Retiring"]),
               verdict.get("metric", ""), verdict.get("confidence", ""),
               f"{case['off']:.0f} off" if case["off"] else "")
     counts, errors = measure(program, data)

@@ -109,7 +109,7 @@ class Neoverse(Booted):
         self.assertNear(shares(workload)["Frontend_Stalled_Cycles"], 100, 0.01)
 
     def test_each_piece_of_a_large_group_has_cycles_and_is_read_at_once(self):
-        rows = [line.split(",") for line in self.printed["split-rows"].splitlines()]
+        rows = [line.split(",") for line in self.printed["split-rows"].splitlines() if not line.startswith("#")]
         self.assertEqual([row[2] for row in rows], ["cycles:u", "instructions:u", *"abcde", "cycles:u", "instructions:u", *"fgh"])
         self.assertEqual([len({row[3] for row in piece}) for piece in [rows[:7], rows[7:]]], [1, 1])
 

@@ -28,6 +28,9 @@ const struct charge_row charges[CHARGE_COUNT] = {
 	[CHARGE_ITLB] = { .category = CATEGORY_FRONT_END, .is_long = true },
 	[CHARGE_ITLB_FIRST] = { .category = CATEGORY_FRONT_END, .inner = INNER(ITLB) },
 	[CHARGE_RESTEERS] = { .category = CATEGORY_FRONT_END },
+	[CHARGE_DECODERS] = { .category = CATEGORY_FRONT_END },
+	[CHARGE_PREFIXES] = { .category = CATEGORY_FRONT_END },
+	[CHARGE_SEQUENCER] = { .category = CATEGORY_FRONT_END },
 	[CHARGE_LLC] = { .category = CATEGORY_MEMORY, .is_long = true },
 	[CHARGE_SHARING] = { .category = CATEGORY_MEMORY, .is_long = true },
 	[CHARGE_L2] = { .category = CATEGORY_MEMORY, .inner = INNER(LLC) | INNER(SHARING) },
@@ -37,7 +40,13 @@ const struct charge_row charges[CHARGE_COUNT] = {
 	[CHARGE_DTLB_STORES] = { .category = CATEGORY_MEMORY, .is_long = true },
 	[CHARGE_DTLB_FIRST] = { .category = CATEGORY_MEMORY, .inner = INNER(DTLB) },
 	[CHARGE_FORWARDING] = { .category = CATEGORY_MEMORY },
+	[CHARGE_ALIASING] = { .category = CATEGORY_MEMORY },
+	[CHARGE_SPLITS] = { .category = CATEGORY_MEMORY },
+	[CHARGE_ATOMICS] = { .category = CATEGORY_MEMORY },
+	[CHARGE_STORES] = { .category = CATEGORY_MEMORY },
 	[CHARGE_DIVIDER] = { .category = CATEGORY_CORE },
+	[CHARGE_ASSISTS] = { .category = CATEGORY_CORE },
+	[CHARGE_BARRIERS] = { .category = CATEGORY_CORE },
 	[CHARGE_MEMORY_STALLS] = { .category = CATEGORY_MEMORY, .is_total = true },
 	[CHARGE_BACK_END_STALLS] = { .category = CATEGORY_BACK_END, .is_total = true },
 	[CHARGE_FRONT_END_STALLS] = { .category = CATEGORY_FRONT_END, .is_total = true },
@@ -53,6 +62,11 @@ const struct charge_row charges[CHARGE_COUNT] = {
 	}
 #define COST(names, charge, vendor, low, usual, high, accesses, source) \
 	ROW(names, charge, vendor, NONE, low, usual, high, accesses, PLAIN, source)
+/* Cycles in which nothing else goes on, and those in which something may. */
+#define STALLS(names, charge) ROW(names, charge, UNKNOWN, NONE, 0.7, 1, 1, NULL, COUNTED, COUNTED)
+#define BUSY(names, charge)                                           \
+	ROW(names, charge, UNKNOWN, NONE, 0.3, 0.7, 1, NULL, COUNTED, \
+	    COUNTED ", in which other work may go on")
 #define BRANCHES(vendor, core, low, usual, high, source)                                           \
 	ROW("branch-misses br_mis_pred_retired br_mis_pred rc5 event=197", BRANCHES, vendor, core, \
 	    low, usual, high, "branches", PLAIN, source)
@@ -67,7 +81,13 @@ const struct event_cost event_costs[] = {
 	BRANCHES(ARM, NONE, 10, 15, 20, LLVM),
 	ROW("branch-load-misses", BRANCHES, UNKNOWN, NONE, 10, 18, 25, "branch-loads", LAST_RESORT,
 	    FOG ", chapter 3"),
-	COST("machine_clears.count", CLEARS, UNKNOWN, 12, 20, 40, NULL, TMA ", resteers"),
+	ROW("int_misc.recovery_cycles int_misc.clear_resteer_cycles stall_frontend_flush", BRANCHES,
+	    UNKNOWN, NONE, 1, 1, 3, NULL, LAST_RESORT,
+	    COUNTED ", but of only a part of each flush"),
+	COST("machine_clears.count machine_clears.memory_ordering", CLEARS, UNKNOWN, 12, 20, 40,
+	     NULL, TMA ", resteers"),
+	COST("machine_clears.smc", CLEARS, UNKNOWN, 40, 150, 500, NULL,
+	     OURS "a clear, and fetching and decoding the code anew"),
 
 	COST("l1-icache-load-misses l1i_cache_refill icache.misses icache_64b.iftag_miss "
 	     "frontend_retired.l1i_miss l2_rqsts.all_code_rd",
@@ -84,6 +104,18 @@ const struct event_cost event_costs[] = {
 	COST("itlb-load-misses l1i_tlb_refill", ITLB_FIRST, ARM, 1, 4, 7, NULL, TMA ", STLB hit"),
 	COST("itlb_misses.stlb_hit", ITLB_FIRST, UNKNOWN, 1, 4, 9, NULL, TMA ", STLB hit"),
 	COST("baclears.any", RESTEERS, UNKNOWN, 3, 9, 12, NULL, TMA ", unknown branches"),
+	BUSY("icache.ifdata_stall icache.ifetch_stall icache_16b.ifdata_stall icache_data.stalls",
+	     FETCHES),
+	STALLS("stall_frontend_l1i stall_frontend_membound", FETCHES),
+	STALLS("stall_frontend_mem", FAR_FETCHES),
+	BUSY("itlb_misses.walk_active itlb_misses.walk_duration icache_64b.iftag_stall "
+	     "icache_tag.stalls",
+	     ITLB),
+	STALLS("stall_frontend_tlb", ITLB),
+	BUSY("int_misc.unknown_branch_cycles", RESTEERS),
+	BUSY("dsb2mite_switches.penalty_cycles", DECODERS),
+	BUSY("ild_stall.lcp decode.lcp", PREFIXES),
+	COST("idq.ms_switches", SEQUENCER, UNKNOWN, 1, 2, 3, NULL, TMA ", MS switches"),
 
 	/* Loads that the program asked for. */
 	COST("llc-load-misses", LLC, UNKNOWN, 10, 100, 300, "llc-loads", TMA ", DRAM latency"),
@@ -135,16 +167,43 @@ const struct event_cost event_costs[] = {
 	COST("dtlb_load_misses.stlb_hit", DTLB_FIRST, UNKNOWN, 0.5, 2, 9, NULL, TMA ", STLB hit"),
 	COST("ld_blocks.store_forward", FORWARDING, UNKNOWN, 4, 10, 13, NULL,
 	     TMA ", store forwarding"),
-	COST("arith.divider_active arith.div_active ex_div_busy", DIVIDER, UNKNOWN, 0.3, 0.7, 1,
-	     NULL, COUNTED ", in which other work may go on"),
+	BUSY("dtlb_load_misses.walk_active dtlb_load_misses.walk_duration", DTLB),
+	STALLS("stall_backend_tlb", DTLB),
+	COST("ld_blocks_partial.address_alias ld_blocks.address_alias ld_blocks.4k_alias", ALIASING,
+	     UNKNOWN, 1, 3, 7, NULL, TMA ", 4K aliasing; the high figure is ours"),
+	COST("mem_inst_retired.split_loads mem_inst_retired.split_stores "
+	     "mem_uops_retired.split_loads "
+	     "mem_uops_retired.split_stores ld_blocks.no_sr",
+	     SPLITS, UNKNOWN, 0.5, 1, 6, NULL, TMA ", split stores; the high figure is ours"),
+	COST("mem_inst_retired.lock_loads mem_uops_retired.lock_loads", ATOMICS, UNKNOWN, 10, 18,
+	     100, NULL, FOG ", instruction tables; more where threads contend"),
+	COST("sq_misc.split_lock sq_misc.bus_lock ls_locks.bus_lock", ATOMICS, UNKNOWN, 1000, 2000,
+	     10000, NULL, "Linux, Documentation/arch/x86/buslock.rst; the higher figures are ours"),
+	STALLS("resource_stalls.sb exe_activity.bound_on_stores stall_backend_st", STORES),
+	BUSY("arith.divider_active arith.div_active arith.fpu_div_active ex_div_busy", DIVIDER),
+	COST("assists.any assists.fp fp_assist.any other_assists.any", ASSISTS, UNKNOWN, 34, 100,
+	     200, NULL, TMA ", assists; " FOG ", subnormal numbers"),
+	COST("assists.sse_avx_mix other_assists.avx_to_sse other_assists.sse_to_avx", ASSISTS,
+	     UNKNOWN, 34, 70, 100, NULL, TMA ", assists; " FOG ", VEX transitions"),
+	COST("misc_retired.pause_inst rob_misc_events.pause_inst cpu_clk_unhalted.pause_inst",
+	     BARRIERS, UNKNOWN, 10, 40, 160, NULL, TMA ", slow pause"),
+	STALLS("partial_rat_stalls.scoreboard resource_stalls.scoreboard cpu_clk_unhalted.pause",
+	       BARRIERS),
 
-	COST("cycle_activity.stalls_mem_any cycle_activity.stalls_ldm_pending "
-	     "cycle_activity.stalls_l1d_miss cycle_activity.stalls_l2_miss "
-	     "cycle_activity.stalls_l3_miss memory_activity.stalls_l1d_miss "
-	     "memory_activity.stalls_l2_miss memory_activity.stalls_l3_miss "
-	     "exe_activity.bound_on_loads stall_backend_mem stall_backend_membound",
-	     MEMORY_STALLS, UNKNOWN, 0.7, 1, 1, NULL, COUNTED),
-	COST("stalled-cycles-backend", BACK_END_STALLS, UNKNOWN, 0.5, 1, 1, NULL, COUNTED),
+	STALLS("cycle_activity.stalls_mem_any cycle_activity.stalls_ldm_pending "
+	       "cycle_activity.stalls_l1d_miss cycle_activity.stalls_l2_miss "
+	       "cycle_activity.stalls_l3_miss cycle_activity.stalls_l1d_pending "
+	       "cycle_activity.stalls_l2_pending memory_activity.stalls_l1d_miss "
+	       "memory_activity.stalls_l2_miss memory_activity.stalls_l3_miss "
+	       "exe_activity.bound_on_loads stall_backend_mem stall_backend_membound "
+	       "stall_backend_l1d stall_backend_l2d ex_no_retire.load_not_complete",
+	       MEMORY_STALLS),
+	BUSY("l1d_pend_miss.fb_full offcore_requests_buffer.sq_full", MEMORY_STALLS),
+	COST("stalled-cycles-backend resource_stalls.any resource_stalls.rob resource_stalls.rs",
+	     BACK_END_STALLS, UNKNOWN, 0.5, 1, 1, NULL, COUNTED),
+	STALLS("idq_uops_not_delivered.cycles_0_uops_deliv.core "
+	       "idq_bubbles.cycles_0_uops_deliv.core",
+	       FRONT_END_STALLS),
 	ROW("stalled-cycles-frontend", FRONT_END_STALLS, UNKNOWN, NONE, 0, 1, 1, NULL, AMBIGUOUS,
 	    COUNTED),
 	COST("stalled-cycles-frontend", FRONT_END_STALLS, AMD, 0.5, 1, 1, NULL, COUNTED),

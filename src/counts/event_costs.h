@@ -5,11 +5,23 @@
 #ifndef COUNTS_EVENT_COSTS_H
 #define COUNTS_EVENT_COSTS_H
 
+#include <stdint.h>
+
 #include "counts/cpu.h"
 
 struct range {
 	double low, usual, high;
 };
+
+static inline struct range range_times(struct range range, double factor)
+{
+	return (struct range){ range.low * factor, range.usual * factor, range.high * factor };
+}
+
+static inline struct range range_exactly(double value)
+{
+	return (struct range){ value, value, value };
+}
 
 /* A line of the bill. Several events may tell of one, and only one of them is charged. */
 enum charge {
@@ -20,6 +32,9 @@ enum charge {
 	CHARGE_ITLB,
 	CHARGE_ITLB_FIRST,
 	CHARGE_RESTEERS,
+	CHARGE_DECODERS,
+	CHARGE_PREFIXES,
+	CHARGE_SEQUENCER,
 	CHARGE_LLC,
 	CHARGE_SHARING,
 	CHARGE_L2,
@@ -28,7 +43,13 @@ enum charge {
 	CHARGE_DTLB_STORES,
 	CHARGE_DTLB_FIRST,
 	CHARGE_FORWARDING,
+	CHARGE_ALIASING,
+	CHARGE_SPLITS,
+	CHARGE_ATOMICS,
+	CHARGE_STORES,
 	CHARGE_DIVIDER,
+	CHARGE_ASSISTS,
+	CHARGE_BARRIERS,
 	CHARGE_MEMORY_STALLS,
 	CHARGE_BACK_END_STALLS,
 	CHARGE_FRONT_END_STALLS,
@@ -40,7 +61,7 @@ enum charge {
 
 struct charge_row {
 	enum category category; /* costs are in microseconds for CATEGORY_SYSTEM, else in cycles */
-	unsigned inner; /* a bit for each earlier charge whose events are among this one's too */
+	uint32_t inner; /* a bit for each earlier charge whose events are among this one's too */
 	bool is_total; /* stall cycles, which include what the earlier charges of its category cost
 			*/
 	bool is_long; /* outlasts what the core can do meanwhile */
@@ -48,7 +69,8 @@ struct charge_row {
 
 enum cost_note {
 	COST_PLAIN,
-	COST_LAST_RESORT, /* some CPUs count something else under that name */
+	COST_COUNTED, /* the count is of the cycles lost, and so is better than an estimate */
+	COST_LAST_RESORT, /* it tells only a part, or some CPUs count something else by that name */
 	COST_AMBIGUOUS, /* it is far cheaper on some vendor's CPUs */
 };
 

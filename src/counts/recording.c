@@ -122,6 +122,10 @@ uint32_t recording_command(struct recording *recording, struct span name)
 	}
 
 	uint32_t number = names_add(&recording->commands, name);
+	const char *option = title_option(shown);
+
+	recording->is_of_machine = option && strchr("aC", option[1]) &&
+				   (recording->is_of_machine || recording->commands.count == 1);
 
 	free(shown);
 	return number + 1;

@@ -69,6 +69,7 @@ struct recording {
 	size_t settled_events; /* how many it had then */
 	enum counting counting;
 	bool has_group_reads;
+	bool is_of_machine; /* a title of perf stat names CPUs, and none names a program */
 	struct ending ending;
 	const char *target; /* of our own counting, as perf's last arguments; or NULL */
 	enum scope by; /* what its parts are: as asked, unless the reader knows better */

@@ -13,6 +13,9 @@ static const struct range clock_rate = { 2e9, 3e9, 4.5e9 };
 #define DENSE_FROM 0.01
 #define DENSE_AT 0.02
 #define DENSE_SHARE 0.6
+/* Misses of level 1 are as bad at three times that density, if nothing says that they are short. */
+#define L1_DENSITY 3
+#define L1_MOST_CYCLES 60
 #define NOTABLE_OF_SYS 0.2
 
 struct billing {
@@ -25,19 +28,9 @@ struct billing {
 	struct bill_line lines[CHARGE_COUNT];
 };
 
-static struct range scaled(struct range range, double factor)
-{
-	return (struct range){ range.low * factor, range.usual * factor, range.high * factor };
-}
-
 static struct range over(struct range a, struct range b)
 {
 	return (struct range){ a.low / b.high, a.usual / b.usual, a.high / b.low };
-}
-
-static struct range exactly(double value)
-{
-	return (struct range){ value, value, value };
 }
 
 /* A count that missed some intervals is scaled up over them. NaN if it was never counted. */
@@ -84,17 +77,18 @@ static void find_wholes(struct billing *billing)
 
 	double cycles = count_of(billing, billing->cycles), seconds = billing->totals->cpu_seconds;
 
-	billing->all_cycles =
-		cycles > 0 ? exactly(cycles) : scaled(clock_rate, seconds > 0 ? seconds : NAN);
-	billing->all_seconds = seconds > 0 ? exactly(seconds) : over(exactly(cycles), clock_rate);
+	billing->all_cycles = cycles > 0 ? range_exactly(cycles)
+					 : range_times(clock_rate, seconds > 0 ? seconds : NAN);
+	billing->all_seconds =
+		seconds > 0 ? range_exactly(seconds) : over(range_exactly(cycles), clock_rate);
 }
 
 static struct range share_of(const struct billing *billing, const struct event_cost *cost,
 			     double count)
 {
 	if (charges[cost->charge].category == CATEGORY_SYSTEM)
-		return over(scaled(cost->each, count * 1e-6), billing->all_seconds);
-	return over(scaled(cost->each, count), billing->all_cycles);
+		return over(range_times(cost->each, count * 1e-6), billing->all_seconds);
+	return over(range_times(cost->each, count), billing->all_cycles);
 }
 
 /* The kernel's time for a function's faults is sampled in the kernel's own functions. */
@@ -108,7 +102,12 @@ static bool applies(const struct billing *billing, const struct event *event)
 	       !(is_code && charges[event->cost->charge].category == CATEGORY_SYSTEM);
 }
 
-/* Of the events for one charge, the dearest tells most. */
+static int rank_of(const struct event_cost *cost)
+{
+	return cost->note == COST_LAST_RESORT ? -1 : cost->note == COST_COUNTED;
+}
+
+/* Of the events for one charge, and of one rank, the dearest tells most. */
 static void offer(struct billing *billing, const struct event *event)
 {
 	const struct event_cost *cost = event->cost;
@@ -116,11 +115,11 @@ static void offer(struct billing *billing, const struct event *event)
 	double count = count_of(billing, event);
 	struct range share = share_of(billing, cost, count);
 
-	if (!isfinite(share.usual) ||
-	    (cost->note == COST_LAST_RESORT && (line->event || share.low > 1)))
+	if (!isfinite(share.usual) || (cost->note == COST_LAST_RESORT && share.low > 1))
 		return;
-	if (line->event && line->event->cost->note != COST_LAST_RESORT &&
-	    share.usual <= line->share.usual)
+	if (line->event && (rank_of(cost) != rank_of(line->event->cost)
+				    ? rank_of(cost) < rank_of(line->event->cost)
+				    : share.usual <= line->share.usual))
 		return;
 	*line = (struct bill_line){
 		.event = event,
@@ -135,12 +134,18 @@ static void offer(struct billing *billing, const struct event *event)
 	billing->own[cost->charge] = count;
 }
 
+static bool counts_cycles(const struct bill_line *line)
+{
+	return line->event && line->event->cost->note == COST_COUNTED;
+}
+
 static void charge_once(struct billing *billing, struct bill_line *line)
 {
 	double *own = &billing->own[line->charge];
 
 	for (int other = 0; other < CHARGE_COUNT; other++)
-		if (charges[line->charge].inner >> other & 1)
+		if (charges[line->charge].inner >> other & 1 &&
+		    counts_cycles(line) == counts_cycles(&billing->lines[other]))
 			*own = fmax(*own - billing->own[other], 0);
 	line->share = share_of(billing, line->event->cost, *own);
 	line->at_cost = line->share.usual;
@@ -158,15 +163,23 @@ static bool is_within(const struct bill_line *line, const struct bill_line *tota
 		categories_agree(line->category, CATEGORY_BACK_END));
 }
 
+/* Stalls that may be of either end are the front end's only as far as its misses bear that out. */
 static void leave_rest(const struct bill *bill, struct bill_line *total)
 {
 	struct range rest = total->share;
+	double borne_out = 0;
 
-	for (const struct bill_line *line = bill->at; line < total; line++)
-		if (is_within(line, total))
-			rest = (struct range){ rest.low - line->share.high,
-					       rest.usual - line->share.usual,
-					       rest.high - line->share.low };
+	for (const struct bill_line *line = bill->at; line < total; line++) {
+		if (!is_within(line, total))
+			continue;
+		rest = (struct range){ rest.low - line->share.high, rest.usual - line->share.usual,
+				       rest.high - line->share.low };
+		borne_out += line->category == CATEGORY_FRONT_END     ? line->share.usual
+			     : line->category == CATEGORY_SPECULATION ? line->share.usual / 2
+								      : 0;
+	}
+	if (total->event->cost->note == COST_AMBIGUOUS)
+		rest.usual = fmin(rest.usual, borne_out);
 	total->share = (struct range){ fmax(rest.low, 0), fmax(rest.usual, 0), fmax(rest.high, 0) };
 	total->at_cost = total->share.usual;
 }
@@ -204,18 +217,37 @@ static void fit(const struct bill *bill, bool of_kernel, struct range room)
 	}
 }
 
-static void raise_dense(const struct bill *bill, double room)
+/* From 0 to 1. */
+static double density_of(const struct bill_line *line, double thinning)
+{
+	double density = (line->per_instruction / thinning - DENSE_FROM) / (DENSE_AT - DENSE_FROM);
+
+	return density > 0 && !counts_cycles(line) ? fmin(density, 1) : 0;
+}
+
+static void raise_dense(const struct bill *bill, struct bill_line *line, double density,
+			double room)
+{
+	line->share.usual += density * fmax(fmin(line->share.high - line->share.usual,
+						 DENSE_SHARE * (room - sum_of(bill, false).usual)),
+					    0);
+}
+
+/* With no count of level 2's misses, those of level 1 may be waits for level 3. */
+static void raise_all_dense(const struct billing *billing, const struct bill *bill, double room)
 {
 	EACH (line, *bill) {
-		double density =
-			fmin((line->per_instruction - DENSE_FROM) / (DENSE_AT - DENSE_FROM), 1);
+		double density = density_of(line, L1_DENSITY);
 
-		if (charges[line->charge].is_long && line->per_instruction > DENSE_FROM)
-			line->share.usual +=
-				density *
-				fmax(fmin(line->share.high - line->share.usual,
-					  DENSE_SHARE * (room - sum_of(bill, false).usual)),
-				     0);
+		if (charges[line->charge].is_long)
+			raise_dense(bill, line, density_of(line, 1), room);
+		if (line->charge != CHARGE_L1D || billing->lines[CHARGE_L2].event || density == 0)
+			continue;
+		line->share.high = fmax(
+			line->share.high,
+			fmin(L1_MOST_CYCLES * billing->own[CHARGE_L1D] / billing->all_cycles.usual,
+			     room - sum_of(bill, false).usual + line->share.usual));
+		raise_dense(bill, line, density, room);
 	}
 }
 
@@ -235,7 +267,7 @@ static struct range work_of(const struct billing *billing, double ipc)
 {
 	const struct recording *recording = selection_recording(billing->selection);
 	struct range work =
-		over(exactly(ipc),
+		over(range_exactly(ipc),
 		     core_width(recording->vendor,
 				recording->cpu ? cpu_core(recording->cpu, billing->totals->pmu)
 					       : CORE_NONE));
@@ -252,17 +284,17 @@ static void balance(const struct billing *billing, struct bill *bill)
 	double in_kernel = times->system / (times->user + times->system);
 	struct range room = { 0, 1 - fmax(bill->work.usual, 0), 1 - fmax(bill->work.low, 0) };
 
-	fit(bill, true, exactly(fmin(in_kernel, 1)));
+	fit(bill, true, range_exactly(fmin(in_kernel, 1)));
 	raise_to_sys_time(bill, in_kernel);
 	fit(bill, false, room);
-	raise_dense(bill, room.usual);
+	raise_all_dense(billing, bill, room.usual);
 
 	struct range kernel = sum_of(bill, true);
 
-	bill->work = scaled(bill->work, 1 - kernel.usual);
+	bill->work = range_times(bill->work, 1 - kernel.usual);
 	EACH (line, *bill)
 		if (line->category != CATEGORY_SYSTEM)
-			line->share = scaled(line->share, 1 - kernel.usual);
+			line->share = range_times(line->share, 1 - kernel.usual);
 
 	struct range stalls = sum_of(bill, false);
 
@@ -296,6 +328,9 @@ struct bill bill_of(const struct selection *selection, const struct totals *tota
 		if (charges[line->charge].is_total)
 			leave_rest(&bill, &LAST(bill));
 	}
+	bill.front_end_stalls = billing.lines[CHARGE_FRONT_END_STALLS].event
+					? billing.lines[CHARGE_FRONT_END_STALLS].per_cycle
+					: NAN;
 	balance(&billing, &bill);
 	bill.at = arena_copy(arena, lines, bill.count, sizeof(*lines));
 	return bill;

@@ -19,6 +19,7 @@ struct bill {
 	size_t count;
 	struct range work; /* NaN without IPC */
 	struct range unexplained;
+	double front_end_stalls; /* their share as counted, whatever caused them; or NaN */
 	double instructions; /* NaN if they were not counted */
 	double ipc;
 	double cycles; /* NaN if they were not counted, and CPU time stands in */

@@ -5,8 +5,18 @@
 /* The largest of all three losses is named from this share on, unless the IPC is high. */
 #define NOTABLE_COST 0.1
 #define HIGH_IPC 2
+/* Of four shares, one of this size is usually the largest. With no event counted, it takes half. */
+#define MUCH_WORK 0.35
+#define MOST 0.5
+#define FEW_MISSES 0.05
+/* Few programs fill more of the slots than this. */
+#define UNHINDERED_WORK 0.6
 #define MUCH_MORE 1.5
 #define HARDLY_RUNNING 0.25
+
+static const char rest_advice[] =
+	"The core waits for memory, for other threads' cache lines, or for long chains of "
+	"dependent instructions.";
 
 /* The first level. The kernel's work is in no category of the pipeline. */
 static const struct root {
@@ -83,11 +93,56 @@ static void add_line(struct breakdown *breakdown, const struct root *root,
 	cause->event = line->event;
 }
 
-/* Both ends of the pipeline stall for reasons that no ordinary event counts. */
-static struct range share_of_root(const struct bill *bill, const struct root *root)
+/* Code that starves the front end mispredicts too, so few branch misses speak for it. Else NaN. */
+static double front_end_by_misses(const struct bill *bill)
 {
-	struct range own = share_of(bill, root), rest = bill->unexplained;
+	double misses = 0;
+	bool has_branches = false;
 
+	EACH (line, *bill) {
+		has_branches |= line->charge == CHARGE_BRANCHES;
+		if (line->category == CATEGORY_SPECULATION || line->category == CATEGORY_FRONT_END)
+			misses += line->share.usual;
+	}
+	return has_branches && misses < FEW_MISSES ? misses : NAN;
+}
+
+/* What neither work nor the front end takes. NaN where either is unknown. */
+static struct range left_for_back_end(const struct bill *bill)
+{
+	struct range others = bill->work;
+	bool is_counted = !isnan(bill->front_end_stalls);
+	double front = is_counted ? bill->front_end_stalls : front_end_by_misses(bill);
+
+	EACH (line, *bill)
+		if (line->category == CATEGORY_SPECULATION || line->category == CATEGORY_SYSTEM)
+			others = (struct range){ others.low + line->share.low,
+						 others.usual + line->share.usual,
+						 others.high + line->share.high };
+
+	/* The front end also delivers too little, in cycles that do not count as stalled. */
+	double least = is_counted ? 1 - others.high - 2 * front - bill->work.usual : 0;
+
+	return (struct range){ fmax(least, 0), 1 - others.usual - front, 1 - others.low };
+}
+
+static bool is_rest_back_end(const struct bill *bill)
+{
+	double left = left_for_back_end(bill).usual;
+
+	return isnan(bill->front_end_stalls) ? left >= MOST && left > MUCH_MORE * bill->work.usual
+					     : left >= MOST;
+}
+
+/* Both ends of the pipeline stall for reasons that no ordinary event counts. */
+static struct range share_of_root(const struct costs_rows *rows, const struct root *root)
+{
+	struct range own = share_of(&rows->bill, root), rest = rows->bill.unexplained;
+
+	if (rows->rest_is_back_end && root->category == CATEGORY_BACK_END)
+		return left_for_back_end(&rows->bill);
+	if (rows->rest_is_back_end)
+		return own;
 	if (root->category == CATEGORY_SYSTEM)
 		return (struct range){ own.low + rest.low, fmax(own.usual, 0) + rest.usual,
 				       fmin(own.high + rest.high, 1) };
@@ -96,33 +151,39 @@ static struct range share_of_root(const struct bill *bill, const struct root *ro
 	return own;
 }
 
-/* Returns where the largest line is among the causes. */
+/* Returns where the finding is among the causes. */
 static size_t list_causes(struct breakdown *breakdown, const struct costs_rows *rows,
 			  struct arena *arena)
 {
-	size_t largest = 0;
+	size_t found = 0;
 
 	RESERVE(breakdown->causes, 1 + ARRAY_SIZE(roots) + rows->bill.count);
 	add_node(breakdown, "Retiring", CATEGORY_RETIRING, rows->bill.work);
+	LAST(breakdown->causes).advice = retiring_advice;
 	for (const struct root *root = roots; root < roots + ARRAY_SIZE(roots); root++) {
-		add_node(breakdown, root->node, root->category, share_of_root(&rows->bill, root));
+		bool is_rest = rows->finding == FINDING_REST && root->category == CATEGORY_BACK_END;
+
+		found = is_rest ? breakdown->causes.count : found;
+		add_node(breakdown, root->node, root->category, share_of_root(rows, root));
+		LAST(breakdown->causes).advice = is_rest ? rest_advice : NULL;
 		EACH (line, rows->bill) {
 			if (!categories_agree(line->category, root->category))
 				continue;
-			largest = line == rows->largest ? breakdown->causes.count : largest;
+			if (line == rows->largest && rows->finding == FINDING_LINE)
+				found = breakdown->causes.count;
 			add_line(breakdown, root, line, arena);
 		}
 	}
-	return largest;
+	return found;
 }
 
-static bool has_close_rival(const struct costs_rows *rows)
+static bool has_close_rival(const struct costs_rows *rows, enum category category, double share)
 {
 	for (const struct root *root = roots; root < roots + ARRAY_SIZE(roots); root++)
-		if (!categories_agree(rows->largest->category, root->category) &&
-		    CLEAR_LEAD * share_of(&rows->bill, root).usual > rows->category.usual)
+		if (!categories_agree(category, root->category) &&
+		    CLEAR_LEAD * share_of(&rows->bill, root).usual > share)
 			return true;
-	return false;
+	return category != CATEGORY_RETIRING && CLEAR_LEAD * rows->bill.work.usual > share;
 }
 
 /* CPUs in use, up to 1; NaN if unknown. A part has only its own CPU time to explain. */
@@ -132,22 +193,27 @@ static double running_share(const struct selection *selection, const struct tota
 }
 
 static doubt_set doubts_of(const struct selection *selection, const struct totals *totals,
-			   const struct costs_rows *rows)
+			   const struct costs_rows *rows, const struct cause *cause)
 {
-	const struct bill_line *line = rows->largest;
-	uint32_t event = selection_event_number(selection, line->event);
+	const struct event *event = cause->event;
+	double share = event ? rows->category.usual : cause->share;
+	bool owns_rest =
+		rows->rest_is_back_end && categories_agree(cause->category, CATEGORY_BACK_END);
 
 	return doubt_if(true, DOUBT_ESTIMATE) |
-	       doubt_if(rows->bill.unexplained.usual > MUCH_MORE * rows->category.usual,
+	       doubt_if(rows->finding == FINDING_REST && isnan(rows->bill.front_end_stalls),
+			DOUBT_FRONT_END_UNCOUNTED) |
+	       doubt_if(!owns_rest && rows->bill.unexplained.usual > MUCH_MORE * share,
 			DOUBT_MUCH_UNEXPLAINED) |
-	       doubt_if(line->event->cost->note == COST_AMBIGUOUS, DOUBT_AMBIGUOUS_EVENT) |
+	       doubt_if(event && event->cost->note == COST_AMBIGUOUS, DOUBT_AMBIGUOUS_EVENT) |
 	       doubt_if(!selection->whole && totals->cpu_seconds < SHORT_SECONDS, DOUBT_START_UP) |
-
-	       doubt_if(rows->category.usual < LARGE_COST, DOUBT_SMALL_SHARE) |
-	       doubt_if(has_close_rival(rows), DOUBT_CLOSE_RIVAL) |
-	       doubt_if(totals->sampled &&
-				sums_event(selection->sums, event)->perf_samples < FEW_PERF_SAMPLES,
-			DOUBT_FEW_SAMPLES);
+	       doubt_if(share < LARGE_COST, DOUBT_SMALL_SHARE) |
+	       doubt_if(has_close_rival(rows, cause->category, share), DOUBT_CLOSE_RIVAL) |
+	       doubt_if(
+		       totals->sampled && event &&
+			       sums_event(selection->sums, selection_event_number(selection, event))
+					       ->perf_samples < FEW_PERF_SAMPLES,
+		       DOUBT_FEW_SAMPLES);
 }
 
 static double least_named(const struct bill *bill)
@@ -164,6 +230,23 @@ static double least_named(const struct bill *bill)
 										     : LARGE_COST;
 }
 
+static enum finding finding_of(const struct costs_rows *rows)
+{
+	const struct bill *bill = &rows->bill;
+	bool has_misses = false;
+
+	EACH (line, *bill)
+		has_misses |= line->category != CATEGORY_SYSTEM;
+	if (rows->rest_is_back_end &&
+	    !(categories_agree(rows->largest->category, CATEGORY_BACK_END) &&
+	      rows->category.usual >= LARGE_COST))
+		return FINDING_REST;
+	return bill->work.usual >= (has_misses ? MUCH_WORK : MOST) &&
+			       bill->work.usual > rows->category.usual
+		       ? FINDING_WORK
+		       : FINDING_LINE;
+}
+
 static enum outcome decide(const struct selection *selection, const struct totals *totals,
 			   const struct costs_rows *rows)
 {
@@ -173,27 +256,44 @@ static enum outcome decide(const struct selection *selection, const struct total
 		return OUTCOME_TOO_FEW;
 	if (running_share(selection, totals) < HARDLY_RUNNING)
 		return OUTCOME_WAITING;
-	return rows->category.usual >= least_named(&rows->bill) ? OUTCOME_BOUND
-								: OUTCOME_NOTHING_LARGE;
+	return rows->finding != FINDING_LINE || rows->category.usual >= least_named(&rows->bill)
+		       ? OUTCOME_BOUND
+		       : OUTCOME_NOTHING_LARGE;
+}
+
+/* What is left runs no faster than ordinary code that nothing holds back. */
+static struct range saving_of(const struct costs_rows *rows)
+{
+	struct range share = rows->largest->share;
+
+	if (rows->largest->category != CATEGORY_SYSTEM && rows->bill.work.usual > 0)
+		share.usual = fmax(fmin(share.usual, 1 - rows->bill.work.usual / UNHINDERED_WORK),
+				   share.low);
+	return share;
 }
 
 static struct breakdown run(const struct selection *selection, const struct method_inputs *inputs)
 {
 	struct costs_rows *rows = arena_alloc(inputs->arena, 1, sizeof(*rows));
-	struct breakdown breakdown = { .of = OF_CYCLES, .standing = STANDING_HINT, .rows = rows };
+	struct breakdown breakdown = {
+		.of = OF_CYCLES, .standing = STANDING_HINT, .saving = NO_SAVING, .rows = rows
+	};
 
 	*rows = (struct costs_rows){ .bill = bill_of(selection, inputs->totals, inputs->arena) };
+	rows->rest_is_back_end = is_rest_back_end(&rows->bill);
 	find_largest(rows);
-	if (!rows->largest)
+	rows->finding = finding_of(rows);
+	if (!rows->largest && rows->finding == FINDING_LINE)
 		return breakdown;
 
-	size_t largest = list_causes(&breakdown, rows, inputs->arena);
+	size_t found = list_causes(&breakdown, rows, inputs->arena);
 
 	breakdown.outcome = decide(selection, inputs->totals, rows);
 	if (breakdown.outcome == OUTCOME_BOUND) {
-		breakdown.found = &breakdown.causes.at[largest];
-		breakdown.doubts = doubts_of(selection, inputs->totals, rows);
-		breakdown.saving = rows->largest->share.usual;
+		breakdown.found = &breakdown.causes.at[found];
+		breakdown.doubts = doubts_of(selection, inputs->totals, rows, breakdown.found);
+		if (rows->finding == FINDING_LINE)
+			breakdown.saving = saving_of(rows);
 	}
 	return breakdown;
 }

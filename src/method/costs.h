@@ -8,9 +8,17 @@
 /* A category of this share is named, whatever else was counted. */
 #define LARGE_COST 0.25
 
+enum finding {
+	FINDING_LINE, /* the largest */
+	FINDING_WORK, /* no category of stalls is as large as the useful work */
+	FINDING_REST, /* the back end, as it is neither work nor the front end's stalls */
+};
+
 /* Its breakdown's rows. */
 struct costs_rows {
 	struct bill bill;
+	enum finding finding;
+	bool rest_is_back_end; /* what is unexplained is, as the front end seems to keep up */
 	const struct bill_line *largest; /* of the dearest category; NULL if the bill is empty */
 	struct range category; /* the share of all that category's lines */
 };

@@ -15,6 +15,10 @@
 #define SMALL_SHARE 0.25
 #define CLEAR_LEAD 1.15
 
+#define NO_SAVING ((struct range){ NAN, NAN, NAN })
+
+extern const char retiring_advice[];
+
 enum basis { OF_ELAPSED, OF_CYCLES, OF_SLOTS };
 
 /* Where methods differ, the one that stands higher sets the category. */
@@ -35,6 +39,8 @@ enum outcome {
 	OUTCOME_MISCOUNTED,
 	OUTCOME_IDLE, /* it did not run at all */
 	OUTCOME_NO_WORK, /* it waited to be given some */
+	OUTCOME_IDLE_MACHINE, /* all CPUs were counted, and had nothing to do */
+	OUTCOME_HARDLY_USED, /* a kind of core, of a hybrid CPU */
 	OUTCOME_BOUND,
 };
 
@@ -56,7 +62,7 @@ struct breakdown {
 	VECTOR(struct cause) causes; /* none where the recording does not allow the method */
 	const struct cause *found; /* one of those, with OUTCOME_BOUND; else NULL */
 	doubt_set doubts; /* about that one */
-	double saving; /* the share of its basis that would go without it; NaN if unknown */
+	struct range saving; /* the share of its basis that would go without it; or NO_SAVING */
 	void *rows; /* the method's own; they live in the arena */
 };
 

@@ -215,7 +215,8 @@ static struct breakdown run(const struct selection *selection, const struct meth
 	breakdown.outcome = qualified(decide(selection, inputs, rows), selection, rows->estimator);
 	if (breakdown.outcome == OUTCOME_BOUND && rows->nearest) {
 		rows->found = rows->nearest;
-		breakdown.saving = 1 - 1 / (1 + what_if(&rows->ceilings, rows->found, 0).gain);
+		breakdown.saving =
+			range_exactly(1 - 1 / (1 + what_if(&rows->ceilings, rows->found, 0).gain));
 		breakdown.doubts =
 			doubts_of_model(selection, rows) | doubts_of_run(selection, rows);
 	}

@@ -65,24 +65,28 @@ static double share_of(const struct tree *tree, uint32_t node)
 		       : fmin(fmax(share, 0), 1);
 }
 
-static uint32_t root_of(const struct tree *tree, uint32_t node)
+/* No part takes more than what it is a part of, though shares of cycles may say so. */
+static double most_saved(const struct tree *tree, uint32_t node)
 {
-	while (tree->definitions->nodes.at[node].parent != NO_NODE)
-		node = tree->definitions->nodes.at[node].parent;
-	return node;
+	const struct definitions *definitions = tree->definitions;
+	double share = share_of(tree, node);
+
+	while ((node = definitions->nodes.at[node].parent) != NO_NODE)
+		share = fmin(share, share_of(tree, node));
+	return share;
 }
 
-/* Of the stalls, other than one that only follows from the finding. */
+/* Other than one that only follows from the finding. */
 static bool has_close_rival(const struct tree *tree)
 {
-	uint32_t own = root_of(tree, tree->cause), follower = root_of(tree, tree->bottleneck);
+	uint32_t own = tree_root_of(tree, tree->cause),
+		 follower = tree_root_of(tree, tree->bottleneck);
 
 	for (size_t i = 0; i < tree->definitions->tree_size; i++) {
 		uint32_t number = tree->definitions->order.at[i];
 		const struct node *node = &tree->definitions->nodes.at[number];
 
 		if (node->level == 1 && number != own && number != follower &&
-		    node->category != CATEGORY_RETIRING &&
 		    CLEAR_LEAD * share_of(tree, number) > share_of(tree, own))
 			return true;
 	}
@@ -107,7 +111,7 @@ static doubt_set doubts_of(const struct selection *selection, const struct metho
 
 	return doubt_if(is_inconsistent(tree), DOUBT_INCONSISTENT) |
 	       doubt_if(time != NO_EVENT && selection_is_thin(selection, time), DOUBT_FEW_SAMPLES) |
-	       doubt_if(share_of(tree, root_of(tree, tree->cause)) < SMALL_SHARE,
+	       doubt_if(share_of(tree, tree_root_of(tree, tree->cause)) < SMALL_SHARE,
 			DOUBT_SMALL_SHARE) |
 	       doubt_if(has_close_rival(tree), DOUBT_CLOSE_RIVAL) |
 	       doubt_if(running < ALL_THE_TIME && running * inputs->totals->seconds < SHORT_SECONDS,
@@ -135,7 +139,9 @@ static void list_causes(struct breakdown *breakdown, const struct topdown_rows *
 			.node = node->path,
 			.name = node->name,
 			.title = node->title,
-			.advice = node->description,
+			.advice = node->category == CATEGORY_RETIRING && node->level == 1
+					  ? retiring_advice
+					  : node->description,
 			.category = node->category,
 			.share = rows->miscount ? NAN : share_of(tree, number),
 			.low = NAN,
@@ -164,7 +170,7 @@ static struct topdown_rows evaluate(const struct selection *selection,
 			tree_find_miscount(tree, recording, inputs->totals->pmu, &counts));
 	free(counts.events);
 	if (!rows.miscount && tree->cause != NO_NODE &&
-	    !(share_of(tree, root_of(tree, tree->cause)) < LEAST_SHARE)) {
+	    !(share_of(tree, tree_root_of(tree, tree->cause)) < LEAST_SHARE)) {
 		rows.found = tree->cause;
 		rows.larger = tree->cause == tree->bottleneck ? NO_NODE : tree->bottleneck;
 	}
@@ -174,26 +180,26 @@ static struct topdown_rows evaluate(const struct selection *selection,
 static struct breakdown run(const struct selection *selection, const struct method_inputs *inputs)
 {
 	struct topdown_rows *rows = arena_alloc(inputs->arena, 1, sizeof(*rows));
-	struct breakdown breakdown = { .of = OF_SLOTS,
-				       .standing = STANDING_MEASURED,
-				       .rows = rows };
+	struct breakdown breakdown = {
+		.of = OF_SLOTS, .standing = STANDING_MEASURED, .saving = NO_SAVING, .rows = rows
+	};
 
 	*rows = evaluate(selection, inputs);
-	if (tree_known(&rows->tree, 1))
+	if (tree_is_known(&rows->tree))
 		list_causes(&breakdown, rows);
 	if (breakdown.found) {
 		breakdown.outcome = OUTCOME_BOUND;
-		breakdown.saving = breakdown.found->category == CATEGORY_RETIRING
-					   ? NAN
-					   : breakdown.found->share;
+		/* It is a bound: other stalls overlap with this one, and stay. */
+		if (breakdown.found->category != CATEGORY_RETIRING)
+			breakdown.saving = range_exactly(most_saved(&rows->tree, rows->found));
 		breakdown.doubts = doubts_of(selection, inputs, &rows->tree);
 	}
 	if (inputs->options->level)
 		rows->tree = tree_down_to(rows->tree, inputs->options->level);
-	if (rows->miscount) {
+	if (rows->miscount)
 		breakdown.outcome = OUTCOME_MISCOUNTED;
+	if (rows->miscount || inputs->totals->machine_use == MACHINE_IDLE)
 		rows->tree.bottleneck = rows->tree.cause = NO_NODE;
-	}
 	return breakdown;
 }
 

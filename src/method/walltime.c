@@ -154,11 +154,8 @@ static void share_sampled(struct walltime_rows *rows, const struct sampled_time 
 /* Counts for each CPU, or of a whole machine, include its idle time. */
 static bool is_of_machine(const struct selection *selection, const struct totals *totals)
 {
-	EACH (row, totals->events)
-		if (row->event->timer == TIMER_CPU_CLOCK &&
-		    isnan(wall_times_of(selection_recording(selection), selection->sums)
-				  .task_clock))
-			return true;
+	if (totals->is_of_machine)
+		return true;
 	return selection->whole && scope_is_ranked(selection_recording(selection)->by) &&
 	       !selection->blocks.count && selection_recording(selection)->by != BY_THREAD;
 }
@@ -169,7 +166,8 @@ static struct walltime_rows measure(const struct selection *selection, const str
 	struct walltime_rows rows = { .seconds = totals->seconds,
 				      .cpus_available = NAN,
 				      .was_watched = times.columns[WALL_TIME] > 0 };
-	double cpu = isnan(times.task_clock) ? totals->cpu_seconds : times.task_clock;
+	double cpu = isnan(times.task_clock) || totals->is_of_machine ? totals->cpu_seconds
+								      : times.task_clock;
 	const struct sampled_time *sampled = &selection_recording(selection)->sampled_time;
 	bool has_samples = !selection->whole && sampled->running > 0;
 
@@ -345,12 +343,15 @@ static struct breakdown run(const struct selection *selection, const struct meth
 {
 	struct walltime_rows *rows = arena_alloc(inputs->arena, 1, sizeof(*rows));
 	struct breakdown breakdown = {
-		.of = OF_ELAPSED, .standing = STANDING_OUTER, .saving = NAN, .rows = rows
+		.of = OF_ELAPSED, .standing = STANDING_OUTER, .saving = NO_SAVING, .rows = rows
 	};
 
 	*rows = measure(selection, inputs->totals);
-	if (isnan(rows->shares[NODE_RUNNING]))
+	if (isnan(rows->shares[NODE_RUNNING])) {
+		if (inputs->totals->machine_use == MACHINE_IDLE)
+			breakdown.outcome = OUTCOME_IDLE_MACHINE;
 		return breakdown;
+	}
 	breakdown.outcome = decide(rows);
 	rows->rests_on_disk_calls = rows->found != found_without_disk_calls(*rows);
 	RESERVE(breakdown.causes, WALL_NODE_COUNT);
@@ -364,7 +365,7 @@ static struct breakdown run(const struct selection *selection, const struct meth
 	if (breakdown.found)
 		breakdown.doubts = doubts_of(rows, selection);
 	if (rows->found > NODE_USER)
-		breakdown.saving = saving_of(rows);
+		breakdown.saving = range_exactly(saving_of(rows));
 	return breakdown;
 }
 

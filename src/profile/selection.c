@@ -26,12 +26,29 @@ static bool has_no_pmu(const struct sums *sums, size_t count)
 	return false;
 }
 
-static uint32_t busiest_pmu(const struct sums *sums, uint32_t first, size_t count)
+/*
+ * How much a kind of core ran: by its Time, or else by its samples, or else by the share of the
+ * run for which perf had its events on a counter.
+ */
+static double use_of(const struct sums *sums, bool has_time)
+{
+	double use = 0;
+
+	if (has_time)
+		return sums->own_time;
+	EACH (event, sums->events)
+		if (event->valid_rows)
+			use = fmax(use, event->perf_samples ? (double)event->perf_samples
+							    : event->running / event->valid_rows);
+	return use;
+}
+
+static uint32_t busiest_pmu(const struct sums *sums, uint32_t first, size_t count, bool has_time)
 {
 	uint32_t busiest = first;
 
 	for (uint32_t pmu = first; pmu < count; pmu++)
-		if (sums[pmu].own_time > sums[busiest].own_time ||
+		if (use_of(&sums[pmu], has_time) > use_of(&sums[busiest], has_time) ||
 		    (!has_counts(&sums[busiest]) && has_counts(&sums[pmu])))
 			busiest = pmu;
 	return busiest;
@@ -59,28 +76,30 @@ size_t profile_rank_pmus(const struct profile *profile, struct sums sums[MAX_PMU
 			 struct pmu_sums pmus[MAX_PMUS])
 {
 	size_t all = profile->pmus.count, count = 0;
-	double all_time = 0;
-	bool counted = false;
+	uint32_t first = has_no_pmu(sums, all);
+	double uses[MAX_PMUS] = { 0 }, all_use = 0;
+	bool counted = false, has_time = false;
 
 	for (size_t pmu = 0; pmu < all; pmu++) {
 		counted |= has_counts(&sums[pmu]) || is_all_idle(profile, &sums[pmu]);
-		all_time += sums[pmu].own_time;
+		has_time |= pmu >= first && sums[pmu].own_time > 0;
 	}
+	for (size_t pmu = first; pmu < all; pmu++)
+		all_use += uses[pmu] = use_of(&sums[pmu], has_time);
 
-	uint32_t first = has_no_pmu(sums, all), busiest = busiest_pmu(sums, first, all);
+	uint32_t busiest = busiest_pmu(sums, first, all, has_time);
 
 	/* Those events are listed with the kind of core that ran most. */
 	if (first)
 		adopt_events(&sums[busiest], &sums[0]);
 	for (uint32_t turn = 0; turn <= all && counted; turn++) {
 		uint32_t pmu = turn ? turn - 1 : busiest;
-		bool has_share = profile->pairing.bases.pmus.at[pmu].name && all_time > 0;
+		bool has_share = profile->pairing.bases.pmus.at[pmu].name && all_use > 0;
 
 		if (pmu < first || !sums[pmu].all.count)
 			continue;
 		pmus[count++] =
-			(struct pmu_sums){ pmu, sums[pmu],
-					   has_share ? sums[pmu].own_time / all_time : NAN };
+			(struct pmu_sums){ pmu, sums[pmu], has_share ? uses[pmu] / all_use : NAN };
 		sums[pmu] = (struct sums){ 0 };
 	}
 	for (size_t pmu = 0; pmu < all; pmu++)

@@ -4,6 +4,12 @@
  */
 #define MOST_SLACK 0.01
 
+/* Cycles are counted only while a CPU is busy, and a busy one has well over 1 GHz. */
+#define IDLE_HERTZ 0.75e9
+#define ONE_BUSY_CPU_HERTZ 2e9
+#define IDLE_CPU_HERTZ 0.3e9
+#define MOSTLY_IDLE_CPU_HERTZ 0.15e9
+
 static void name_throughput(const struct selection *selection, struct totals *totals,
 			    struct arena *arena)
 {
@@ -93,17 +99,54 @@ static void list_events(const struct selection *selection, struct totals *totals
 	}
 }
 
+static double seconds_by(const struct totals *totals, enum timer timer)
+{
+	EACH (row, totals->events)
+		if (row->total > 0 && row->event->timer == timer)
+			return row->total * unit_seconds(row->event->unit);
+	return NAN;
+}
+
 static double cpu_seconds_of(const struct totals *totals)
 {
-	EACH (row, totals->events) {
-		enum timer timer = row->event->timer;
+	double seconds = seconds_by(totals, TIMER_TASK_CLOCK);
 
-		/* A sampled cpu-clock ticks only while the program runs; a counted one is of -a. */
-		if (row->total > 0 &&
-		    (timer == TIMER_TASK_CLOCK || (timer == TIMER_CPU_CLOCK && totals->sampled)))
-			return row->total * unit_seconds(row->event->unit);
-	}
-	return totals->times.user + totals->times.system;
+	/* A sampled cpu-clock ticks only while the program runs; a counted one is of -a. */
+	if (isnan(seconds) && totals->sampled)
+		seconds = seconds_by(totals, TIMER_CPU_CLOCK);
+	return isnan(seconds) ? totals->times.user + totals->times.system : seconds;
+}
+
+static void judge_machine(const struct recording *recording, struct totals *totals)
+{
+	double task_clock = seconds_by(totals, TIMER_TASK_CLOCK),
+	       clock = fmax(task_clock, seconds_by(totals, TIMER_CPU_CLOCK)), cycles = NAN;
+
+	totals->is_of_machine =
+		!totals->sampled && (recording->is_of_machine || (clock > 0 && isnan(task_clock)));
+	EACH (row, totals->events)
+		if (!strcmp(row->event->canonical, "cycles"))
+			cycles = fmax(cycles, row->total);
+	totals->machine_hertz = totals->is_of_machine ? cycles / totals->seconds : NAN;
+	if (totals->machine_hertz < (isnan(clock) ? IDLE_HERTZ : ONE_BUSY_CPU_HERTZ) &&
+	    !(cycles / clock >= IDLE_CPU_HERTZ))
+		totals->machine_use = MACHINE_IDLE;
+	else if (totals->is_of_machine && cycles / clock < MOSTLY_IDLE_CPU_HERTZ)
+		totals->machine_use = MACHINE_MOSTLY_IDLE;
+}
+
+/* That of all the hardware's counts, if they agree. */
+static enum privilege privilege_of(const struct totals *totals)
+{
+	unsigned seen = 0;
+
+	EACH (row, totals->events)
+		if (row->total > 0 && !row->event->timer && !row->event->wall &&
+		    event_category(row->event) != CATEGORY_SYSTEM)
+			seen |= 1U << row->event->privilege;
+	return seen == 1U << PRIVILEGE_USER	? PRIVILEGE_USER
+	       : seen == 1U << PRIVILEGE_KERNEL ? PRIVILEGE_KERNEL
+						: PRIVILEGE_ALL;
 }
 
 struct totals totals_of(const struct selection *selection, struct arena *arena)
@@ -130,6 +173,10 @@ struct totals totals_of(const struct selection *selection, struct arena *arena)
 		totals.seconds = totals.times.elapsed;
 	name_throughput(selection, &totals, arena);
 	list_events(selection, &totals);
-	totals.cpu_seconds = cpu_seconds_of(&totals);
+	judge_machine(profile->recording, &totals);
+	totals.cpu_seconds = profile->recording->is_of_machine && !totals.sampled
+				     ? NAN
+				     : cpu_seconds_of(&totals);
+	totals.privilege = privilege_of(&totals);
 	return totals;
 }

@@ -12,6 +12,8 @@ struct event_row {
 	uint64_t not_counted, not_supported, samples;
 };
 
+enum machine_use { MACHINE_BUSY, MACHINE_MOSTLY_IDLE, MACHINE_IDLE };
+
 struct totals {
 	const char *pmu;
 	const char *time, *work, *time_unit;
@@ -21,6 +23,10 @@ struct totals {
 	bool is_ipc;
 	double seconds, start, end;
 	double cpu_seconds; /* of the program; of the whole machine, that is unknown */
+	bool is_of_machine; /* CPUs were counted, not a program, so the clock has idle time too */
+	enum machine_use machine_use;
+	double machine_hertz; /* the cycles of a second, summed over those CPUs */
+	enum privilege privilege; /* of the hardware's counts */
 	struct footer times;
 	bool idle; /* in all its intervals */
 	uint64_t intervals;

@@ -11,6 +11,7 @@
 
 #define NOTABLE_REST 0.05
 #define MOST_SPEEDUP 50
+#define MOST_ESTIMATED_SPEEDUP 10
 
 /* "data TLB misses (dTLB-load-misses, 2.4 MPKI)" */
 static void add_events(char **text, const struct workload *workload, const struct ceiling *ceiling)
@@ -44,9 +45,33 @@ static void add_roofline(char **text, const struct workload *workload)
 			    name, phrase_throughput(workload, rows->found->value).text);
 }
 
-static void add_costs(char **text, const struct workload *workload)
+static void add_work(char **text, const struct costs_rows *rows)
 {
-	const struct costs_rows *rows = workload_costs(workload);
+	char *share = phrase_range(rows->bill.work);
+
+	text_append(text, "at IPC %s, useful work takes about %.0f%% of the cycles",
+		    number_brief(rows->bill.ipc).text, 100 * rows->bill.work.usual);
+	text_append(text, strchr(share, '-') ? " (%s%%)." : ".", share);
+	if (rows->largest && rows->largest->share.usual >= NOTABLE_REST)
+		text_append(text, " The largest counted loss is %s, at about %.0f%%.",
+			    rows->largest->event->name, 100 * rows->largest->share.usual);
+	free(share);
+}
+
+static void add_rest(char **text, const struct bill *bill, const struct cause *cause)
+{
+	text_append(text, "at IPC %s, useful work takes about %.0f%% of the cycles, and ",
+		    number_brief(bill->ipc).text, 100 * bill->work.usual);
+	if (isnan(bill->front_end_stalls))
+		text_append(text, "branches are seldom mispredicted");
+	else
+		text_append(text, "the front end is stalled for only %.0f%%",
+			    100 * bill->front_end_stalls);
+	text_append(text, ", which leaves about %.0f%%.", 100 * cause->share);
+}
+
+static void add_line(char **text, const struct costs_rows *rows)
+{
 	const struct bill_line *line = rows->largest;
 	const char *what = line->event->meaning->topic->what;
 	char *measured = charges[line->charge].is_total ? NULL : phrase_measured(line),
@@ -60,6 +85,18 @@ static void add_costs(char **text, const struct workload *workload)
 			    100 * rows->category.usual);
 	free(measured);
 	free(share);
+}
+
+static void add_costs(char **text, const struct breakdown *breakdown)
+{
+	const struct costs_rows *rows = breakdown->rows;
+
+	if (rows->finding == FINDING_WORK)
+		add_work(text, rows);
+	else if (rows->finding == FINDING_REST)
+		add_rest(text, &rows->bill, breakdown->found);
+	else
+		add_line(text, rows);
 }
 
 /* What any method's finding can be said in. */
@@ -76,15 +113,33 @@ static void add_share(char **text, const struct breakdown *breakdown)
 	text_append(text, ".");
 }
 
+static void add_node(char **text, const struct tree *tree, uint32_t number)
+{
+	const struct node *node = &tree->definitions->nodes.at[number];
+	const char *whole = phrase_whole(node);
+
+	text_append(text, "%s is %.1f%s%s%s", node->title, tree_value(tree, number),
+		    node->is_percent ? "%" : "", whole ? " of the " : "", whole ? whole : "");
+}
+
 static void add_topdown(char **text, const struct workload *workload)
 {
 	const struct topdown_rows *rows = workload_topdown(workload);
-	const struct node *nodes = rows->tree.definitions->nodes.at, *node = &nodes[rows->found];
-	const char *whole = strstr(node->unit, " of ");
+	const struct tree *tree = &rows->tree;
+	const struct node *nodes = tree->definitions->nodes.at, *node = &nodes[rows->found];
+	uint32_t root = tree_root_of(tree, rows->found);
+	bool is_busy = node->category == CATEGORY_RETIRING && !isnan(tree_value(tree, root));
 
-	text_append(text, "%s is %.1f%s%s%s.", node->title, tree_value(&rows->tree, rows->found),
-		    node->is_percent ? "%" : "", whole ? " of the " : "",
-		    whole ? whole + strlen(" of ") : "");
+	text_append(text, "%s", is_busy ? "the pipeline is busy. " : "");
+	add_node(text, tree, is_busy ? root : rows->found);
+	if (is_busy && root != rows->found) {
+		text_append(text, ", and within it ");
+		add_node(text, tree, rows->found);
+	}
+	text_append(text, ".");
+	if (is_busy && tree->stall != NO_NODE)
+		text_append(text, " The largest stall is %s, at %.1f%%.", nodes[tree->stall].title,
+			    tree_value(tree, tree->stall));
 	if (rows->larger != NO_NODE)
 		text_append(text,
 			    " %s is larger, but each %s also leaves the front end with nothing to "
@@ -102,7 +157,7 @@ static void add_finding(char **text, const struct workload *workload,
 	else if (breakdown->method == &topdown_method)
 		add_topdown(text, workload);
 	else if (breakdown->method == &costs_method)
-		add_costs(text, workload);
+		add_costs(text, breakdown);
 	else
 		add_share(text, breakdown);
 }
@@ -151,7 +206,7 @@ static void add_verdict(char **text, const struct workload *workload)
 {
 	const struct verdict *verdict = &workload->verdict;
 	const char *category = phrase_category(verdict->cause->category);
-	bool is_small = verdict->breakdown->method == &costs_method &&
+	bool is_small = verdict->breakdown->method == &costs_method && verdict->cause->event &&
 			workload_costs(workload)->category.usual < LARGE_COST;
 
 	text_append(text, "%s %s: ",
@@ -174,42 +229,75 @@ static const char *title_of(const struct breakdown *breakdown)
 	return breakdown->method == &topdown_method ? "Top-down" : breakdown->method->name;
 }
 
+/* Two methods that name different events agree only on the category, and that is said. */
 static char *agreement_of(const struct workload *workload)
 {
 	static const char *const verbs[] = {
 		[ANSWER_UNKNOWN] = "adds", [ANSWER_NO] = "disagrees", [ANSWER_YES] = "agrees"
 	};
 	const struct verdict *verdict = &workload->verdict;
-	char *text = verdict->breakdown->method == &walltime_method
-			     ? xstrdup("While it runs: ")
-			     : xasprintf("%s %s: ", title_of(verdict->second),
-					 verbs[verdict->agreement]);
+	const struct cause *own = verdict->cause, *other = verdict->second->found;
+	char *text = NULL;
 
+	if (verdict->breakdown->method == &walltime_method)
+		text_append(&text, "While it runs: ");
+	else if (verdict->agreement == ANSWER_YES && (!own->event || own->event != other->event))
+		text_append(&text, "%s also points to %s: ", title_of(verdict->second),
+			    phrase_category(own->category == other->category ? own->category
+									     : CATEGORY_BACK_END));
+	else
+		text_append(&text, "%s %s: ", title_of(verdict->second), verbs[verdict->agreement]);
 	add_finding(&text, workload, verdict->second);
 	return text;
 }
 
-/* The roofline has its own what-ifs. */
+static const char *time_saved(const struct workload *workload)
+{
+	if (!workload->verdict.saves_of_counted)
+		return "time";
+	return workload->totals.privilege == PRIVILEGE_KERNEL ? "sys time" : "user time";
+}
+
+static char *worth_of_range(const struct workload *workload)
+{
+	struct range saving = workload->verdict.saving;
+	double most = speedup_by(saving.high);
+	char *text = xasprintf("Without them: %.0f to %.0f%% less %s", 100 * saving.low,
+			       100 * saving.high, time_saved(workload));
+
+	if (most <= MOST_ESTIMATED_SPEEDUP && !workload->verdict.saves_of_counted)
+		text_append(&text, ", or %s to %s times as fast",
+			    number_fixed(speedup_by(saving.low), 1).text,
+			    number_fixed(most, 1).text);
+	text_append(&text, ".");
+	return text;
+}
+
+/* Only a share of top-down is a bound. The roofline has its own what-ifs. */
 static char *worth_of(const struct workload *workload)
 {
 	const struct verdict *verdict = &workload->verdict;
-	const struct event *event = verdict->cause->event;
-	double seconds = workload_walltime(workload)->seconds;
+	const struct method *method = verdict->breakdown->method;
+	double saving = verdict->saving.usual, speedup = speedup_by(saving);
 
-	if (verdict->breakdown->method == &walltime_method && verdict->speedup > MOST_SPEEDUP)
+	if (method == &walltime_method && speedup > MOST_SPEEDUP)
 		return xstrdup("Without that, hardly any time would be left.");
-	if (isnan(verdict->speedup) || verdict->breakdown->method == &roofline_method)
+	if (isnan(speedup) || method == &roofline_method)
 		return NULL;
+	if (method == &walltime_method)
+		return xasprintf("Without that: about %s s, or %s times as fast.",
+				 number_brief(workload_walltime(workload)->seconds / speedup).text,
+				 number_fixed(speedup, 1).text);
+	if (round(100 * verdict->saving.low) < round(100 * verdict->saving.high))
+		return worth_of_range(workload);
 
-	struct number_text times = number_fixed(verdict->speedup, 1);
+	char *text = xasprintf("Without %s %.0f%% less %s",
+			       method == &topdown_method ? "that: up to" : "them: about",
+			       100 * saving, time_saved(workload));
 
-	if (verdict->breakdown->method == &walltime_method)
-		return xasprintf("Without that: about %s s, up to %s times as fast.",
-				 number_brief(seconds / verdict->speedup).text, times.text);
-	return xasprintf(
-		"Without %s: %s %.0f%% less time, or %s times as fast.", event ? "them" : "that",
-		event && event->meaning->measure == MEASURE_OCCURRENCES ? "about" : "up to",
-		100 - 100 / verdict->speedup, times.text);
+	text_append(&text, verdict->saves_of_counted ? "." : ", or %s times as fast.",
+		    number_fixed(speedup, 1).text);
+	return text;
 }
 
 /* Only the gravest are told, and always that it is an estimate. */
@@ -241,7 +329,7 @@ static void add_lack(char **text, const struct workload *workload)
 		   *work = wanted->work ? wanted->work : "instructions";
 	bool wants_ipc = event_same(time, "cycles") && event_same(work, "instructions");
 
-	if (tree_known(workload_tree(workload), 1))
+	if (tree_is_known(workload_tree(workload)))
 		text_append(text, "the top-down shares that are known single out no bottleneck.");
 	else if (!isnan(totals->throughput) &&
 		 estimator_is_self_fit(&workload->analysis->estimator))
@@ -305,9 +393,7 @@ static void add_nothing_large(char **text, const struct workload *workload)
 	if (rows->largest->share.usual >= NOTABLE_REST)
 		text_append(text, " The largest is %s, at about %.0f%%.",
 			    rows->largest->event->name, 100 * rows->largest->share.usual);
-	if (bill->work.usual > fmax(bill->unexplained.usual, 2 * rows->category.usual))
-		text_append(text, " IPC is high, so fewer instructions would help most.");
-	else if (!isnan(bill->ipc))
+	if (!isnan(bill->ipc))
 		text_append(text, " About %.0f%% is unexplained.", 100 * bill->unexplained.usual);
 	add_sys_time(text, &workload->totals.times);
 }
@@ -358,6 +444,19 @@ static void add_no_verdict(char **text, const struct workload *workload)
 			    "No verdict: it is idle, waiting for requests or input %.0f%% of the "
 			    "time. Record it under load.",
 			    100 * workload_walltime(workload)->idle);
+		break;
+	case OUTCOME_IDLE_MACHINE:
+		text_append(text,
+			    "No verdict: the %s idle, with %s GHz of cycles in all. Record "
+			    "it under load.",
+			    workload->place.kind ? "CPU is" : "machine is",
+			    number_brief(totals->machine_hertz / 1e9).text);
+		break;
+	case OUTCOME_HARDLY_USED:
+		text_append(text,
+			    "No verdict: the program hardly ran on %s, so its counts there tell "
+			    "little.",
+			    totals->pmu);
 		break;
 	case OUTCOME_UNHINDERED:
 		text_append(text,

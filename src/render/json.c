@@ -137,7 +137,9 @@ static json_t *json_of_verdict(const struct workload *workload)
 	set(object, "confidence", json_text(confidence_name(verdict->confidence)));
 	set(object, "method", json_text(verdict->breakdown->method->name));
 	set(object, "node", json_text(verdict->cause->node));
-	set(object, "speedup", json_figure(verdict->speedup));
+	set(object, "speedup", json_figure(speedup_by(verdict->saving.usual)));
+	set(object, "speedup_low", json_figure(speedup_by(verdict->saving.low)));
+	set(object, "speedup_high", json_figure(speedup_by(verdict->saving.high)));
 	set(object, "where", json_of_hotspots(&workload->where));
 	set(object, "doubts", json_text(answer.doubts));
 	set(object, "doubt_codes", codes);

@@ -166,7 +166,7 @@ static void put_workload(FILE *out, const struct workload *workload, const struc
 		put_section(out, "Where that arises", &tables.at[TABLE_WHERE], most);
 	put_section(out, "Hotspots", &tables.at[TABLE_HOTSPOTS], most);
 	put_section(out, "Hot lines", &tables.at[TABLE_LINES], most);
-	if (tree_known(workload_tree(workload), 1))
+	if (tree_is_known(workload_tree(workload)))
 		put_section(out, "Top-down", &tables.at[TABLE_TOPDOWN],
 			    MAX(most, 2 * (size_t)USUAL_ROWS));
 	if (bill_is_shown(workload))

@@ -123,6 +123,9 @@ static char *find_where(const struct workload *workload)
 					 : "function");
 	if (!event && workload->verdict.breakdown->method == &walltime_method)
 		return record_it(workload, "find the hotspots");
+	if (!event && workload_category(workload) == CATEGORY_RETIRING)
+		return perf_command(workload, "find where the instructions are", "record -g",
+				    "instructions");
 	if (!event || !event->meaning->topic->what)
 		return perf_command(workload, "find the hotspots", "record -g", NULL);
 	return perf_command(workload, "find where", "record -g", event->name);
@@ -173,7 +176,8 @@ char *next_step(const struct workload *workload)
 	const struct totals *totals = &workload->totals;
 
 	if (workload->place.kind || verdict->outcome == OUTCOME_IDLE ||
-	    verdict->outcome == OUTCOME_NO_WORK)
+	    verdict->outcome == OUTCOME_NO_WORK || verdict->outcome == OUTCOME_IDLE_MACHINE ||
+	    verdict->outcome == OUTCOME_HARDLY_USED)
 		return NULL;
 	if (workload->where.count && workload_walltime(workload)->was_watched)
 		return check_a_fix();
@@ -194,7 +198,7 @@ char *next_step(const struct workload *workload)
 	if (node >= NODE_BLOCKED)
 		return record_it(workload, "find what it waits for, and in which function");
 	if (verdict->cause && verdict->cause->category == CATEGORY_BACK_END &&
-	    verdict->cause->event)
+	    verdict->breakdown->method != &topdown_method)
 		return count_more(workload, false);
 	if (verdict->cause)
 		return find_where(workload);

@@ -189,6 +189,18 @@ char *phrase_part(const struct workload *whole, const struct workload *part)
 			 number_brief(totals->end).text);
 }
 
+const char *phrase_whole(const struct node *node)
+{
+	const char *of = strstr(node->unit, " of ");
+
+	return of ? of + strlen(" of ") : NULL;
+}
+
+const char *phrase_rest(const struct costs_rows *rows)
+{
+	return rows->rest_is_back_end ? "the back end, mostly" : "front end, or uncounted";
+}
+
 const char *phrase_category(enum category category)
 {
 	static const char *const phrases[CATEGORY_COUNT] = {
@@ -206,7 +218,8 @@ const char *phrase_category(enum category category)
 
 bool walltime_is_shown(const struct workload *workload)
 {
-	return workload->verdict.breakdown->method == &walltime_method ||
+	return (workload->verdict.breakdown->method == &walltime_method &&
+		workload->verdict.breakdown->causes.count) ||
 	       workload_walltime(workload)->was_watched;
 }
 
@@ -215,14 +228,14 @@ bool bill_is_shown(const struct workload *workload)
 	const struct verdict *verdict = &workload->verdict;
 	const struct costs_rows *rows = workload_costs(workload);
 
-	if (!rows->bill.count ||
+	if ((!rows->bill.count && rows->finding != FINDING_WORK) ||
 	    (verdict->breakdown->method == &walltime_method && !verdict->second &&
 	     (isnan(rows->bill.cycles) || workload_walltime(workload)->found > NODE_USER)) ||
-	    verdict->outcome == OUTCOME_WAITING ||
+	    verdict->outcome == OUTCOME_WAITING || verdict->outcome == OUTCOME_IDLE_MACHINE || verdict->outcome == OUTCOME_HARDLY_USED ||
 	    (isnan(rows->bill.cycles) && rows->category.usual < LEAST_BILL))
 		return false;
 	return verdict->breakdown->method == &costs_method ||
-	       (!tree_known(workload_tree(workload), 1) &&
+	       (!tree_is_known(workload_tree(workload)) &&
 		estimator_is_self_fit(&workload->analysis->estimator));
 }
 
@@ -233,7 +246,7 @@ bool ceilings_are_shown(const struct workload *workload)
 	    workload->verdict.breakdown->method == &roofline_method)
 		return workload_ceilings(workload)->count;
 	return !bill_is_shown(workload) &&
-	       (ceilings_are_known(workload) || !tree_known(workload_tree(workload), 1));
+	       (ceilings_are_known(workload) || !tree_is_known(workload_tree(workload)));
 }
 
 bool ceilings_are_drawn(const struct workload *workload)

@@ -48,6 +48,9 @@ static int add_pmu(struct report *report, struct analysis *analysis, const struc
 		return -1;
 
 	struct workload *workload = &LAST(report->workloads);
+
+	verdict_narrow(&workload->verdict, pmu->share);
+
 	struct parts phases = phases_of(&selection, workload, &report->arena);
 
 	if (analysis->command && analysis->recording->commands.count > 1)

@@ -7,13 +7,34 @@
 
 #include "method/walltime.h"
 
-/* The pipeline's categories say nothing for or against one of the kernel, such as page faults. */
+/* A share that may be under a tenth, and also five times its low end. */
+#define LEAST_SURE_SHARE 0.1
+#define WIDE_SHARE 5
+/* perf scales the counts of a kind of core that ran for less than this up from mere moments. */
+#define LEAST_USE 0.05
+
+/*
+ * The pipeline's categories say nothing for or against one of the kernel, such as page faults. And
+ * a busy pipeline still has its largest stall.
+ */
 static enum answer agreement_of(const struct cause *a, const struct cause *b)
 {
 	if (!a->category || !b->category ||
-	    (a->category == CATEGORY_SYSTEM) != (b->category == CATEGORY_SYSTEM))
+	    (a->category == CATEGORY_SYSTEM) != (b->category == CATEGORY_SYSTEM) ||
+	    (a->category == CATEGORY_RETIRING) != (b->category == CATEGORY_RETIRING))
 		return ANSWER_UNKNOWN;
 	return categories_agree(a->category, b->category) ? ANSWER_YES : ANSWER_NO;
+}
+
+static bool is_busy(const struct breakdown *breakdown)
+{
+	return breakdown->found && !breakdown->found->event &&
+	       breakdown->found->category == CATEGORY_RETIRING;
+}
+
+static bool is_refuted(const struct breakdown *breakdown)
+{
+	return breakdown->doubts >> DOUBT_REFUTED & 1;
 }
 
 static bool is_credible(const struct breakdown *breakdown)
@@ -42,6 +63,8 @@ static bool is_sure(const struct breakdown *breakdown)
 /* Among equals, the surer one, and then the one that is further in. */
 static bool outranks(const struct breakdown *a, const struct breakdown *b)
 {
+	if (is_refuted(a) != is_refuted(b))
+		return is_refuted(b);
 	if (a->standing != b->standing)
 		return a->standing > b->standing;
 	return is_sure(a) != is_sure(b) ? is_sure(a) : a > b;
@@ -57,9 +80,11 @@ static bool names_event(const struct breakdown *leader, const struct breakdown *
 	return is_trained(other) && agreement_of(leader->found, other->found) == ANSWER_YES;
 }
 
-/* A weak hint is heard only in support. */
+/* A weak hint is heard only in support, and what the run itself refutes is not heard. */
 static bool is_heard(const struct breakdown *leader, const struct breakdown *other)
 {
+	if (is_refuted(other) || (is_busy(other) && is_estimate(other)))
+		return false;
 	return other->found && other != leader &&
 	       (other->standing > STANDING_HINT || is_credible(other) ||
 		agreement_of(leader->found, other->found) == ANSWER_YES);
@@ -85,7 +110,7 @@ static struct verdict no_verdict(const struct breakdown *breakdowns, size_t coun
 										       : best;
 	return (struct verdict){ .outcome = totals->idle ? OUTCOME_IDLE : best->outcome,
 				 .breakdown = best,
-				 .speedup = NAN };
+				 .saving = NO_SAVING };
 }
 
 /* A weak correlation is no match for a bill on which nothing is large. */
@@ -93,7 +118,8 @@ static bool is_outweighed(const struct breakdown *breakdown, const struct breakd
 			  size_t count)
 {
 	for (const struct breakdown *each = breakdowns; each < breakdowns + count; each++)
-		if (each->outcome == OUTCOME_NOTHING_LARGE || each->outcome == OUTCOME_WAITING)
+		if (each->outcome == OUTCOME_NOTHING_LARGE || each->outcome == OUTCOME_WAITING ||
+		    (is_busy(each) && each != breakdown))
 			return breakdown->standing == STANDING_HINT && !is_credible(breakdown);
 	return false;
 }
@@ -129,7 +155,7 @@ static bool outer_leads(const struct breakdown *outer, const struct breakdown *i
 	/* With IPC and misses at hand, that the program runs is no answer. */
 	if (rows->found <= NODE_USER)
 		return !inner && (rows->was_watched || !totals->is_ipc);
-	if (!inner)
+	if (!inner || is_busy(inner))
 		return true;
 	/* Switches and migrations show as sys time, and as gaps between threads. */
 	if (inner->found->category == CATEGORY_SYSTEM &&
@@ -151,8 +177,42 @@ static struct verdict outer_verdict(const struct breakdown *outer, const struct 
 				 .cause = outer->found,
 				 .confidence = confidence_with(outer->doubts),
 				 .doubts = outer->doubts,
-				 .speedup = outer->saving < 1 ? 1 / (1 - outer->saving) : NAN,
+				 .saving = outer->saving,
 				 .second = adds ? inner : NULL };
+}
+
+/* Of the CPU time: the share over which the cause's events were counted. NaN if unknown. */
+static double counted_share(const struct cause *cause, const struct totals *totals)
+{
+	const struct footer *times = &totals->times;
+
+	if (totals->privilege == PRIVILEGE_ALL || cause->category == CATEGORY_SYSTEM)
+		return 1;
+	return (totals->privilege == PRIVILEGE_KERNEL ? times->system : times->user) /
+	       (times->user + times->system);
+}
+
+static struct verdict inner_verdict(const struct breakdown *outer, const struct breakdown *leader,
+				    const struct totals *totals)
+{
+	const struct cause *cause = leader->found;
+	double counted = counted_share(cause, totals);
+
+	/* Time off the CPU stays, and so does time that was not counted. */
+	return (struct verdict){
+		.outcome = OUTCOME_BOUND,
+		.breakdown = leader,
+		.cause = cause,
+		.doubts = leader->doubts |
+			  doubt_if(cause->event && cause->low < LEAST_SURE_SHARE &&
+					   cause->high > WIDE_SHARE * cause->low &&
+					   cause->high > SMALL_SHARE,
+				   DOUBT_WIDE_SHARE) |
+			  doubt_if(totals->machine_use == MACHINE_MOSTLY_IDLE, DOUBT_MOSTLY_IDLE),
+		.saving = range_times(leader->saving,
+				      isnan(counted) ? 1 : counted * running_share(outer)),
+		.saves_of_counted = isnan(counted),
+	};
 }
 
 struct verdict verdict_of(const struct breakdown *breakdowns, size_t count,
@@ -160,22 +220,16 @@ struct verdict verdict_of(const struct breakdown *breakdowns, size_t count,
 {
 	const struct breakdown *outer = breakdowns++, *leader = choose(breakdowns, --count);
 
-	if (outer->outcome == OUTCOME_NO_WORK)
+	if (outer->outcome == OUTCOME_NO_WORK || outer->outcome == OUTCOME_IDLE_MACHINE)
 		return (struct verdict){ .outcome = outer->outcome,
 					 .breakdown = outer,
-					 .speedup = NAN };
+					 .saving = NO_SAVING };
 	if (outer_leads(outer, leader, totals))
 		return outer_verdict(outer, leader);
 	if (!leader)
 		return no_verdict(breakdowns, count, totals);
 
-	/* Time off the CPU stays. */
-	double saving = leader->saving * running_share(outer);
-	struct verdict verdict = { .outcome = OUTCOME_BOUND,
-				   .breakdown = leader,
-				   .cause = leader->found,
-				   .doubts = leader->doubts,
-				   .speedup = saving < 1 ? 1 / (1 - saving) : NAN };
+	struct verdict verdict = inner_verdict(outer, leader, totals);
 
 	for (const struct breakdown *each = breakdowns; each < breakdowns + count; each++) {
 		if (!is_heard(leader, each))
@@ -191,6 +245,17 @@ struct verdict verdict_of(const struct breakdown *breakdowns, size_t count,
 		verdict.agreement = agreement_of(leader->found, verdict.second->found);
 	verdict.confidence = confidence_with(verdict.doubts);
 	return verdict;
+}
+
+void verdict_narrow(struct verdict *verdict, double share)
+{
+	if (share < LEAST_USE && verdict->outcome != OUTCOME_NO_COUNTS &&
+	    verdict->outcome != OUTCOME_IDLE)
+		*verdict = (struct verdict){ .outcome = OUTCOME_HARDLY_USED,
+					     .breakdown = verdict->breakdown,
+					     .saving = NO_SAVING };
+	else if (verdict->cause && verdict->cause->category != CATEGORY_SYSTEM && !isnan(share))
+		verdict->saving = range_times(verdict->saving, share);
 }
 
 enum answer breakdowns_agree(const struct breakdown *a, const struct breakdown *b)

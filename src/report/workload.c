@@ -53,7 +53,7 @@ struct workload workload_of(const struct analysis *analysis, const struct select
 			methods[i]->warn(selection, &inputs, breakdown, &workload.warnings);
 	}
 	workload.verdict = verdict_of(workload.breakdowns.at, method_count, &workload.totals);
-	if (!whole && !tree_known(workload_tree(&workload), 1) && wants_throughput(&workload))
+	if (!whole && !tree_is_known(workload_tree(&workload)) && wants_throughput(&workload))
 		quality_warn_of_no_samples(selection, &workload.totals, &workload.warnings);
 	return workload;
 }

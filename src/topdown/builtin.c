@@ -147,8 +147,7 @@ static struct definitions *compile(const struct cpu *cpu, enum core core)
 struct definitions *builtin_definitions(const struct cpu *cpu, const char *pmu)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static VECTOR(struct definitions *)
-		compiled; /* by CPU and kind of core */
+	static VECTOR(struct definitions *) compiled;
 	enum core core = cpu_core(cpu, pmu);
 	size_t slot = CORE_COUNT * (size_t)(cpu - cpus) + core;
 

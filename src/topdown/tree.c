@@ -5,8 +5,6 @@
 
 /* toplev goes no deeper where the two largest children are this close, in points. */
 #define CLOSE_SIBLINGS 5
-/* For CPUs without thresholds: a stall category of this share outranks Retiring. */
-#define NOTABLE_STALL 20
 /* Bad Speculation of this share, and this many times Frontend Bound, is the cause of both. */
 #define NOTABLE_FLUSHES 15
 #define FLUSHES_FOR_FRONT_END 0.6
@@ -150,18 +148,30 @@ static struct operand input_value(const struct binding *binding, const struct tr
 	}
 }
 
-static bool is_candidate(const struct tree *tree, uint32_t node, uint32_t parent, int level)
-{
-	const struct node *definition = &tree->definitions->nodes.at[node];
+/* Of the roots, a verdict goes by size alone; toplev and all deeper levels go by thresholds too. */
+enum candidates { OVER_THRESHOLD, ALL, STALLS };
 
-	return definition->parent == parent && definition->level <= level &&
-	       tree->values[node].above != ANSWER_NO && tree_value(tree, node) > -5 &&
-	       tree_value(tree, node) < 105;
+static bool is_candidate(const struct tree *tree, uint32_t node, enum candidates candidates)
+{
+	if (!(tree_value(tree, node) > -5 && tree_value(tree, node) < 105))
+		return false;
+	if (candidates == OVER_THRESHOLD)
+		return tree->values[node].above != ANSWER_NO;
+	return candidates == ALL || tree->definitions->nodes.at[node].category != CATEGORY_RETIRING;
 }
 
-/* The largest child that is over its threshold, and its lead over the next. */
-static uint32_t largest_child(const struct tree *tree, uint32_t parent, int level, bool stalls_only,
-			      double *lead)
+/* The nearest ancestor that has a value: perf -M prints a level without those above it. */
+static uint32_t known_parent(const struct tree *tree, uint32_t node)
+{
+	do
+		node = tree->definitions->nodes.at[node].parent;
+	while (node != NO_NODE && isnan(tree_value(tree, node)));
+	return node;
+}
+
+/* The largest child, and its lead over the next. */
+static uint32_t largest_child(const struct tree *tree, uint32_t parent, int level,
+			      enum candidates candidates, double *lead)
 {
 	uint32_t best = NO_NODE;
 	double second = -INFINITY;
@@ -169,11 +179,8 @@ static uint32_t largest_child(const struct tree *tree, uint32_t parent, int leve
 	for (size_t i = 0; i < tree->definitions->tree_size; i++) {
 		uint32_t node = tree->definitions->order.at[i];
 
-		if (!is_candidate(tree, node, parent, level) ||
-		    (stalls_only &&
-		     (tree->definitions->nodes.at[node].category == CATEGORY_RETIRING ||
-		      (tree->values[node].above == ANSWER_UNKNOWN &&
-		       tree_value(tree, node) < NOTABLE_STALL))))
+		if (tree->definitions->nodes.at[node].level > level ||
+		    !is_candidate(tree, node, candidates) || known_parent(tree, node) != parent)
 			continue;
 		if (best == NO_NODE || tree_value(tree, node) > tree_value(tree, best)) {
 			second = best == NO_NODE ? second : tree_value(tree, best);
@@ -200,18 +207,22 @@ static bool is_surely_largest(const struct tree *tree, uint32_t root)
 			rest -= fmax(tree_value(tree, node), 0);
 		}
 	}
-	return all_known || tree_value(tree, root) > rest;
+	/* With no root at all, the user has seen them, and is drilling down. */
+	return all_known || tree_value(tree, root) > rest || !tree_known(tree, 1);
 }
 
-static uint32_t find_bottleneck(const struct tree *tree, int level, bool stalls_only)
+static uint32_t find_bottleneck(const struct tree *tree, int level, enum candidates roots)
 {
 	double lead;
-	uint32_t node = largest_child(tree, NO_NODE, level, stalls_only, &lead);
+	uint32_t node = tree_known(tree, 1)
+				? largest_child(tree, NO_NODE, 1, roots, &lead)
+				: largest_child(tree, NO_NODE, level, OVER_THRESHOLD, &lead);
 
 	if (node == NO_NODE || !is_surely_largest(tree, node))
 		return NO_NODE;
-	for (uint32_t child; (child = largest_child(tree, node, level, false, &lead)) != NO_NODE &&
-			     lead > CLOSE_SIBLINGS;)
+	for (uint32_t child;
+	     (child = largest_child(tree, node, level, OVER_THRESHOLD, &lead)) != NO_NODE &&
+	     lead > CLOSE_SIBLINGS;)
 		node = child;
 	return node;
 }
@@ -250,8 +261,7 @@ static uint32_t find_cause(const struct tree *tree, int level)
 
 	if (front == NO_NODE || nodes[front].category != CATEGORY_FRONT_END)
 		return front;
-	while (nodes[front].parent != NO_NODE)
-		front = nodes[front].parent;
+	front = tree_root_of(tree, front);
 	for (size_t i = 0; i < tree->definitions->tree_size; i++) {
 		uint32_t root = tree->definitions->order.at[i];
 
@@ -259,7 +269,7 @@ static uint32_t find_cause(const struct tree *tree, int level)
 		    tree_value(tree, root) >=
 			    fmax(NOTABLE_FLUSHES,
 				 FLUSHES_FOR_FRONT_END * tree_value(tree, front))) {
-			uint32_t child = largest_child(tree, root, level, false, &lead);
+			uint32_t child = largest_child(tree, root, level, OVER_THRESHOLD, &lead);
 
 			return child != NO_NODE && lead > CLOSE_SIBLINGS ? child : root;
 		}
@@ -271,10 +281,9 @@ struct tree tree_down_to(struct tree tree, int level)
 {
 	double lead;
 
-	tree.toplev_bottleneck = find_bottleneck(&tree, level, false);
-	tree.bottleneck = largest_child(&tree, NO_NODE, level, true, &lead) == NO_NODE
-				  ? tree.toplev_bottleneck
-				  : find_bottleneck(&tree, level, true);
+	tree.toplev_bottleneck = find_bottleneck(&tree, level, OVER_THRESHOLD);
+	tree.bottleneck = find_bottleneck(&tree, level, ALL);
+	tree.stall = largest_child(&tree, NO_NODE, 1, STALLS, &lead);
 	if (tree.bottleneck != NO_NODE && !(tree_value(&tree, tree.bottleneck) > 0))
 		tree.bottleneck = NO_NODE;
 	tree.cause = find_cause(&tree, level);
@@ -322,6 +331,31 @@ size_t tree_known(const struct tree *tree, int level)
 			 !isnan(tree->values[node].raw);
 	}
 	return count;
+}
+
+bool tree_is_known(const struct tree *tree)
+{
+	for (size_t i = 0; tree->definitions && i < tree->definitions->tree_size; i++)
+		if (!isnan(tree->values[tree->definitions->order.at[i]].raw))
+			return true;
+	return false;
+}
+
+bool tree_is_known_from(const struct tree *tree, uint32_t node)
+{
+	const struct definitions *definitions = tree->definitions;
+
+	for (size_t i = 0; i < definitions->tree_size; i++) {
+		uint32_t at = definitions->order.at[i];
+
+		if (isnan(tree->values[at].raw))
+			continue;
+		while (at != NO_NODE && at != node)
+			at = definitions->nodes.at[at].parent;
+		if (at == node)
+			return true;
+	}
+	return false;
 }
 
 size_t tree_size_of_level(const struct tree *tree, int level)

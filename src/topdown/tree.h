@@ -42,7 +42,8 @@ struct tree {
 	uint32_t bottleneck; /* or NO_NODE */
 	uint32_t cause; /* differs where the bottleneck follows from another node */
 	bool is_printed; /* some of it is what perf printed, for lack of the events */
-	uint32_t toplev_bottleneck; /* differs where Retiring is the largest share */
+	uint32_t stall; /* the largest root but Retiring; or NO_NODE */
+	uint32_t toplev_bottleneck; /* differs where the largest root is under its threshold */
 };
 
 /*  Takes over the definitions. */
@@ -68,6 +69,17 @@ static inline double tree_value(const struct tree *tree, uint32_t node)
 	return tree->values[node].raw * tree->definitions->nodes.at[node].scale;
 }
 
+static inline uint32_t tree_root_of(const struct tree *tree, uint32_t node)
+{
+	while (tree->definitions->nodes.at[node].parent != NO_NODE)
+		node = tree->definitions->nodes.at[node].parent;
+	return node;
+}
+
+/* Whether any node of the tree has a value. */
+bool tree_is_known(const struct tree *tree);
+/* Whether that node has one, or one below it does. */
+bool tree_is_known_from(const struct tree *tree, uint32_t node);
 /* How many nodes of that level of the tree have a value. */
 size_t tree_known(const struct tree *tree, int level);
 size_t tree_size_of_level(const struct tree *tree, int level);

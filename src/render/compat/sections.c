@@ -165,7 +165,7 @@ void sections_free(struct sections *sections)
 
 bool section_shows_ceilings(const struct section *section)
 {
-	return !tree_known(workload_tree(section->whole), 1) &&
+	return !tree_is_known(workload_tree(section->whole)) &&
 	       workload_ceilings(section->whole)->count;
 }
 

@@ -183,7 +183,7 @@ struct toplev_plan *toplev_plan_new(const struct workload *whole, const struct v
 {
 	struct toplev_plan *plan = xcalloc(1, sizeof(*plan));
 	const struct definitions *definitions = workload_tree(whole)->definitions;
-	bool others = view->all_metrics || !tree_known(workload_tree(whole), 1);
+	bool others = view->all_metrics || !tree_is_known(workload_tree(whole));
 
 	plan->definitions = definitions;
 	plan->view = view;

@@ -20,7 +20,7 @@ static void put_side(FILE *out, const struct comparison *comparison, enum side s
 	markup(out, "</div><div>\n");
 	if (!isnan(workload_walltime(first)->shares[NODE_RUNNING]))
 		chart_walltime(out, first);
-	else if (tree_known(workload_tree(first), 1))
+	else if (tree_is_known(workload_tree(first)))
 		chart_tree(out, workload_tree(first), 0);
 	if (first->timeline.count > 1)
 		chart_timeline(out, first, top);

@@ -28,7 +28,7 @@ static void put_what_if(FILE *out, const struct workload *workload, const struct
 static void put_tree(FILE *out, const struct workload *workload, const struct table *table,
 		     const struct view *view)
 {
-	bool has_tree = tree_known(workload_tree(workload), 1);
+	bool has_tree = tree_is_known(workload_tree(workload));
 
 	if (!has_tree)
 		return;

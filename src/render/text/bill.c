@@ -103,7 +103,10 @@ static void print_lines(const struct sheet *sheet, const struct bill *bill)
 
 void print_bill(const struct screen *screen)
 {
-	const struct bill *bill = &workload_costs(screen->workload)->bill;
+	const struct costs_rows *rows = workload_costs(screen->workload);
+	const struct bill *bill = &rows->bill;
+	const struct verdict *verdict = &screen->workload->verdict;
+	bool leads = verdict->cause && verdict->breakdown->method == &costs_method;
 	struct sheet sheet = sheet_of(screen, bill);
 	char *ipc = xasprintf("IPC %s", number_brief(bill->ipc).text);
 
@@ -111,9 +114,11 @@ void print_bill(const struct screen *screen)
 		sheet.measured_width, sheet.measured_width ? "measured" : "",
 		sheet.measured_width ? " " : "", phrase_bill_basis(bill, NULL));
 	if (!isnan(bill->ipc))
-		print_row(&sheet, "Useful work", ipc, bill->work, false);
+		print_row(&sheet, "Useful work", ipc, bill->work,
+			  leads && rows->finding == FINDING_WORK);
 	print_lines(&sheet, bill);
 	print_row(&sheet, isnan(bill->ipc) ? "All else" : "Unexplained",
-		  isnan(bill->ipc) ? NULL : "front end, or uncounted", bill->unexplained, false);
+		  isnan(bill->ipc) ? NULL : phrase_rest(rows), bill->unexplained,
+		  leads && rows->finding == FINDING_REST);
 	free(ipc);
 }

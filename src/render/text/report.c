@@ -136,7 +136,7 @@ static void print_workload(const struct screen *screen)
 		print_ranking(screen);
 	if (screen->view->verbose ||
 	    (!workload_ceilings(workload)->count && !walltime_is_shown(workload) &&
-	     !tree_known(workload_tree(workload), 1)))
+	     !tree_is_known(workload_tree(workload))))
 		print_events(screen);
 	print_what_ifs(screen);
 	if (plotted) {

@@ -62,7 +62,7 @@ void print_tree(const struct screen *screen)
 {
 	const struct tree *tree = workload_tree(screen->workload);
 	const struct definitions *definitions = tree->definitions;
-	bool has_tree = tree_known(tree, 1);
+	bool has_tree = tree_is_known(tree);
 	const char *unit = has_tree ? definitions->nodes.at[definitions->order.at[0]].unit : "";
 
 	if (has_tree) {
