@@ -75,7 +75,7 @@ struct number_text number_brief(double value)
 
 struct number_text number_grouped(double count)
 {
-	struct number_text digits = number_exact(count), grouped;
+	struct number_text digits = number_exact(round(count)), grouped;
 	char *to = grouped.text;
 
 	for (size_t left = strlen(digits.text), i = 0; left; left--) {

@@ -63,7 +63,7 @@ static const char *take_level(struct options *options, void *field, const char *
 
 	if (!parse_whole(value, 1, MAX_LEVEL, &level))
 		return "a level from 1 to 16";
-	*(int *)field = options->view.level = (int)level;
+	*(int *)field = options->analysis.formulas.level = options->view.level = (int)level;
 	return NULL;
 }
 

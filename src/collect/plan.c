@@ -11,6 +11,8 @@
 #include "counts/event_table.h"
 #include "counts/hints.h"
 #include "topdown/builtin.h"
+#include "topdown/check.h"
+#include "topdown/installed.h"
 #include "topdown/load.h"
 
 enum { USUAL_LEVEL = 2 };
@@ -26,6 +28,7 @@ struct planner {
 	const char *host_pmu; /* its name in sysfs, if this machine is meant */
 	enum vendor vendor;
 	bool is_host;
+	bool uses_installed; /* the definitions are the installed perf's */
 	struct names seen; /* canonical names */
 	VECTOR(const char *) from_register, general; /* as perf takes them */
 	struct text_list *left_out;
@@ -39,6 +42,12 @@ bool host_has_hardware_counters(void)
 
 static const char *spelt(struct planner *planner, const char *name)
 {
+	char *listed = planner->uses_installed && strchr(name, '.')
+			       ? installed_event(name, planner->pmu)
+			       : NULL;
+
+	if (listed)
+		return arena_adopt(&planner->arena, listed);
 	return planner->request->is_own
 		       ? spelt_by_name(name, planner->pmu, &planner->arena)
 		       : spelt_for_perf(name, planner->pmu, cpu_core(planner->cpu, planner->pmu),
@@ -105,8 +114,11 @@ static void want_tree(struct planner *planner, struct definitions *definitions, 
 
 	/* A command is counted without its core's other thread. */
 	binding->core_wide = false;
-	constants_bind(binding, &planner->request->formulas.constants,
-		       planner->request->formulas.cpu);
+	if (planner->uses_installed)
+		installed_bind_constants(binding, &planner->request->formulas.constants);
+	else
+		constants_bind(binding, &planner->request->formulas.constants,
+			       planner->request->formulas.cpu);
 	tree_evaluate(binding, &(struct tree_counts){ NULL, 0, 1 }, &planner->arena);
 	for (int level = 1; level <= deepest; level++) {
 		EACH (number, definitions->order)
@@ -222,12 +234,28 @@ static void drop_top_down(struct planner *planner, struct warnings *warnings)
 		"they are left out. Count them, without --record");
 }
 
+static struct definitions *definitions_for(struct planner *planner, struct warnings *warnings,
+					   struct error *error)
+{
+	const struct plan_request *request = planner->request;
+	struct definitions *definitions = NULL;
+
+	if (request->formulas.metrics_path)
+		return definitions_load(request->formulas.metrics_path, planner->pmu, error);
+	if (planner->is_host && request->level > BUILTIN_LEVELS)
+		definitions = installed_definitions(planner->pmu);
+	planner->uses_installed = definitions;
+	definitions = definitions ? definitions : builtin_definitions(planner->cpu, planner->pmu);
+	/* Of our own counts, the report says so. */
+	if (!request->is_own && !(planner->pmu && pmu_same(planner->pmu, "cpu_atom")))
+		definitions_check_depth(definitions, request->level, warnings);
+	return definitions;
+}
+
 static int plan_core(struct planner planner, char **text, struct warnings *warnings,
 		     struct error *error)
 {
-	const char *path = planner.request->formulas.metrics_path;
-	struct definitions *definitions = path ? definitions_load(path, planner.pmu, error)
-					       : builtin_definitions(planner.cpu, planner.pmu);
+	struct definitions *definitions = definitions_for(&planner, warnings, error);
 
 	if (!definitions)
 		return -1;

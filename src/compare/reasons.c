@@ -1,10 +1,18 @@
 #include "compare/reasons.h"
 
+/* Of the change. */
+#define MOST 0.5
+/* Of an event's count, and in points of a top-down share. */
+#define NOTABLE_CHANGE 0.2
+#define NOTABLE_POINTS 5
+/* A miss of level 1 may go on to level 3. */
+#define MOST_L1_CYCLES 60
+
 /* One side's bills, for a mean run, in cycles or else in seconds. NaN for what it lacks. */
 struct account {
 	double all, instructions;
 	double base; /* what no event accounts for, which grows with the instructions */
-	double lines[CHARGE_COUNT];
+	double lines[CHARGE_COUNT], counts[CHARGE_COUNT];
 	const struct event *events[CHARGE_COUNT];
 };
 
@@ -30,15 +38,19 @@ static struct account account_of(const struct report *report, bool in_cycles)
 		account.instructions += bill->instructions;
 		account.base += all * (bill->work.usual + bill->unexplained.usual);
 		EACH (line, *bill) {
+			account.base += all * fmax(line->share.usual - line->at_cost, 0);
 			account.lines[line->charge] += all * line->at_cost;
+			account.counts[line->charge] += all * line->per_cycle;
 			account.events[line->charge] = line->event;
 		}
 	}
 	account.all /= runs;
 	account.instructions /= runs;
 	account.base /= runs;
-	for (int charge = 0; charge < CHARGE_COUNT; charge++)
+	for (int charge = 0; charge < CHARGE_COUNT; charge++) {
 		account.lines[charge] /= runs;
+		account.counts[charge] /= runs;
+	}
 	return account;
 }
 
@@ -132,8 +144,42 @@ static struct reasons reasons_of_states(const struct report *before, const struc
 				(struct reason){ wall_nodes[node].path, wall_nodes[node].state,
 						 node <= NODE_USER ? CATEGORY_UNKNOWN
 								   : CATEGORY_SYSTEM,
-						 changes[node] };
+						 changes[node], 0 };
 	return reasons;
+}
+
+/* Where typical costs leave most of the change unexplained, one event may have cost more than is
+ * typical. */
+static void raise_to_implied(struct reasons *reasons, const int *charges_of,
+			     const struct account *old, const struct account *new)
+{
+	struct reason *best = NULL;
+	double rest = reasons->change, best_each = 0;
+
+	EACH (reason, *reasons)
+		rest -= reason->change;
+	EACH (reason, *reasons) {
+		int charge = charges_of[reason - reasons->at];
+
+		if (charge < 0 || charges[charge].category == CATEGORY_SYSTEM)
+			continue;
+
+		const struct event_cost *cost = new->events[charge]->cost;
+		double more = new->counts[charge] - old->counts[charge],
+		       each = (reason->change + rest) * old->all / more;
+
+		if (fabs(more) > NOTABLE_CHANGE * fmin(old->counts[charge], new->counts[charge]) &&
+		    each > cost->each.usual &&
+		    each <= (charge == CHARGE_L1D ? MOST_L1_CYCLES : cost->each.high) &&
+		    (!best || fabs(reason->change) > fabs(best->change))) {
+			best = reason;
+			best_each = each;
+		}
+	}
+	if (!best || rest / reasons->change <= MOST)
+		return;
+	best->change += rest;
+	best->cycles_each = best_each;
 }
 
 static struct reasons reasons_of_costs(const struct report *before, const struct report *after,
@@ -142,31 +188,78 @@ static struct reasons reasons_of_costs(const struct report *before, const struct
 	bool in_cycles = has_cycles(before) && has_cycles(after);
 	struct account old = account_of(before, in_cycles), new = account_of(after, in_cycles);
 	struct reasons reasons = { .change = new.all / old.all - 1 };
+	bool has_work = isfinite(old.base + new.instructions) &&
+			!is_within_noise(changes_first(changes, QUANTITY_WORK));
+	double more_work = has_work ? new.instructions / old.instructions - 1 : 0;
+	int charges_of[1 + CHARGE_COUNT] = { -1 };
 
 	if (!isfinite(reasons.change))
 		return reasons;
-	if (isfinite(old.base + new.instructions) &&
-	    !is_within_noise(changes_first(changes, QUANTITY_WORK)))
+	if (has_work)
 		*APPEND(reasons) = (struct reason){ "instructions", NULL, CATEGORY_RETIRING,
-						    (new.instructions / old.instructions - 1) *
-							    old.base / old.all };
-	for (int charge = 0; charge < CHARGE_COUNT; charge++)
-		if (old.events[charge] && new.events[charge] &&
-		    !is_within_noise(changes_of_event(changes, new.events[charge]->key)))
-			*APPEND(reasons) = (struct reason){
-				new.events[charge]->name, NULL, charges[charge].category,
-				(new.lines[charge] - old.lines[charge]) / old.all
-			};
+						    more_work * old.base / old.all, 0 };
+	for (int charge = 0; charge < CHARGE_COUNT; charge++) {
+		if (!old.events[charge] || !new.events[charge] ||
+		    is_within_noise(changes_of_event(changes, new.events[charge]->key)))
+			continue;
+
+		/* Stalls that go in step with the instructions are a part of what those cost. */
+		double in_step = charges[charge].is_total ? more_work * old.lines[charge] : 0;
+
+		if (has_work)
+			reasons.at->change += in_step / old.all;
+		charges_of[reasons.count] = charge;
+		*APPEND(reasons) = (struct reason){
+			new.events[charge]->name, NULL, charges[charge].category,
+			(new.lines[charge] - old.lines[charge] - in_step) / old.all, 0
+		};
+	}
+	raise_to_implied(&reasons, charges_of, &old, &new);
 	return reasons;
+}
+
+static double points_moved(const struct change *change)
+{
+	return change->value[AFTER] - change->value[BEFORE];
+}
+
+/* The stall that moved most the way the time did, or the part of it that makes most of that move.
+ */
+static const struct change *share_that_moved(const struct changes *changes, double direction)
+{
+	const struct change *best = NULL;
+
+	EACH (change, *changes) {
+		double points = points_moved(change);
+
+		if (change->quantity != QUANTITY_TOPDOWN || !change->unit ||
+		    is_within_noise(change) || !(fabs(points) >= NOTABLE_POINTS) ||
+		    points * direction < 0 ||
+		    !strncasecmp(change->name, "Retiring", strlen("Retiring")))
+			continue;
+
+		bool is_part = best && pmu_same(change->pmu, best->pmu) &&
+			       !strncmp(change->name, best->name, strlen(best->name));
+
+		if (!best || (is_part ? points / points_moved(best) > MOST
+				      : !strchr(change->name, '.') &&
+						fabs(points) > fabs(points_moved(best))))
+			best = change;
+	}
+	return best;
 }
 
 struct reasons reasons_of(const struct report *before, const struct report *after,
 			  const struct changes *changes)
 {
 	struct reasons reasons = reasons_of_states(before, after);
+	double elapsed = reasons.change;
 
 	if (!reasons.count)
 		reasons = reasons_of_costs(before, after, changes);
+	if (!reasons.are_states)
+		reasons.moved = share_that_moved(changes, isfinite(reasons.change) ? reasons.change
+										   : elapsed);
 	if (reasons.count)
 		qsort_r(reasons.at, reasons.count, sizeof(*reasons.at), compare_changes,
 			&reasons.change);

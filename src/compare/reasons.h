@@ -9,6 +9,8 @@ struct reason {
 	const char *state; /* of such a node: "blocked on disk" */
 	enum category category;
 	double change; /* as a share of the whole before: 0.1 is 10% more */
+	double cycles_each; /* what one event must have cost, where typical costs fall short; or 0
+			     */
 };
 
 struct reasons {
@@ -16,6 +18,7 @@ struct reasons {
 	size_t count, room;
 	double change; /* of the whole: the elapsed time, the cycles or the CPU time of a run */
 	bool are_states;
+	const struct change *moved; /* the top-down share that moved most; or NULL */
 };
 
 /* What changed within its noise is no reason. The caller frees .at. */

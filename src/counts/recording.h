@@ -31,6 +31,14 @@ enum scope {
 	SCOPE_COUNT
 };
 
+/* Who worked out the top-down shares that a recording has in place of counts. */
+enum printed_by {
+	PRINTER_PERF,
+	PRINTER_PERF_TMA, /* under the names of Intel's metrics */
+	PRINTER_TOPLEV, /* which leaves out what is under its threshold */
+	PRINTER_TOPDOWN_TOOL,
+};
+
 enum smt { SMT_UNKNOWN, SMT_OFF, SMT_ON };
 
 /* Where a logical CPU sits. */
@@ -68,6 +76,7 @@ struct recording {
 	enum vendor vendor;
 	size_t settled_events; /* how many it had then */
 	enum counting counting;
+	enum printed_by printer;
 	bool has_group_reads;
 	bool is_of_machine; /* a title of perf stat names CPUs, and none names a program */
 	struct ending ending;

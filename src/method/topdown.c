@@ -1,5 +1,6 @@
 #include "method/topdown.h"
 
+#include "counts/known_nodes.h"
 #include "topdown/check.h"
 
 /* A category of under this share holds nothing back. */
@@ -8,11 +9,34 @@
 #define SHORT_SECONDS 0.5
 #define ALL_THE_TIME 0.9
 
+/* A share that toplev hides in an interval or on a CPU is small there, and must not be taken for
+ * its mean. */
+static double weight_of_all(const struct selection *selection, const struct sums *sums)
+{
+	double weight = 0;
+
+	EACH (event, sums->events)
+		if (selection_recording(selection)->printer == PRINTER_TOPLEV)
+			weight = fmax(weight, event->weight);
+	return weight;
+}
+
+static bool has_hidden_shares(const struct selection *selection)
+{
+	double all = weight_of_all(selection, selection->sums);
+
+	EACH (event, selection->sums->events)
+		if (event->weight > 0 && event->weight < ALL_THE_TIME * all)
+			return true;
+	return false;
+}
+
 /* An event that missed some intervals is scaled up over them, as perf does within one. */
 static struct tree_counts counts_of(const struct selection *selection)
 {
 	const struct sums *sums = selection->core ? selection->core : selection->sums;
 	struct operand *events = xcalloc(sums->events.count, sizeof(*events));
+	double all = weight_of_all(selection, sums);
 
 	for (size_t i = 0; i < sums->events.count; i++) {
 		const struct event_sums *event = &sums->events.at[i];
@@ -22,7 +46,7 @@ static struct tree_counts counts_of(const struct selection *selection)
 
 		events[i] = (struct operand){ NAN, 1 };
 		if (event->valid_rows && selection_recording(selection)->events.at[i].node)
-			events[i] = (struct operand){ event->valid / event->weight,
+			events[i] = (struct operand){ event->valid / fmax(event->weight, all),
 						      (float)(event->running / event->valid_rows) };
 		else if (event->valid_rows && covered > 0)
 			events[i] = (struct operand){ event->valid / covered,
@@ -65,14 +89,16 @@ static double share_of(const struct tree *tree, uint32_t node)
 		       : fmin(fmax(share, 0), 1);
 }
 
-/* No part takes more than what it is a part of, though shares of cycles may say so. */
+/* Arm's shares are of their parent. Intel's are no larger than that, though one of cycles may seem
+ * so. */
 static double most_saved(const struct tree *tree, uint32_t node)
 {
 	const struct definitions *definitions = tree->definitions;
 	double share = share_of(tree, node);
 
 	while ((node = definitions->nodes.at[node].parent) != NO_NODE)
-		share = fmin(share, share_of(tree, node));
+		share = definitions->is_arm ? share * share_of(tree, node)
+					    : fmin(share, share_of(tree, node));
 	return share;
 }
 
@@ -120,6 +146,17 @@ static doubt_set doubts_of(const struct selection *selection, const struct metho
 			DOUBT_CPU_ASSUMED);
 }
 
+static const char *advice_of(const struct node *node)
+{
+	const struct known_node *known = known_node_named(span_of(node->name));
+
+	if (known && known->advice)
+		return known->advice;
+	return node->category == CATEGORY_RETIRING && (node->level == 1 || !node->description)
+		       ? retiring_advice
+		       : node->description;
+}
+
 /* Level 1, and what is known below it. */
 static void list_causes(struct breakdown *breakdown, const struct topdown_rows *rows)
 {
@@ -139,9 +176,7 @@ static void list_causes(struct breakdown *breakdown, const struct topdown_rows *
 			.node = node->path,
 			.name = node->name,
 			.title = node->title,
-			.advice = node->category == CATEGORY_RETIRING && node->level == 1
-					  ? retiring_advice
-					  : node->description,
+			.advice = number == rows->found ? advice_of(node) : NULL,
 			.category = node->category,
 			.share = rows->miscount ? NAN : share_of(tree, number),
 			.low = NAN,
@@ -210,12 +245,17 @@ static void add_warnings(const struct selection *selection, const struct method_
 	const struct method_options *options = inputs->options;
 	int level = options->level ? options->level : 1;
 
-	(void)selection;
 	/* Unasked, speak only of the levels that the recording set out to count. */
 	while (!options->level &&
 	       2 * tree_known(&rows->tree, level + 1) > tree_size_of_level(&rows->tree, level + 1))
 		level++;
 	warnings_copy(warnings, &inputs->formulas->warnings);
+	if (has_hidden_shares(selection))
+		warnings_add(warnings, "topdown-hidden",
+			     "toplev hides a share where it is under its threshold, so some means "
+			     "are too low. Run it with -v");
+	if (tree_is_known(&rows->tree))
+		definitions_check_depth(rows->tree.definitions, options->level, warnings);
 	if (rows->miscount)
 		warnings_add(warnings, "topdown-miscounted",
 			     "the top-down events are miscounted, so their shares are wrong: %s. "

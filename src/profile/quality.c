@@ -22,10 +22,14 @@ static double full_share(const struct totals *totals)
 
 static void check_counters(const struct totals *totals, struct warnings *warnings)
 {
-	struct text_list dead = { 0 }, thin = { 0 }, absent = { 0 };
+	struct text_list dead = { 0 }, thin = { 0 }, absent = { 0 }, traces = { 0 };
 	double full = full_share(totals);
 
 	EACH (row, totals->events) {
+		if (text_matches_any("intel_pt* intel_bts* cs_etm* arm_spe*", row->event->name)) {
+			text_list_add(&traces, row->event->name);
+			continue;
+		}
 		/* It is normal for a run to have no migrations or major faults. */
 		if (row->total == 0 && event_category(row->event) != CATEGORY_SYSTEM &&
 		    !row->event->timer && !row->event->wall)
@@ -35,6 +39,9 @@ static void check_counters(const struct totals *totals, struct warnings *warning
 		if (isnan(row->total) && totals->work)
 			text_list_add(&absent, row->event->name);
 	}
+	warn_of_list(warnings, "trace-not-decoded", &traces,
+		     "a hardware trace is not decoded here: ",
+		     ". perf script does that, and its output can be piped in");
 	warn_of_list(warnings, "zero-counter", &dead,
 		     "always zero, so perhaps not counted at all on this CPU: ", "");
 	warn_of_list(warnings, "multiplexing", &thin,

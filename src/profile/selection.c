@@ -87,6 +87,9 @@ size_t profile_rank_pmus(const struct profile *profile, struct sums sums[MAX_PMU
 	for (size_t pmu = first; pmu < all; pmu++)
 		all_use += uses[pmu] = use_of(&sums[pmu], has_time);
 
+	/* Under -a, each kind's counters run all the time, which says nothing of its use. */
+	bool has_shares = all_use > 0 &&
+			  (has_time || recording_is_sampled(profile->recording) || all_use < 1.05);
 	uint32_t busiest = busiest_pmu(sums, first, all, has_time);
 
 	/* Those events are listed with the kind of core that ran most. */
@@ -94,7 +97,7 @@ size_t profile_rank_pmus(const struct profile *profile, struct sums sums[MAX_PMU
 		adopt_events(&sums[busiest], &sums[0]);
 	for (uint32_t turn = 0; turn <= all && counted; turn++) {
 		uint32_t pmu = turn ? turn - 1 : busiest;
-		bool has_share = profile->pairing.bases.pmus.at[pmu].name && all_use > 0;
+		bool has_share = profile->pairing.bases.pmus.at[pmu].name && has_shares;
 
 		if (pmu < first || !sums[pmu].all.count)
 			continue;

@@ -38,6 +38,10 @@ static enum content read_first_counts(const char *path)
 	recording_init(&recording, path);
 	read_recording(path, &(struct read_options){ .jobs = 1 }, &recording,
 		       &(struct sink){ take_first, NULL, &content }, &ignored);
+	/* These are also what --format toplev, topdown-tool and folded write. */
+	if (recording.printer >= PRINTER_TOPLEV ||
+	    (recording_is_sampled(&recording) && !strcmp(recording.events.at->name, "samples")))
+		content = CONTENT_OTHER;
 	recording_free(&recording);
 	return content;
 }

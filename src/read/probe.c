@@ -7,6 +7,7 @@
 #include "read/long_table.h"
 #include "read/script/script.h"
 #include "read/stat/stat.h"
+#include "read/summed/summed.h"
 #include "read/table.h"
 
 /* Text is searched this far for a row of perf's before it may be taken for a table. */
@@ -16,6 +17,7 @@ static const struct {
 	enum match (*recognises)(struct span line);
 	reader_fn *read;
 } line_formats[] = {
+	{ perf_report_recognises, perf_report_read },
 	{ script_table_recognises, script_table_read },
 	{ script_samples_recognises, script_samples_read },
 	{ stat_recognises, stat_read },
@@ -192,6 +194,8 @@ static reader_fn *fall_back(struct source *source, const struct probe *probe)
 		source->prefix = probe->likely_prefix;
 		return probe->likely_reader;
 	}
+	if (folded_recognises(source))
+		return folded_read;
 	if (long_table_recognises(source))
 		return long_table_read;
 	return table_recognises(source) ? table_read : NULL;

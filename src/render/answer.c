@@ -478,13 +478,16 @@ static void add_no_verdict(char **text, const struct workload *workload)
 
 static void add_hotspot(char **text, const struct hotspots *hotspots)
 {
+	if (hotspots->idle_share >= NOTABLE_REST)
+		text_append(text, "The CPUs are idle for %.0f%% of %s. ",
+			    100 * hotspots->idle_share, hotspots->name);
 	if (!hotspots->count || !(hotspots->at->share > 0))
 		return;
 
 	char *place = words_of_hotspot(hotspots->at);
 
 	text_append(text, "The hotspot is %s, with %.1f%% of %s. ", place,
-		    100 * hotspots->at->share, hotspots->of->name);
+		    100 * hotspots->at->share, hotspots->name);
 	free(place);
 }
 

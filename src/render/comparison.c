@@ -151,10 +151,12 @@ static json_t *json_of_reasons(const struct reasons *reasons)
 	json_t *rows = json_array();
 
 	EACH (reason, *reasons)
-		json_array_append_new(rows,
-				      json_pack("{ss so so}", "metric", reason->metric, "category",
-						json_text(category_name(reason->category)),
-						"change", json_figure(reason->change)));
+		json_array_append_new(
+			rows, json_pack("{ss so so so}", "metric", reason->metric, "category",
+					json_text(category_name(reason->category)), "change",
+					json_figure(reason->change), "cycles_each",
+					json_figure(reason->cycles_each > 0 ? reason->cycles_each
+									    : NAN)));
 	return rows;
 }
 
@@ -187,6 +189,9 @@ static json_t *json_of_comparison(const struct comparison *comparison, const str
 				   json_of_warnings(&comparison->warnings));
 
 	json_object_set_new(object, "why", json_of_reasons(&comparison->reasons));
+	json_object_set_new(
+		object, "moved",
+		json_text(comparison->reasons.moved ? comparison->reasons.moved->name : NULL));
 	json_object_set_new(object, "where", json_of_places(&comparison->places));
 	free(summary);
 	return object;

@@ -221,34 +221,49 @@ char *words_of_places(const struct comparison *comparison)
 	return text;
 }
 
-char *words_of_reasons(const struct comparison *comparison)
+static char *words_of_costs(const struct reasons *reasons)
 {
 	static const char *const ways[2][2] = { { "fewer", "more" }, { "less time", "more time" } };
-	const struct reasons *reasons = &comparison->reasons;
 	char *text = NULL;
 	double left = 1;
 
-	if (!reasons->count || !wants_explaining(comparison, reasons->change))
-		return NULL;
 	EACH (reason, *reasons) {
 		double share = fmin(reason->change / reasons->change, left);
 
 		if (share < LEAST_REASON)
 			break;
 		text_append(&text, "%s %s %s, about %.0f%%",
-			    text	    ? ";"
-			    : reason->state ? "Why:"
-					    : "Why, at typical costs:",
+			    text				       ? ";"
+			    : reason->state || reason->cycles_each > 0 ? "Why:"
+								       : "Why, at typical costs:",
 			    ways[reason->state != NULL][reasons->change > 0],
 			    reason->state ? reason->state : reason->metric, 100 * share);
 		text_append(&text, "%s", reason == reasons->at ? " of the change" : "");
+		if (reason->cycles_each > 0)
+			text_append(&text, " if each cost %.0f cycles", reason->cycles_each);
 		left -= share;
 	}
-	text_append(&text, text ? "."
-			   : reasons->are_states
-				   ? "No one state accounts for that."
-				   : "At typical costs, no counted event accounts for that.");
+	if (text)
+		text_append(&text, ".");
 	return text;
+}
+
+char *words_of_reasons(const struct comparison *comparison)
+{
+	const struct reasons *reasons = &comparison->reasons;
+	const struct change *moved = reasons->moved;
+	bool is_wanted = reasons->count && wants_explaining(comparison, reasons->change);
+	char *text = is_wanted ? words_of_costs(reasons) : NULL;
+
+	if (moved)
+		text_append(&text, "%sIn top-down, %s moved most, from %.1f%% to %.1f%%.",
+			    text ? " " : "", moved->name, moved->value[BEFORE],
+			    moved->value[AFTER]);
+	if (text || !is_wanted)
+		return text;
+	return xstrdup(reasons->are_states
+			       ? "No one state accounts for that."
+			       : "At typical costs, no counted event accounts for that.");
 }
 
 /* To two digits, as it is no more than a guess. */

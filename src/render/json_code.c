@@ -36,7 +36,7 @@ static json_t *json_of_hotspot(const struct hotspots *list, const struct hotspot
 {
 	json_t *object = json_pack("{ss ss so}", "function", hotspot->function, "module",
 				   hotspot->module, "share", json_figure(hotspot->share)),
-	       *shares = json_pack("{so}", list->of->name, json_figure(hotspot->share));
+	       *shares = json_pack("{so}", list->name, json_figure(hotspot->share));
 
 	for (size_t i = 0; i < list->events.count; i++)
 		json_object_set_new(shares, list->events.at[i]->name,

@@ -4,6 +4,7 @@
 #include "base/quote.h"
 #include "base/text.h"
 #include "counts/event_table.h"
+#include "counts/known_nodes.h"
 
 #define LEAST_OWN_SHARE 0.5
 
@@ -114,7 +115,8 @@ static char *find_where(const struct workload *workload)
 
 	if (has_warned(workload, "no-samples"))
 		return record_it(workload, "with sampling allowed, find the hotspots");
-	if (workload->hotspots.count && workload->hotspots.own_share < LEAST_OWN_SHARE)
+	if (workload->hotspots.count &&
+	    workload->hotspots.own_share < LEAST_OWN_SHARE * (1 - workload->hotspots.idle_share))
 		return record_it(workload, "find which of its own functions that is called from");
 	if (totals->sampled)
 		return xasprintf("list every hotspot with  spire-perf --by %s",
@@ -147,6 +149,92 @@ static char *count_more(const struct workload *workload, bool with_topdown)
 	free(all);
 	free(events);
 	return text;
+}
+
+static bool has_known_child(const struct tree *tree, uint32_t parent)
+{
+	EACH (node, tree->definitions->nodes)
+		if (node->parent == parent &&
+		    !isnan(tree_value(tree, (uint32_t)(node - tree->definitions->nodes.at))))
+			return true;
+	return false;
+}
+
+/* perf's groups for all levels down to the children of the node. */
+static char *groups_down_to(const struct tree *tree, uint32_t number)
+{
+	const struct node *node = &tree->definitions->nodes.at[number];
+	char *text = node->parent == NO_NODE ? xstrdup("stat -M TopdownL1")
+					     : groups_down_to(tree, node->parent),
+	     *name = text_lower(xstrdup(node->name));
+
+	text_append(&text, ",tma_%s_group", name);
+	free(name);
+	return text;
+}
+
+static bool is_amds(const struct workload *workload)
+{
+	return workload->analysis->recording->vendor == VENDOR_AMD ||
+	       definitions_find(workload_tree(workload)->definitions, "SMT_Contention") != NO_NODE;
+}
+
+static bool is_intels(const struct workload *workload)
+{
+	const struct tree *tree = workload_tree(workload);
+
+	return !tree->definitions->is_arm && !is_amds(workload) &&
+	       (!tree->is_printed || tree->printer == PRINTER_PERF_TMA ||
+		tree->printer == PRINTER_TOPLEV);
+}
+
+/* The command for the level under the verdict's node. NULL if that is known, or there is none. */
+static char *drill_down(const struct workload *workload)
+{
+	const struct tree *tree = workload_tree(workload);
+	uint32_t found = workload_topdown(workload)->found;
+	const struct node *node = &tree->definitions->nodes.at[found];
+	const struct known_node *known = known_node_named(span_of(node->name));
+
+	if (!known || !known_node_has_children(known) || has_known_child(tree, found) ||
+	    !(is_intels(workload) || (is_amds(workload) && node->level == 1)))
+		return NULL;
+
+	char *purpose = xasprintf("split %s up", node->title), *target = target_of(workload),
+	     *groups = groups_down_to(tree, found), *text;
+
+	if (workload->analysis->recording->target)
+		text = xasprintf("%s:  spire-perf stat --level %d %s", purpose, node->level + 1,
+				 target);
+	else if (tree->printer == PRINTER_TOPLEV)
+		text = xasprintf("%s:  toplev -l%d %s", purpose, node->level + 1, target);
+	else
+		text = perf_command(workload, purpose,
+				    is_amds(workload) ? "stat -M PipelineL1,PipelineL2" : groups,
+				    NULL);
+	free(purpose);
+	free(target);
+	free(groups);
+	return text;
+}
+
+static char *after_topdown(const struct workload *workload)
+{
+	enum category category = workload_category(workload);
+	char *text = category == CATEGORY_RETIRING || workload->totals.sampled
+			     ? NULL
+			     : drill_down(workload);
+
+	if (text)
+		return text;
+	text = category == CATEGORY_BACK_END && !workload->totals.sampled
+		       ? uncounted_events(workload)
+		       : NULL;
+
+	bool lacks_causes = text;
+
+	free(text);
+	return lacks_causes ? count_more(workload, false) : find_where(workload);
 }
 
 static bool lacks_pmu(const struct totals *totals)
@@ -197,8 +285,9 @@ char *next_step(const struct workload *workload)
 			       : xstrdup("list every function with  --by function");
 	if (node >= NODE_BLOCKED)
 		return record_it(workload, "find what it waits for, and in which function");
-	if (verdict->cause && verdict->cause->category == CATEGORY_BACK_END &&
-	    verdict->breakdown->method != &topdown_method)
+	if (verdict->cause && verdict->breakdown->method == &topdown_method)
+		return after_topdown(workload);
+	if (verdict->cause && verdict->cause->category == CATEGORY_BACK_END)
 		return count_more(workload, false);
 	if (verdict->cause)
 		return find_where(workload);

@@ -13,22 +13,44 @@ struct search {
 	size_t width; /* the event itself, then the others */
 	int *places; /* by column: which of those it is, or -1 */
 	double *totals; /* by place */
+	double idle; /* of the event itself */
 	VECTOR(double) sums; /* by function and place */
 	VECTOR(double) by_location; /* of the event itself */
 };
 
-static int place_of(const struct search *search, uint32_t event)
+static bool stands_for(const struct search *search, const struct event *asked,
+		       const struct event *event)
 {
-	const struct event *first = search->recording->events.at;
+	return asked == event ||
+	       (search->request->sums_cores && asked->pmu && event->pmu &&
+		!pmu_same(asked->pmu, event->pmu) && !strcmp(asked->key, event->key));
+}
 
-	if (event == NO_EVENT)
+static int place_of(const struct search *search, uint32_t number)
+{
+	if (number == NO_EVENT)
 		return -1;
-	if (first + event == search->request->of)
+
+	const struct event *event = &search->recording->events.at[number];
+
+	if (stands_for(search, search->request->of, event))
 		return 0;
 	for (size_t i = 0; i < search->request->event_count; i++)
-		if (first + event == search->request->events[i])
+		if (stands_for(search, search->request->events[i], event))
 			return (int)i + 1;
 	return -1;
+}
+
+/* Idle time stays in the totals, so that the shares are those of perf report. */
+static void add_idle(struct search *search, const struct weight *weight)
+{
+	int place = search->places[weight->column];
+
+	if (place < 0 || search->calls->frames.at[weight->frame].activity != ACTIVITY_IDLE ||
+	    search->request->activities != ALL_ACTIVITIES)
+		return;
+	search->totals[place] += weight->value;
+	search->idle += place ? 0 : weight->value;
 }
 
 static int place_of_weight(const struct search *search, const struct weight *weight)
@@ -56,6 +78,7 @@ static void add_up(struct search *search)
 	EACH (weight, calls->weights) {
 		int place = place_of_weight(search, weight);
 
+		add_idle(search, weight);
 		if (place < 0)
 			continue;
 
@@ -124,6 +147,7 @@ static void choose(const struct search *search, struct hotspots *hotspots)
 	const struct code *code = &search->calls->code;
 	VECTOR(struct candidate) candidates = { 0 };
 
+	hotspots->idle_share = search->idle / search->totals[0];
 	hotspots->all.count = search->sums.count / search->width;
 	hotspots->all.at = arena_alloc(search->arena, hotspots->all.count, sizeof(double));
 	for (uint32_t i = 0; i < hotspots->all.count; i++) {
@@ -281,6 +305,8 @@ struct hotspots hotspots_of(const struct recording *recording,
 
 	if (!recording->calls || !request->of)
 		return hotspots;
+	hotspots.name = request->sums_cores && request->of->pmu ? request->of->canonical
+								: request->of->name;
 
 	struct search search = { recording,
 				 recording->calls,

@@ -38,6 +38,7 @@ struct hotspot {
 /* The largest first. */
 struct hotspots {
 	const struct event *of;
+	const char *name; /* its own, or the one that it has on all kinds of core */
 	struct hotspot *at;
 	size_t count;
 	struct {
@@ -49,6 +50,7 @@ struct hotspots {
 		size_t count;
 	} all; /* the share of every function, by its number */
 	double own_share; /* how much of the event is in the user's code, or is called from it */
+	double idle_share; /* of CPUs with nothing to run, and in no row either */
 	double unknown_share; /* in no known module, and so in no row */
 };
 
@@ -59,9 +61,11 @@ struct hotspot_request {
 	size_t event_count;
 	double least_share; /* in any of the events */
 	size_t most;
+	bool sums_cores; /* each event stands for its like on the other kinds of core too */
 };
 
-#define ALL_ACTIVITIES ((1U << ACTIVITY_COUNT) - 1)
+/* But for idling. */
+#define ALL_ACTIVITIES ((1U << ACTIVITY_IDLE) - 1)
 
 /* None unless the recording has samples of that. */
 struct hotspots hotspots_of(const struct recording *recording,

@@ -37,7 +37,7 @@ static int add_selection(struct report *report, struct analysis *analysis,
 }
 
 static int add_pmu(struct report *report, struct analysis *analysis, const struct pmu_sums *pmu,
-		   struct error *error)
+		   bool leads_others, struct error *error)
 {
 	const struct pmu_profile *profile = &analysis->profile.pmus.at[pmu->pmu];
 	struct selection selection = {
@@ -61,7 +61,7 @@ static int add_pmu(struct report *report, struct analysis *analysis, const struc
 	workload->phases = phases.were_asked_for ? (struct parts){ 0 } : phases;
 	workload->parts =
 		phases.were_asked_for ? phases : parts_of(&selection, workload, &report->arena);
-	where_find(workload, &report->arena);
+	where_find(workload, leads_others, &report->arena);
 	parts_survey(workload, &workload->warnings);
 	return 0;
 }
@@ -93,7 +93,8 @@ int report_add_analysis(struct report *report, struct analysis *analysis, struct
 	int status = count ? 0 : refuse_uncounted(analysis, error);
 
 	for (size_t i = 0; i < count; i++) {
-		status = status ? status : add_pmu(report, analysis, &pmus[i], error);
+		status = status ? status
+				: add_pmu(report, analysis, &pmus[i], !i && count > 1, error);
 		sums_free(&pmus[i].sums);
 	}
 	return status;

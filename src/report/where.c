@@ -21,7 +21,8 @@ static bool was_sampled(const struct recording *recording, const struct event *e
 	return false;
 }
 
-static struct hotspots find_hotspots(const struct workload *workload, struct arena *arena)
+static struct hotspots find_hotspots(const struct workload *workload, bool sums_cores,
+				     struct arena *arena)
 {
 	const struct recording *recording = workload->analysis->recording;
 	struct hotspot_request request = { workload->parts.weighed_by,
@@ -30,7 +31,8 @@ static struct hotspots find_hotspots(const struct workload *workload, struct are
 						       sizeof(struct event *)),
 					   0,
 					   LEAST_HOTSPOT_SHARE,
-					   MAX_HOTSPOTS };
+					   MAX_HOTSPOTS,
+					   sums_cores };
 
 	EACH (row, workload->totals.events)
 		if (row->total > 0 && row->event != request.of && !row->event->wall &&
@@ -68,7 +70,8 @@ static unsigned activities_of(enum wall_node node)
  * Where the cause itself was not sampled, the running code is the best guess. That does not hold of
  * a wait, nor of the kernel's time: the code that runs most need not be what calls it.
  */
-static struct hotspots find_culprits(const struct workload *workload, struct arena *arena)
+static struct hotspots find_culprits(const struct workload *workload, bool sums_cores,
+				     struct arena *arena)
 {
 	const struct verdict *verdict = &workload->verdict;
 	enum wall_node node = verdict->breakdown->method == &walltime_method
@@ -92,16 +95,20 @@ static struct hotspots find_culprits(const struct workload *workload, struct are
 
 		request.least_share = LEAST_CAUSE_SHARE;
 		request.most = MAX_CULPRITS;
+		request.sums_cores = sums_cores;
 		found = hotspots_of(workload->analysis->recording, &request, arena);
 	}
 	return found;
 }
 
-void where_find(struct workload *workload, struct arena *arena)
+void where_find(struct workload *workload, bool sums_cores, struct arena *arena)
 {
 	if (!workload->analysis->recording->calls)
 		return;
-	workload->hotspots = find_hotspots(workload, arena);
+	workload->hotspots = find_hotspots(workload, sums_cores, arena);
+	/* A comparison adds the kinds of core up itself. */
+	if (sums_cores)
+		workload->hotspots.all = find_hotspots(workload, false, arena).all;
 	if (workload->verdict.cause)
-		workload->where = find_culprits(workload, arena);
+		workload->where = find_culprits(workload, sums_cores, arena);
 }

@@ -5,6 +5,7 @@
 #include "report/workload.h"
 
 /* The workload has its verdict and its parts. */
-void where_find(struct workload *workload, struct arena *arena);
+/* On a hybrid CPU, the kind of core that leads the report has the hotspots of all kinds. */
+void where_find(struct workload *workload, bool sums_cores, struct arena *arena);
 
 #endif

@@ -19,6 +19,7 @@ enum activity {
 	ACTIVITY_KERNEL,
 	ACTIVITY_SYSTEM_CALL,
 	ACTIVITY_PAGE_FAULT,
+	ACTIVITY_IDLE, /* a CPU that has nothing to run */
 	ACTIVITY_COUNT
 };
 

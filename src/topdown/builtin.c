@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "base/text.h"
+#include "counts/known_nodes.h"
 #include "topdown/tables.h"
 
 static const struct {
@@ -114,8 +115,37 @@ static void add_groups(struct definitions *definitions, const struct stack *stac
 	}
 }
 
-static struct definitions *compile(const struct cpu *cpu, enum core core)
+/* It has no formula, so its value is unknown unless it was printed. */
+static void add_printed(struct definitions *definitions, const struct known_node *known)
 {
+	if (known->family == NODES_ARM || definitions_find(definitions, known->name) != NO_NODE)
+		return;
+	if (known->parent)
+		add_printed(definitions, known_node_named(span_of(known->parent)));
+
+	struct node *node = definitions_node(definitions, known->name);
+
+	node->value.text = arena_printf(&definitions->arena, "#printed_%s", known->name);
+	node->threshold.text = arena_printf(&definitions->arena, "#printed_%s > %g", known->name,
+					    known->threshold);
+	node->unit = known->unit;
+	node->description = known->advice;
+	node->parent_key = known->parent;
+	node->is_root = !known->parent;
+	node->scale = 100;
+}
+
+static const struct known_node *printed_node(const struct event *event, const char *pmu)
+{
+	return event->node && pmu_same(event->pmu, pmu) ? known_node_named(span_of(event->node))
+							: NULL;
+}
+
+/* With the nodes that a recording has printed, which may be NULL. */
+static struct definitions *compile(const struct cpu *cpu, const char *pmu,
+				   const struct recording *recording)
+{
+	enum core core = cpu_core(cpu, pmu);
 	const struct core_table *table = table_of(core);
 	struct definitions *definitions = definitions_new();
 	struct stack stack = { 0 };
@@ -124,7 +154,7 @@ static struct definitions *compile(const struct cpu *cpu, enum core core)
 
 	definitions->cpu = arena_adopt(&definitions->arena, cpu_short_name(cpu));
 	definitions->title = cpu->title;
-	definitions->is_shared = true;
+	definitions->is_shared = !recording;
 	definitions->is_arm = table == &arm_cores[core];
 	definitions->version = core >= CORE_SANDY_BRIDGE && core <= CORE_SKYMONT ? "5.1" : NULL;
 	for (size_t i = 0; i < MAX_LAYERS && table->layers[i]; i++)
@@ -134,6 +164,9 @@ static struct definitions *compile(const struct cpu *cpu, enum core core)
 	EACH (entry, stack.entries)
 		if (entry->formula)
 			add_node(definitions, entry);
+	for (size_t i = 0; recording && i < recording->events.count; i++)
+		if (printed_node(&recording->events.at[i], pmu))
+			add_printed(definitions, printed_node(&recording->events.at[i], pmu));
 	add_groups(definitions, &stack);
 	free(stack.entries.at);
 
@@ -154,10 +187,25 @@ struct definitions *builtin_definitions(const struct cpu *cpu, const char *pmu)
 	pthread_mutex_lock(&lock);
 	EXTEND(compiled, slot + 1);
 	if (!compiled.at[slot])
-		compiled.at[slot] = compile(cpu, core);
+		compiled.at[slot] = compile(cpu, pmu, NULL);
 
 	struct definitions *definitions = compiled.at[slot];
 
 	pthread_mutex_unlock(&lock);
 	return definitions;
+}
+
+struct definitions *builtin_definitions_for(const struct cpu *cpu, const char *pmu,
+					    const struct recording *recording)
+{
+	struct definitions *shared = builtin_definitions(cpu, pmu);
+
+	EACH (event, recording->events) {
+		const struct known_node *known = printed_node(event, pmu);
+
+		if (known && known->family != NODES_ARM && !shared->is_arm &&
+		    definitions_find(shared, known->name) == NO_NODE)
+			return compile(cpu, pmu, recording);
+	}
+	return shared;
 }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "counts/event_codes.h"
+#include "topdown/builtin.h"
 
 /* In points. Less than the first rounds away; Arm's level 1 is off by up to the second by design.
  */
@@ -15,6 +16,8 @@
 #define LEAST_SLOTS_RETIRED 0.6
 /* Slots a cycle. */
 #define WIDEST_CORE 8
+
+enum { INTEL_LEVELS = 6 };
 
 #define USUAL_CAUSES                                                                              \
 	"The events may have been counted at different times, or the formulas be another CPU's: " \
@@ -158,12 +161,13 @@ void tree_check_events(const struct tree *tree, const struct binding *binding, i
 	char *events = missing_inputs(binding, unknown, &constants);
 
 	text_list_end(&names);
-	if (names.count && tree->is_printed)
+	if (names.count && tree->is_printed && tree->printer < PRINTER_TOPLEV &&
+	    tree_known(tree, 1))
 		warnings_add(warnings, "topdown-missing-events",
 			     "unknown, since perf printed no value: %s. Record with  perf stat -M "
 			     "TopdownL1,TopdownL2",
 			     names.text);
-	else if (events)
+	else if (events && !tree->is_printed)
 		warnings_add(warnings, "topdown-missing-events",
 			     "unknown for lack of events: %s. Add  -e %s", names.text, events);
 	if (constants.count && !tree->is_printed)
@@ -171,7 +175,7 @@ void tree_check_events(const struct tree *tree, const struct binding *binding, i
 			     "some formulas need %s, which the recording does not tell. Give "
 			     "--cpu, or --constant NAME=VALUE",
 			     text_list_end(&constants));
-	if (names.count && !events && !constants.count)
+	if (names.count && !events && !constants.count && !tree->is_printed)
 		warnings_add(warnings, "topdown-undefined",
 			     "unknown because a formula divides by a count of zero: %s",
 			     names.text);
@@ -179,4 +183,60 @@ void tree_check_events(const struct tree *tree, const struct binding *binding, i
 	free(names.text);
 	free(constants.text);
 	free(unknown);
+}
+
+/* Below tools/perf/pmu-events/arch/x86, for the caller to free. Linux names most folders as we
+ * title the CPU. */
+static char *linux_file_of(const struct cpu *cpu, const char *name)
+{
+	static const char *const others[][2] = { { "ivt", "ivytown/ivt" },
+						 { "jkt", "jaketown/jkt" },
+						 { "adl-grt", "alderlaken/adln" },
+						 { "srf", "sierraforest/srf" },
+						 { "lnl-skt", "lunarlake/lnl" } };
+	char *folder = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (!strcmp(name, others[i][0]))
+			return xasprintf("%s-metrics.json", others[i][1]);
+	for (struct span rest = span_of(cpu->title); rest.length;) {
+		struct span word = span_word(&rest);
+
+		word = span_is(word, "Server") ? span_of("x") : word;
+		text_append(&folder, "%.*s", (int)word.length, word.at);
+	}
+	text_append(&folder, "/%s-metrics.json", name);
+	return text_lower(folder);
+}
+
+void definitions_check_depth(const struct definitions *definitions, int level,
+			     struct warnings *warnings)
+{
+	int depth = definitions_depth(definitions);
+	const struct cpu *cpu = cpu_named(definitions->cpu);
+	char *groups = NULL,
+	     *file = definitions->version && cpu ? linux_file_of(cpu, definitions->cpu) : NULL;
+
+	for (int i = 1; i <= MIN(level, INTEL_LEVELS); i++)
+		text_append(&groups, "%sTopdownL%d", groups ? "," : "", i);
+	if (depth && level > depth && level > BUILTIN_LEVELS) {
+		if (file && depth <= BUILTIN_LEVELS)
+			warnings_add(warnings, "topdown-too-deep",
+				     "level %d is not built in, and no perf here lists its "
+				     "formulas for %s. Give "
+				     "--metrics with Linux's tools/perf/pmu-events/arch/x86/%s, or "
+				     "pipe in  perf stat -M %s",
+				     level, cpu->title, file, groups);
+		else if (cpu && cpu->core >= CORE_PERF_SLOTS)
+			warnings_add(warnings, "topdown-too-deep",
+				     "the recording has nothing of level %d. On Intel's CPUs, "
+				     "record with  perf stat -M %s",
+				     level, groups);
+		else
+			warnings_add(warnings, "topdown-too-deep",
+				     "the top-down tree of %s ends at level %d", definitions->title,
+				     depth);
+	}
+	free(groups);
+	free(file);
 }

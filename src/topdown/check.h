@@ -16,4 +16,8 @@ char *tree_find_miscount(const struct tree *tree, const struct recording *record
 void tree_check_events(const struct tree *tree, const struct binding *binding, int level,
 		       bool others, struct warnings *warnings);
 
+/* Warns where the tree ends above that level, and says how to get deeper. */
+void definitions_check_depth(const struct definitions *definitions, int level,
+			     struct warnings *warnings);
+
 #endif

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "topdown/builtin.h"
 #include "topdown/check.h"
+#include "topdown/installed.h"
 #include "topdown/load.h"
 
 struct candidate {
@@ -43,8 +44,8 @@ static void enter(struct candidates *candidates, const struct cpu *cpu)
 		if (cpu_core(rival->cpu, candidates->pmu) == cpu_core(cpu, candidates->pmu))
 			return;
 	candidate.binding =
-		binding_new(builtin_definitions(cpu, candidates->pmu), candidates->recording,
-			    candidates->pmu, candidates->choice->smt);
+		binding_new(builtin_definitions_for(cpu, candidates->pmu, candidates->recording),
+			    candidates->recording, candidates->pmu, candidates->choice->smt);
 	candidate.tree = tree_evaluate(candidate.binding, candidates->counts, &candidates->arena);
 	candidate.roots_known = tree_known(&candidate.tree, 1);
 	candidate.faults = tree_check_values(&candidate.tree, MAX_LEVEL, &faults);
@@ -54,6 +55,8 @@ static void enter(struct candidates *candidates, const struct cpu *cpu)
 	candidate.faults += misfit != NO_NODE && tree_value(&candidate.tree, misfit) > 0;
 	for (size_t i = 0; i < candidate.binding->definitions->inputs.count; i++)
 		candidate.events_used += candidate.binding->events[i] != NO_NAME;
+	if (candidates->recording->printer == PRINTER_TOPDOWN_TOOL)
+		candidate.events_used += candidate.binding->printed.count;
 	*APPEND(candidates->list) = candidate;
 	warnings_free(&faults);
 }
@@ -100,7 +103,8 @@ static void warn_of_rivals(const struct candidates *candidates, const struct can
 	free(rivals.text);
 }
 
-static struct binding *pick_best(struct candidates *candidates, struct warnings *warnings)
+static struct binding *pick_best(struct candidates *candidates, const struct cpu **cpu,
+				 struct warnings *warnings)
 {
 	const struct cpu *stated = cpu_with_id(candidates->recording->cpu_id), *host = host_cpu();
 
@@ -108,13 +112,21 @@ static struct binding *pick_best(struct candidates *candidates, struct warnings 
 		enter(candidates, stated);
 	/* Of equals the first wins. */
 	if (!candidates->recording->cpu_id && host &&
+	    candidates->recording->printer < PRINTER_TOPLEV &&
 	    shows_signs(candidates, cpu_core(host, candidates->pmu)))
 		enter(candidates, host);
 	for (size_t i = 0; i < cpu_count; i++) {
 		enum core core = cpu_core(&cpus[i], candidates->pmu);
 
-		if ((!stated || core >= CORE_PERF_SLOTS) && shows_signs(candidates, core))
+		if ((!stated || core >= CORE_PERF_SLOTS) &&
+		    candidates->recording->printer < PRINTER_TOPLEV &&
+		    shows_signs(candidates, core))
 			enter(candidates, &cpus[i]);
+	}
+	if (candidates->recording->printer == PRINTER_TOPDOWN_TOOL) {
+		enter(candidates, cpu_named("neoverse-n1"));
+		enter(candidates, cpu_named("neoverse-v2"));
+		enter(candidates, cpu_named("neoverse-v3"));
 	}
 	if (shows_signs(candidates, CORE_PERF_METRICS))
 		enter(candidates, cpu_named("perf-topdown"));
@@ -133,6 +145,7 @@ static struct binding *pick_best(struct candidates *candidates, struct warnings 
 		best = &LAST(candidates->list);
 	if (!stated)
 		warn_of_rivals(candidates, best, warnings);
+	*cpu = best->cpu;
 	EACH (candidate, candidates->list)
 		if (candidate != best)
 			binding_free(candidate->binding);
@@ -183,6 +196,48 @@ static struct binding *bind_file(const struct formula_choice *choice,
 	return binding;
 }
 
+static bool has_event_like(const struct recording *recording, const char *glob)
+{
+	EACH (event, recording->events)
+		if (text_matches_any(glob, event->canonical))
+			return true;
+	return false;
+}
+
+/* Asking perf takes a while. Unasked, the events of DRAM_Bound and Divider show that it is worth
+ * it. */
+static bool wants_deeper(const struct formula_choice *choice, const struct recording *recording)
+{
+	EACH (event, recording->events)
+		if (event->node)
+			return false;
+	return choice->level ? choice->level > BUILTIN_LEVELS
+			     : has_event_like(recording, "*stalls_l3_miss") &&
+				       has_event_like(recording, "arith.*");
+}
+
+/* Takes the installed perf's formulas instead, if they find all the roots that the built-in ones
+ * do. */
+static struct binding *deepen(struct binding *builtin, struct candidates *candidates)
+{
+	struct definitions *definitions = installed_definitions(candidates->pmu);
+
+	if (!definitions)
+		return builtin;
+
+	struct binding *binding = binding_new(definitions, candidates->recording, candidates->pmu,
+					      candidates->choice->smt);
+
+	installed_bind_constants(binding, &candidates->choice->constants);
+
+	struct tree own = tree_evaluate(builtin, candidates->counts, &candidates->arena),
+		    deep = tree_evaluate(binding, candidates->counts, &candidates->arena);
+	bool is_better = tree_known(&own, 1) && tree_known(&deep, 1) >= MIN(tree_known(&own, 1), 4);
+
+	binding_free(is_better ? builtin : binding);
+	return is_better ? binding : builtin;
+}
+
 struct binding *formulas_choose(const struct formula_choice *choice,
 				const struct recording *recording, const char *pmu,
 				const struct tree_counts *counts, struct warnings *warnings,
@@ -190,15 +245,17 @@ struct binding *formulas_choose(const struct formula_choice *choice,
 {
 	if (choice->metrics_path)
 		return bind_file(choice, recording, pmu, warnings, error);
-	if (choice->cpu)
-		return binding_new(builtin_definitions(choice->cpu, pmu), recording, pmu,
-				   choice->smt);
 
 	struct candidates candidates = {
 		.choice = choice, .recording = recording, .pmu = pmu, .counts = counts
 	};
-	struct binding *binding = pick_best(&candidates, warnings);
+	const struct cpu *cpu = choice->cpu;
+	struct binding *binding = cpu ? binding_new(builtin_definitions_for(cpu, pmu, recording),
+						    recording, pmu, choice->smt)
+				      : pick_best(&candidates, &cpu, warnings);
 
+	if (cpu == host_cpu() && wants_deeper(choice, recording))
+		binding = deepen(binding, &candidates);
 	free(candidates.list.at);
 	arena_free(&candidates.arena);
 	return binding;

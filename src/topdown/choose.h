@@ -8,6 +8,7 @@ struct formula_choice {
 	const char *metrics_path; /* or NULL */
 	const struct cpu *cpu; /* or NULL */
 	enum smt smt;
+	int level; /* that is asked for; or 0 */
 	struct constants constants;
 };
 

@@ -48,6 +48,15 @@ struct node *definitions_node(struct definitions *definitions, const char *key)
 	return &definitions->nodes.at[number];
 }
 
+int definitions_depth(const struct definitions *definitions)
+{
+	int depth = 0;
+
+	EACH (node, definitions->nodes)
+		depth = MAX(depth, node->level);
+	return depth;
+}
+
 bool names_alike(const char *a, const char *b)
 {
 	for (;; a++, b++) {

@@ -100,6 +100,8 @@ void definitions_free(struct definitions *definitions);
 /* Adds the node if it is new. The pointer holds until the next one is added. */
 struct node *definitions_node(struct definitions *definitions, const char *key);
 uint32_t definitions_find(const struct definitions *definitions, const char *key);
+/* The deepest level of the tree. */
+int definitions_depth(const struct definitions *definitions);
 /* Adds the group if it is new. */
 struct group *definitions_group(struct definitions *definitions, const char *key,
 				const char *title);

@@ -46,6 +46,16 @@ static int load_any(struct loading *loading, json_t *root)
 					    loading->error);
 }
 
+struct definitions *definitions_of_json(json_t *root, const char *pmu, struct error *error)
+{
+	struct loading loading = { definitions_new(), NULL, pmu, NULL, error };
+
+	if (!load_any(&loading, root))
+		return loading.definitions;
+	definitions_free(loading.definitions);
+	return NULL;
+}
+
 struct definitions *definitions_load(const char *path, const char *pmu, struct error *error)
 {
 	json_t *root = json_read_file(path, MAX_FILE_BYTES, error);

@@ -82,7 +82,7 @@ static int load_metric(struct loading *loading, const json_t *metric)
 	char *events = load_list(loading, json_object_get(metric, "LocateWith"));
 
 	node->sample_events = events && *events != '#' ? text_lower(events) : NULL;
-	load_tags(loading, node);
+	load_tags(loading, node, node->tags);
 	return 0;
 }
 

@@ -3,7 +3,10 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "counts/known_nodes.h"
 #include "topdown/loading.h"
+
+enum { MAX_TAG_BYTES = 1024 };
 
 static void load_scale(struct loading *loading, struct node *node, const char *scale_unit)
 {
@@ -42,7 +45,13 @@ static void find_parent(struct loading *loading, struct node *node)
 			 !strncmp(node->unit, "percent", strlen("percent")) &&
 			 !strstr(node->key, "_info_");
 	node->is_extra = !node->is_root && !node->parent_key;
+
 	/* Below level 2 some are shares of cycles, and the file does not say which. */
+	const struct known_node *known = known_node_named(span_of(node->key));
+
+	if (known && known->parent && node->parent_key && node->unit &&
+	    !strcmp(node->unit, "percent"))
+		node->unit = known->unit;
 	if (in_tree && node->unit && !strcmp(node->unit, "percent") &&
 	    text_matches_any("*TopdownL[12]* *PipelineL[12]*", node->tags))
 		node->unit = "percent of slots";
@@ -88,6 +97,18 @@ static void complete(struct loading *loading, json_t *metric, const json_t *stan
 		json_object_set(metric, "MetricName", json_object_get(metric, "ArchStdEvent"));
 }
 
+/* perf list -j has a metric once for each of its groups. */
+static void add_group(struct loading *loading, struct node *node, const json_t *metric)
+{
+	const char *group = load_list(loading, json_object_get(metric, "MetricGroup"));
+
+	if (!group || !node->tags || strchr(group, ' ') || strlen(node->tags) > MAX_TAG_BYTES ||
+	    span_is_any(span_of(group), node->tags))
+		return;
+	load_tags(loading, node, group);
+	node->tags = arena_printf(&loading->definitions->arena, "%s %s", node->tags, group);
+}
+
 /* Of two metrics of one name perf takes the first. */
 static int load_metric(struct loading *loading, const json_t *metric)
 {
@@ -95,9 +116,12 @@ static int load_metric(struct loading *loading, const json_t *metric)
 		json_member_text(metric, "MetricName",
 				 json_object_get(metric, "MetricExpr") ? "(no MetricName)" : NULL);
 
-	if (!key || is_for_other_core(loading, metric) ||
-	    definitions_find(loading->definitions, key) != NO_NODE)
+	if (!key || is_for_other_core(loading, metric))
 		return 0;
+	if (definitions_find(loading->definitions, key) != NO_NODE) {
+		add_group(loading, definitions_node(loading->definitions, key), metric);
+		return 0;
+	}
 
 	struct node *node = load_node(loading, key, metric, "MetricExpr");
 	const char *scale_unit = load_text(loading, json_object_get(metric, "ScaleUnit"));
@@ -109,13 +133,13 @@ static int load_metric(struct loading *loading, const json_t *metric)
 	node->tags = load_list(loading, json_object_get(metric, "MetricGroup"));
 	if (scale_unit)
 		load_scale(loading, node, scale_unit);
-	load_tags(loading, node);
+	load_tags(loading, node, node->tags);
 	return 0;
 }
 
 int load_linux(struct loading *loading, json_t *root)
 {
-	json_t *standard = read_standard(loading->path);
+	json_t *standard = loading->path ? read_standard(loading->path) : NULL;
 	int status = 0;
 
 	for (size_t i = 0; i < json_array_size(root) && !status; i++) {

@@ -63,10 +63,10 @@ struct node *load_node(struct loading *loading, const char *key, const json_t *o
 	return node;
 }
 
-void load_tags(struct loading *loading, const struct node *node)
+void load_tags(struct loading *loading, const struct node *node, const char *tags)
 {
 	struct definitions *definitions = loading->definitions;
-	struct span rest = span_of(node->tags ? node->tags : "");
+	struct span rest = span_of(tags ? tags : "");
 
 	for (struct span tag = span_word(&rest);
 	     tag.length && definitions->groups.count < MAX_GROUPS; tag = span_word(&rest)) {

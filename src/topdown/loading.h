@@ -24,6 +24,6 @@ char *load_list(struct loading *loading, const json_t *value);
 struct node *load_node(struct loading *loading, const char *key, const json_t *object,
 		       const char *formula_member);
 /* Puts the node in the groups that its tags name. */
-void load_tags(struct loading *loading, const struct node *node);
+void load_tags(struct loading *loading, const struct node *node, const char *tags);
 
 #endif

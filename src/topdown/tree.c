@@ -85,6 +85,7 @@ struct binding *binding_new(struct definitions *definitions, const struct record
 			  (has_any || has_own);
 
 	binding->definitions = definitions;
+	binding->printer = recording->printer;
 	binding->smt = smt == SMT_UNKNOWN ? both_threads || one_thread : smt == SMT_ON;
 	binding->core_wide = both_threads || !one_thread;
 	binding->sees_one_thread = one_thread && !both_threads && !has_any;
@@ -160,8 +161,7 @@ static bool is_candidate(const struct tree *tree, uint32_t node, enum candidates
 	return candidates == ALL || tree->definitions->nodes.at[node].category != CATEGORY_RETIRING;
 }
 
-/* The nearest ancestor that has a value: perf -M prints a level without those above it. */
-static uint32_t known_parent(const struct tree *tree, uint32_t node)
+uint32_t tree_known_parent(const struct tree *tree, uint32_t node)
 {
 	do
 		node = tree->definitions->nodes.at[node].parent;
@@ -180,7 +180,8 @@ static uint32_t largest_child(const struct tree *tree, uint32_t parent, int leve
 		uint32_t node = tree->definitions->order.at[i];
 
 		if (tree->definitions->nodes.at[node].level > level ||
-		    !is_candidate(tree, node, candidates) || known_parent(tree, node) != parent)
+		    !is_candidate(tree, node, candidates) ||
+		    tree_known_parent(tree, node) != parent)
 			continue;
 		if (best == NO_NODE || tree_value(tree, node) > tree_value(tree, best)) {
 			second = best == NO_NODE ? second : tree_value(tree, best);
@@ -207,8 +208,10 @@ static bool is_surely_largest(const struct tree *tree, uint32_t root)
 			rest -= fmax(tree_value(tree, node), 0);
 		}
 	}
-	/* With no root at all, the user has seen them, and is drilling down. */
-	return all_known || tree_value(tree, root) > rest || !tree_known(tree, 1);
+	/* toplev has seen those that it hides. So has a user who asks perf for a deeper level
+	 * alone. */
+	return all_known || tree_value(tree, root) > rest || tree->printer == PRINTER_TOPLEV ||
+	       !tree_known(tree, 1);
 }
 
 static uint32_t find_bottleneck(const struct tree *tree, int level, enum candidates roots)
@@ -295,6 +298,7 @@ struct tree tree_evaluate(struct binding *binding, const struct tree_counts *cou
 {
 	const struct definitions *definitions = binding->definitions;
 	struct tree tree = { .definitions = definitions,
+			     .printer = binding->printer,
 			     .values = arena_alloc(arena, definitions->nodes.count,
 						   sizeof(*tree.values)) };
 
@@ -312,7 +316,10 @@ struct tree tree_evaluate(struct binding *binding, const struct tree_counts *cou
 						      result.running,
 						      isnan(result.value) && result.running == 0,
 						      ANSWER_UNKNOWN };
-		if (node->threshold.op != NO_OP && isfinite(result.value))
+		if (node->threshold.op != NO_OP && isfinite(result.value) &&
+		    !(isnan(binding->results[node->threshold.op].value) &&
+		      node->parent != NO_NODE &&
+		      isnan(binding->results[definitions->nodes.at[node->parent].value.op].value)))
 			tree.values[i].above = fabs(binding->results[node->threshold.op].value) > 0
 						       ? ANSWER_YES
 						       : ANSWER_NO;

@@ -29,6 +29,7 @@ struct binding {
 		uint32_t op, node, event;
 		bool is_used;
 	}) printed; /* by rising op */
+	enum printed_by printer;
 	bool smt; /* as given, or as the events suggest */
 	bool core_wide; /* both threads of a core must be summed */
 	bool sees_one_thread; /* as an ordinary user, who may not count the other */
@@ -41,7 +42,8 @@ struct tree {
 	struct node_value *values; /* by node */
 	uint32_t bottleneck; /* or NO_NODE */
 	uint32_t cause; /* differs where the bottleneck follows from another node */
-	bool is_printed; /* some of it is what perf printed, for lack of the events */
+	bool is_printed; /* some of it is as it was printed, for lack of the events */
+	enum printed_by printer;
 	uint32_t stall; /* the largest root but Retiring; or NO_NODE */
 	uint32_t toplev_bottleneck; /* differs where the largest root is under its threshold */
 };
@@ -76,6 +78,8 @@ static inline uint32_t tree_root_of(const struct tree *tree, uint32_t node)
 	return node;
 }
 
+/* The nearest ancestor that has a value, or NO_NODE: perf -M prints a level without those above. */
+uint32_t tree_known_parent(const struct tree *tree, uint32_t node);
 /* Whether any node of the tree has a value. */
 bool tree_is_known(const struct tree *tree);
 /* Whether that node has one, or one below it does. */

@@ -1,5 +1,7 @@
 #include "read/script/frame.h"
 
+#include "base/memory.h"
+
 enum { ADDRESS_WIDTH = 16 };
 
 static bool is_address(struct span word)
@@ -42,12 +44,33 @@ static const char *module_end(struct span word, struct span rest)
 	return NULL;
 }
 
+/* After perf mem record and perf c2c record: |OP LOAD|LVL L1 hit|SNP None|LCK No|BLK  N/A */
+static struct span after_data_source(struct span text)
+{
+	static const char *const last_fields[] = { "|LCK", "|BLK", "|Region" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(last_fields) && span_find(text, "|"); i++) {
+		const char *field = span_find(text, last_fields[i]);
+
+		if (!field)
+			continue;
+		text = span_between(field + strlen(last_fields[i]), span_end(text));
+
+		struct span rest = text, value = span_word(&rest);
+
+		if (!span_find(value, "|"))
+			text = rest;
+	}
+	return text;
+}
+
 /* With -F +addr there are two, and the sample's own is the last. */
 struct frame_text frame_text_of(struct span text)
 {
 	struct frame_text frame = { 0 }, found = { 0 };
 	bool closed = false;
 
+	text = after_data_source(text);
 	for (const char *column = text.at;; column = text.at) {
 		struct span word = span_word(&text), after = text, next = span_word(&after);
 		bool aligned = span_end(word) - column >= ADDRESS_WIDTH;

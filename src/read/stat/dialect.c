@@ -80,6 +80,8 @@ static bool parse_as_any(struct span line, struct dialect *dialect, struct row *
 void row_parse(struct span line, struct dialect *dialect, struct row *row)
 {
 	if (line.length <= MAX_ROW_BYTES) {
+		if (row_from_peer(line, row))
+			return;
 		bool parsed = dialect->known && parse_as(line, dialect, row);
 
 		/* Titles and the like are in the human layout, and hold commas and numbers too. */

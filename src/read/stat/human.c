@@ -8,7 +8,7 @@
 #include "read/stat/row.h"
 
 /* perf pads an event's name to at least this width. */
-enum { TIME_DECIMALS = 9, NAME_WIDTH = 25 };
+enum { NAME_WIDTH = 25 };
 
 static bool is_unit(struct span word)
 {
@@ -70,10 +70,8 @@ static struct span take_number_text(struct span *line)
 static void take_time(struct span *line, struct row *row)
 {
 	struct span rest = *line, word = span_word(&rest);
-	size_t whole = span_digits(word);
 
-	if (word.length == whole + 1 + TIME_DECIMALS && word.at[whole] == '.' &&
-	    number_parse(word, '.', &row->time))
+	if (is_time_stamp(word) && number_parse(word, '.', &row->time))
 		*line = rest;
 }
 

@@ -173,6 +173,8 @@ int interval_add_share(struct interval *interval, const struct row *metric, cons
 	if (interval_add(interval, &row, error))
 		return -1;
 	interval->source->recording->events.at[LAST(interval->counts).event].node = node;
+	interval->source->recording->printer =
+		MAX(interval->source->recording->printer, (enum printed_by)metric->printer);
 	LAST(interval->counts).is_share = true;
 	return 0;
 }

@@ -6,8 +6,7 @@
 #include "read/stat/metric.h"
 #include "read/stat/row.h"
 
-/* Takes the next key and its value off the line. */
-static bool take_member(struct span *line, struct span *key, struct span *value)
+bool json_take_member(struct span *line, struct span *key, struct span *value)
 {
 	span_cut(line, '"');
 	*key = span_cut(line, '"');
@@ -85,7 +84,7 @@ bool row_from_json(struct span line, struct row *row)
 	if (!span_starts(line, "{") || line.at[line.length - 1] != '}' ||
 	    !(span_find(line, "\"counter-value\"") || span_find(line, "\"metric")))
 		return false;
-	while (take_member(&line, &key, &value)) {
+	while (json_take_member(&line, &key, &value)) {
 		if (span_is(key, "metric-value"))
 			metric_value = value;
 		else if (span_is(key, "metric-unit"))

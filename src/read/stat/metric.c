@@ -1,48 +1,36 @@
 #include "read/stat/metric.h"
 
-#include "base/memory.h"
+#include "counts/known_nodes.h"
+#include "counts/recording.h"
 #include "read/number.h"
-
-/* Intel's metrics are the node's name after "tma_", and Arm's the name itself. */
-static const struct {
-	const char *node, *aliases; /* AMD's and Ampere's */
-} nodes[] = {
-	{ "Frontend_Bound", "" },
-	{ "Bad_Speculation", "slots_lost_misspeculation_fraction" },
-	{ "Backend_Bound", "" },
-	{ "Retiring", "retired_fraction" },
-	{ "SMT_Contention", "" },
-	{ "Fetch_Latency", "frontend_bound_latency frontend_bound_by_latency" },
-	{ "Fetch_Bandwidth", "frontend_bound_bandwidth frontend_bound_by_bandwidth" },
-	{ "Branch_Mispredicts", "bad_speculation_mispredicts bad_speculation_from_mispredicts" },
-	{ "Machine_Clears",
-	  "bad_speculation_pipeline_restarts bad_speculation_from_pipeline_restarts" },
-	{ "Memory_Bound", "backend_bound_memory backend_bound_by_memory" },
-	{ "Core_Bound", "backend_bound_cpu backend_bound_by_cpu" },
-	{ "Light_Operations", "retiring_fastpath retiring_from_fastpath" },
-	{ "Heavy_Operations", "retiring_microcode retiring_from_microcode" },
-};
 
 const char *metric_node(uint8_t metric)
 {
-	return nodes[metric - METRIC_NODE].node;
+	return metric == METRIC_ALL_SLOTS ? "All_Slots" : known_nodes[metric - METRIC_NODE].name;
 }
 
-static uint8_t node_named(struct span name)
+bool row_take_node(struct span name, struct row *row)
 {
-	if (span_starts(name, "tma_"))
-		name = span_skip(name, strlen("tma_"));
-	for (size_t i = 0; i < ARRAY_SIZE(nodes); i++)
-		if (span_is(name, nodes[i].node))
-			return (uint8_t)(METRIC_NODE + i);
-	for (size_t i = 0; i < ARRAY_SIZE(nodes); i++)
-		if (span_is_any(name, nodes[i].aliases))
-			return (uint8_t)(METRIC_NODE + i);
-	return METRIC_NONE;
+	const struct known_node *node = known_node_named(name);
+
+	row->metric = node ? (uint8_t)(METRIC_NODE + (node - known_nodes)) : METRIC_NONE;
+	row->printer = span_starts(name, "tma_") ? PRINTER_PERF_TMA : PRINTER_PERF;
+	return node;
+}
+
+/* Of Intel's deeper names, some are common words, which other metrics have too. */
+static void take_perfs_node(struct span name, struct row *row)
+{
+	if (row_take_node(name, row) && row->printer != PRINTER_PERF_TMA) {
+		const struct known_node *node = &known_nodes[row->metric - METRIC_NODE];
+
+		if (node->parent ? !node->aliases : node->family == NODES_ARM)
+			row->metric = METRIC_NONE;
+	}
 }
 
 /* perf prints "nan" for one that it cannot work out; in CSV nothing, as also for a negative one. */
-static void take_value(struct span text, double scale, struct row *row)
+void row_take_metric_value(struct span text, double scale, struct row *row)
 {
 	bool negative = span_starts(text, "-");
 	size_t whole = span_digits(text = span_skip(text, negative));
@@ -63,14 +51,21 @@ void row_take_metric(struct span value, struct span unit, struct row *row)
 		row->metric = METRIC_CPUS;
 	} else if (span_starts(unit, "%") || span_starts(unit, arms_unit)) {
 		unit = span_skip(unit, unit.at[0] == '%' ? 1 : strlen(arms_unit));
-		row->metric = node_named(span_word(&unit));
+
+		struct span name = span_word(&unit);
+
+		if (span_is_any(name, "llc_miss_rate dtlb_miss_rate itlb_miss_rate l1d_miss_rate "
+				      "l1i_miss_rate"))
+			row->metric = METRIC_MISS_RATE;
+		else
+			take_perfs_node(name, row);
 	} else if (row->kind == ROW_METRIC) {
 		/* HiSilicon's are fractions, with no unit. */
-		row->metric = node_named(unit);
+		take_perfs_node(unit, row);
 		scale = 100;
 	}
 	if (row->metric)
-		take_value(value, scale, row);
+		row_take_metric_value(value, scale, row);
 }
 
 bool row_take_heading(struct span text, struct row *row)

@@ -4,7 +4,7 @@
 
 #include "counts/event.h"
 
-enum { LONGEST_GENERIC = 24 };
+enum { LONGEST_GENERIC = 24, TIME_DECIMALS = 9 };
 
 bool row_take_missing(struct span text, struct row *row)
 {
@@ -50,6 +50,14 @@ struct span row_take_milliseconds(struct span text, struct row *row)
 		return text;
 	row->unit = span_of("msec");
 	return (struct span){ text.at, text.length - suffix };
+}
+
+bool is_time_stamp(struct span text)
+{
+	size_t whole = span_digits(text);
+
+	return whole && text.length == whole + 1 + TIME_DECIMALS && text.at[whole] == '.' &&
+	       span_is_digits(span_skip(text, whole + 1));
 }
 
 bool is_cpu_place(struct span text)

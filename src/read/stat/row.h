@@ -24,10 +24,10 @@ enum row_kind {
 	ROW_SYSTEM,
 };
 
-enum stat_layout { LAYOUT_CSV, LAYOUT_HUMAN, LAYOUT_JSON, LAYOUT_SIMPLEPERF };
+enum stat_layout { LAYOUT_CSV, LAYOUT_HUMAN, LAYOUT_JSON, LAYOUT_SIMPLEPERF, LAYOUT_SHARES };
 
-/* The derived metrics that are of use. From METRIC_NODE on, they are top-down nodes. */
-enum { METRIC_NONE, METRIC_CPUS, METRIC_NODE };
+/* The derived metrics that are of use. From METRIC_NODE on, they are the known nodes. */
+enum { METRIC_NONE, METRIC_CPUS, METRIC_MISS_RATE, METRIC_ALL_SLOTS, METRIC_NODE };
 
 struct row {
 	double time; /* NaN without -I */
@@ -38,6 +38,7 @@ struct row {
 	uint32_t sequels, empty_lines; /* that follow it, in this order */
 	uint8_t kind, layout, metric;
 	uint8_t metric_decimals;
+	uint8_t printer; /* of a node, as in counts/recording.h */
 	bool has_decimals; /* its value was printed with some */
 	bool is_heading; /* of a group of metrics; .unit is the PMU that it names */
 	bool unsupported;
@@ -45,6 +46,7 @@ struct row {
 	bool bare; /* nothing follows the name, so other output could look like this */
 	bool open_ended; /* the line stops within the running share, which may be cut */
 	struct span event, unit, place, cgroup;
+	struct span line; /* unless it is plain CSV */
 };
 
 #define EMPTY_ROW \
@@ -55,18 +57,23 @@ bool row_from_csv(struct span line, struct span separator, struct row *row);
 bool row_from_human(struct span line, struct row *row);
 bool row_from_json(struct span line, struct row *row);
 bool row_from_simpleperf_csv(struct span line, struct row *row);
+/* A share that toplev or topdown-tool printed; .unit is the PMU that it names. */
+bool row_from_peer(struct span line, struct row *row);
 /* The commonest CSV rows, at speed. Returns the start of the next line, or NULL for other rows. */
 const char *row_from_plain_csv(const char *line, const char *end, char separator, struct row *row);
 /* The separator that stands before the running share, for a -x that is none of the usual ones. */
 struct span csv_unusual_separator(struct span line);
 
 /* Shared by the layouts. */
+/* Takes the next key and its value off a line of -j. */
+bool json_take_member(struct span *line, struct span *key, struct span *value);
 bool row_take_missing(struct span text, struct row *row);
 /* Takes simpleperf's "(ms)" off the end of a value. */
 struct span row_take_milliseconds(struct span text, struct row *row);
 bool is_event_name(struct span text);
 /* The same where blanks are allowed, in a row that is sure to be perf's. */
 bool is_loose_event_name(struct span text);
+bool is_time_stamp(struct span text); /* seconds, with nine decimals */
 bool is_cpu_place(struct span text); /* CPU3 */
 bool is_summed_place(struct span text); /* S0-D0-C1, N0: followed by how many CPUs it sums */
 bool is_thread_place(struct span text); /* comm-tid */

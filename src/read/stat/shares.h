@@ -14,8 +14,13 @@ struct shares {
 	size_t stanza; /* the first row of the event whose metrics are being printed */
 	float running; /* of that event, in CSV and JSON */
 	double run_ns;
+	size_t derived; /* how many rows there are, if the last is of misses that follow from a rate
+			 */
+	uint64_t place; /* a hash of that of toplev's last row */
 };
 
+/* Where perf prints the misses after all, they take the place of those that follow from a rate. */
+void shares_before_count(struct shares *shares, struct interval *interval, const struct row *row);
 /* For a count that has just been added to the interval. */
 int shares_after_count(struct shares *shares, struct interval *interval, const struct row *row,
 		       struct error *error);

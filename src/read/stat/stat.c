@@ -6,6 +6,7 @@
 #include "counts/hints.h"
 #include "read/lines.h"
 #include "read/number.h"
+#include "read/stat/columns.h"
 #include "read/stat/dialect.h"
 #include "read/stat/interval.h"
 #include "read/stat/repeats.h"
@@ -29,6 +30,8 @@ struct reader {
 	bool in_table; /* between the human layout's title and its footer */
 	bool in_footer; /* the elapsed time has come, and user and sys may follow */
 	struct shares shares;
+	struct columns columns;
+	size_t foreign_at_title;
 	bool full_rows; /* CSV rows have a run time */
 	double torn_fraction; /* of the time stamp in the last foreign line */
 	bool saw_fragment; /* a row without a time among rows with one */
@@ -177,6 +180,7 @@ static int take_count(struct reader *reader, const struct row *row, struct error
 		reader->interval.counts.count = reader->interval.origins.count = 0;
 		reader->full_rows = true;
 	}
+	shares_before_count(&reader->shares, &reader->interval, row);
 	reader->novel_name = is_novel(reader, row);
 	if (reader->novel_name &&
 	    event_is_respelt(row->event, interval_expected(&reader->interval))) {
@@ -231,13 +235,28 @@ static int take_title(struct reader *reader, const struct row *row, struct error
 				recording_command(reader->source->recording, row->event);
 	}
 	reader->in_table = true;
+	reader->foreign_at_title = reader->foreign.count;
 	reader->tables += row->layout == LAYOUT_SIMPLEPERF;
 	return 0;
 }
 
+/* perf stat --null counts nothing. The elapsed time is an event too, under this name. */
+static int take_null_run(struct reader *reader, const struct row *elapsed, struct error *error)
+{
+	struct row row = *elapsed;
+
+	if (!reader->in_table || in_timed_run(reader) || reader->interval.counts.count ||
+	    reader->foreign.count > reader->foreign_at_title)
+		return 0;
+	row.event = span_of("duration_time");
+	row.value = round(elapsed->value * 1e9);
+	reader->any_rows = true;
+	return interval_add(&reader->interval, &row, error);
+}
+
 static int take_elapsed(struct reader *reader, const struct row *row, struct error *error)
 {
-	if (reader->in_footer && end_run(reader, error))
+	if ((reader->in_footer && end_run(reader, error)) || take_null_run(reader, row, error))
 		return -1;
 	if (!in_timed_run(reader))
 		reader->interval.slice.end = row->value;
@@ -265,8 +284,37 @@ static int take_late_name(struct reader *reader, const struct row *row, struct e
 	return 0;
 }
 
+/* Sets *is_taken if the line is of a table of metrics. */
+static int take_columns(struct reader *reader, struct span line, bool *is_taken,
+			struct error *error)
+{
+	struct column_values values;
+
+	*is_taken = columns_take_header(&reader->columns, line);
+	if (*is_taken || !columns_take_values(&reader->columns, line, &values))
+		return 0;
+	*is_taken = true;
+	for (size_t i = 0; i < reader->columns.count; i++) {
+		struct row share = columns_row(&reader->columns, &values, i);
+
+		if (share.metric && take_metric(reader, &share, error))
+			return -1;
+	}
+	return 0;
+}
+
 static int take_row(struct reader *reader, const struct row *row, struct error *error)
 {
+	bool is_taken = false;
+
+	/* The peers print headings, descriptions and other metrics between the shares. */
+	if (reader->source->recording->printer >= PRINTER_TOPLEV && row->layout != LAYOUT_SHARES)
+		return 0;
+	if (row->line.length && row->kind <= ROW_METRIC && !row->metric &&
+	    !row_is_convincing(row) && take_columns(reader, row->line, &is_taken, error))
+		return -1;
+	if (is_taken)
+		return 0;
 	switch (row->kind) {
 	case ROW_COUNT:
 		if (row->event.length)
@@ -424,6 +472,7 @@ static void parse_line(struct span line, struct dialect *dialect, struct row *ro
 
 	if (!saved.length) {
 		row_parse(line, dialect, row);
+		row->line = line;
 		return;
 	}
 	*row = EMPTY_ROW;
@@ -464,13 +513,19 @@ enum match stat_recognises(struct span line)
 {
 	struct dialect dialect = { 0 };
 	struct row row;
+	struct columns columns;
+	struct column_values values;
 	char *copy = xcalloc(line.length + 1, 1);
 	enum match match = MATCH_NO;
 
-	row_parse(tidy(memcpy(copy, line.at, line.length), line.length), &dialect, &row);
+	columns.count = 0;
+	line = tidy(memcpy(copy, line.at, line.length), line.length);
+	row_parse(line, &dialect, &row);
 	if (row_is_convincing(&row))
 		match = row.bare && isnan(row.time) ? MATCH_PERHAPS : MATCH_SURELY;
-	else if ((row.kind == ROW_TITLE && !row.bare) || (row.is_heading && row.metric))
+	else if ((row.kind == ROW_TITLE && !row.bare) || (row.is_heading && row.metric) ||
+		 row.layout == LAYOUT_SHARES || columns_take_header(&columns, line) ||
+		 columns_take_values(&columns, line, &values))
 		match = MATCH_SURELY;
 	free(copy);
 	return match;
@@ -480,7 +535,8 @@ static void report_incidents(const struct reader *reader)
 {
 	struct warnings *warnings = &reader->source->recording->warnings;
 
-	source_note_skipped(reader->source, reader->foreign.count, reader->foreign.line);
+	if (reader->source->recording->printer < PRINTER_TOPLEV)
+		source_note_skipped(reader->source, reader->foreign.count, reader->foreign.line);
 	if (reader->torn.count)
 		warnings_add(warnings, "torn-rows",
 			     "dropped %zu interval%s in which other output tore a row, the first "
@@ -526,7 +582,8 @@ int stat_read(struct source *source, struct error *error)
 	if (!status && !reader.any_rows)
 		return FAIL(error,
 			    "%s:%zu: no rows of counts follow the title\n"
-			    "With --metric-only, perf stat prints derived values alone: record "
+			    "With --metric-only, perf stat prints derived values alone, of which "
+			    "only the top-down shares are of use: record "
 			    "without it. Give simpleperf neither --per-thread nor --per-core.",
 			    source->input.name, MAX(reader.foreign.line, 1));
 	return status ? -1 : 0;

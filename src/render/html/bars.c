@@ -23,8 +23,9 @@ static void draw_box(FILE *out, struct box box)
 	if (box.width >= 5)
 		markup(out,
 		       "<text x=\"8\" y=\"19\">%s</text><text class=\"value\" x=\"8\" "
-		       "y=\"35\">%.1f%%<tspan>%s</tspan></text>",
+		       "y=\"35\">%.1f%%%s<tspan>%s</tspan></text>",
 		       box.title, box.value,
+		       box.width >= 12 && strstr(box.unit, " of cycles") ? " of cycles" : "",
 		       box.is_marked && box.width >= 25 ? " ◀ bottleneck" : "");
 	markup(out, "</svg>\n");
 }
@@ -49,7 +50,8 @@ static bool is_drawn(const struct canvas *canvas, uint32_t number, uint32_t pare
 {
 	const struct node *node = &canvas->tree->definitions->nodes.at[number];
 
-	return node->parent == parent && (!canvas->level || node->level <= canvas->level) &&
+	return tree_known_parent(canvas->tree, number) == parent &&
+	       (!canvas->level || node->level <= canvas->level) &&
 	       tree_value(canvas->tree, number) > 0;
 }
 
@@ -87,8 +89,8 @@ static int depth_of(const struct tree *tree, int level)
 {
 	int depth = 0;
 
-	while ((!level || depth < level) && tree_known(tree, depth + 1))
-		depth++;
+	for (int each = 1; each <= (level ? level : MAX_LEVEL); each++)
+		depth = tree_known(tree, each) ? each : depth;
 	return depth;
 }
 

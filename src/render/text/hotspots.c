@@ -16,7 +16,7 @@ static size_t column_count(const struct hotspots *list)
 
 static const char *title_of(const struct hotspots *list, size_t column)
 {
-	return column ? list->events.at[column - 1]->name : list->of->name;
+	return column ? list->events.at[column - 1]->name : list->name;
 }
 
 static int width_of(const struct hotspots *list, size_t column)
@@ -96,7 +96,7 @@ void print_hotspots(const struct screen *screen)
 	if (!hotspots->count)
 		return;
 	fprintf(screen->out, "\nHotspots, as shares of %s%s\n",
-		hotspots->events.count ? "each event" : hotspots->of->name,
+		hotspots->events.count ? "each event" : hotspots->name,
 		!recording->calls->has_stacks ? ""
 		: warnings_have(&recording->warnings, "no-kernel-samples")
 			? " in user mode (libc time in the caller)"

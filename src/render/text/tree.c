@@ -21,7 +21,7 @@ static bool node_is_shown(const struct screen *screen, uint32_t number)
 	if (screen->view->level && node->level > screen->view->level)
 		return false;
 	if (node->level == 1 || isnan(tree_value(tree, number)))
-		return node->level == 1 ||
+		return node->level == 1 || (node->level && tree_is_known_from(tree, number)) ||
 		       (screen->view->verbose && screen->view->level && node->level);
 	if (screen->view->verbose || leads_to_bottleneck(tree, number))
 		return true;
@@ -43,7 +43,8 @@ static void print_node(const struct screen *screen, uint32_t number, const char 
 	for (int column = indent + text_width(node->title); column < TREE_NAME_WIDTH; column++)
 		fputc('.', screen->out);
 	if (isnan(value))
-		fputs(" unknown", screen->out);
+		fputs(tree->printer == PRINTER_TOPLEV ? " under its threshold" : " unknown",
+		      screen->out);
 	else
 		fprintf(screen->out, node->is_percent ? " %5.1f" : " %5.3g", value);
 	if (node->level && value >= 0.5 && screen->view->width >= TREE_NAME_WIDTH + 20) {
@@ -60,14 +61,16 @@ static void print_node(const struct screen *screen, uint32_t number, const char 
 
 void print_tree(const struct screen *screen)
 {
+	static const char *const printers[] = { "as perf printed it", "as perf printed it",
+						"as toplev printed it", "from topdown-tool" };
 	const struct tree *tree = workload_tree(screen->workload);
 	const struct definitions *definitions = tree->definitions;
 	bool has_tree = tree_is_known(tree);
 	const char *unit = has_tree ? definitions->nodes.at[definitions->order.at[0]].unit : "";
 
 	if (has_tree) {
-		char *title = xasprintf("Top-down (%s)",
-					tree->is_printed ? "as perf printed it" : definitions->cpu);
+		char *title = xasprintf("Top-down (%s)", tree->is_printed ? printers[tree->printer]
+									  : definitions->cpu);
 		double running = tree->values[definitions->order.at[0]].running;
 
 		fprintf(screen->out, "\n%-*s%s%s", TREE_NAME_WIDTH - 1, title,
