@@ -16,7 +16,7 @@ WATCHERS = [["record", "-o", "report"], ["stat", "-e", "duration_time", "-o", "r
 @unittest.skipIf(EMULATOR, "an emulator has signals of its own")
 class Running(Case):
     def start(self, *command, **options):
-        options = {"start_new_session": True, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
+        options = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL), "start_new_session": True, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
         process = subprocess.Popen([str(word) for word in command], cwd=self.dir, env=self.env, **options)
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)

@@ -22,7 +22,7 @@ struct billing {
 	const struct selection *selection;
 	const struct totals *totals;
 	const struct event *cycles; /* or NULL */
-	double instructions;
+	double cycle_count, instructions;
 	struct range all_cycles, all_seconds;
 	double own[CHARGE_COUNT]; /* events, less those that another charge has */
 	struct bill_line lines[CHARGE_COUNT];
@@ -74,8 +74,16 @@ static void find_wholes(struct billing *billing)
 {
 	billing->cycles = event_named(billing, "cycles");
 	billing->instructions = count_of(billing, event_named(billing, "instructions"));
+	billing->cycle_count = count_of(billing, billing->cycles);
+	/* Only where both were counted, so that the bill has the report's IPC. */
+	if (billing->totals->is_ipc && !billing->totals->sampled && billing->cycles &&
+	    billing->selection->sums->time > 0 &&
+	    !strcmp(billing->totals->time, billing->cycles->name)) {
+		billing->cycle_count = billing->selection->sums->time;
+		billing->instructions = billing->selection->sums->work;
+	}
 
-	double cycles = count_of(billing, billing->cycles), seconds = billing->totals->cpu_seconds;
+	double cycles = billing->cycle_count, seconds = billing->totals->cpu_seconds;
 
 	billing->all_cycles = cycles > 0 ? range_exactly(cycles)
 					 : range_times(clock_rate, seconds > 0 ? seconds : NAN);
@@ -127,7 +135,7 @@ static void offer(struct billing *billing, const struct event *event)
 		.category = charges[cost->charge].category,
 		.share = share,
 		.per_instruction = count / billing->instructions,
-		.per_cycle = count / count_of(billing, billing->cycles),
+		.per_cycle = count / billing->cycle_count,
 		.miss_rate = count / count_of(billing, event_named(billing, cost->accesses)),
 		.per_second = count / billing->totals->cpu_seconds,
 	};
@@ -313,7 +321,7 @@ struct bill bill_of(const struct selection *selection, const struct totals *tota
 	struct bill bill = { .at = lines, .cpu_seconds = totals->cpu_seconds };
 
 	find_wholes(&billing);
-	bill.cycles = count_of(&billing, billing.cycles);
+	bill.cycles = billing.cycle_count;
 	bill.instructions = billing.instructions;
 	bill.ipc = billing.instructions / bill.cycles;
 	bill.work = work_of(&billing, bill.ipc);

@@ -155,11 +155,12 @@ static doubt_set doubts_of_run(const struct selection *selection, const struct r
 	       doubt_if(!meaning_is_known(found->event->meaning), DOUBT_UNKNOWN_EVENT);
 }
 
-static void ask_what_ifs(const struct method_inputs *inputs, struct roofline_rows *rows)
+static void ask_what_ifs(const struct selection *selection, const struct method_inputs *inputs,
+			 struct roofline_rows *rows)
 {
 	EACH (ceiling, rows->ceilings)
 		if (ceiling->is_cause && !ceiling->refuted && rows->found && !rows->found->refuted)
-			ceiling->halved = what_if(&rows->ceilings, ceiling, 0.5);
+			ceiling->halved = what_if(selection, &rows->ceilings, ceiling, 0.5);
 	rows->what_ifs.at = arena_alloc(inputs->arena, inputs->options->scenarios.count,
 					sizeof(*rows->what_ifs.at));
 	EACH (scenario, inputs->options->scenarios) {
@@ -167,7 +168,7 @@ static void ask_what_ifs(const struct method_inputs *inputs, struct roofline_row
 
 		if (ceiling)
 			rows->what_ifs.at[rows->what_ifs.count++] =
-				what_if(&rows->ceilings, ceiling, scenario->factor);
+				what_if(selection, &rows->ceilings, ceiling, scenario->factor);
 	}
 }
 
@@ -215,12 +216,12 @@ static struct breakdown run(const struct selection *selection, const struct meth
 	breakdown.outcome = qualified(decide(selection, inputs, rows), selection, rows->estimator);
 	if (breakdown.outcome == OUTCOME_BOUND && rows->nearest) {
 		rows->found = rows->nearest;
-		breakdown.saving =
-			range_exactly(1 - 1 / (1 + what_if(&rows->ceilings, rows->found, 0).gain));
+		breakdown.saving = range_exactly(
+			1 - 1 / (1 + what_if(selection, &rows->ceilings, rows->found, 0).gain));
 		breakdown.doubts =
 			doubts_of_model(selection, rows) | doubts_of_run(selection, rows);
 	}
-	ask_what_ifs(inputs, rows);
+	ask_what_ifs(selection, inputs, rows);
 	list_causes(&breakdown, rows);
 	return breakdown;
 }

@@ -5,7 +5,7 @@
 #include "method/ceilings.h"
 
 /* The gain is NaN where the run refutes that ceiling. */
-struct what_if what_if(const struct ceilings *ceilings, const struct ceiling *changed,
-		       double factor);
+struct what_if what_if(const struct selection *selection, const struct ceilings *ceilings,
+		       const struct ceiling *changed, double factor);
 
 #endif

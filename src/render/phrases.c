@@ -231,7 +231,8 @@ bool bill_is_shown(const struct workload *workload)
 	if ((!rows->bill.count && rows->finding != FINDING_WORK) ||
 	    (verdict->breakdown->method == &walltime_method && !verdict->second &&
 	     (isnan(rows->bill.cycles) || workload_walltime(workload)->found > NODE_USER)) ||
-	    verdict->outcome == OUTCOME_WAITING || verdict->outcome == OUTCOME_IDLE_MACHINE || verdict->outcome == OUTCOME_HARDLY_USED ||
+	    verdict->outcome == OUTCOME_WAITING || verdict->outcome == OUTCOME_IDLE_MACHINE ||
+	    verdict->outcome == OUTCOME_HARDLY_USED ||
 	    (isnan(rows->bill.cycles) && rows->category.usual < LEAST_BILL))
 		return false;
 	return verdict->breakdown->method == &costs_method ||
@@ -241,6 +242,9 @@ bool bill_is_shown(const struct workload *workload)
 
 bool ceilings_are_shown(const struct workload *workload)
 {
+	if (workload->verdict.outcome == OUTCOME_HARDLY_USED ||
+	    workload->verdict.outcome == OUTCOME_IDLE_MACHINE)
+		return false;
 	if (!workload_ceilings(workload)->count ||
 	    !estimator_is_self_fit(&workload->analysis->estimator) ||
 	    workload->verdict.breakdown->method == &roofline_method)
@@ -251,9 +255,10 @@ bool ceilings_are_shown(const struct workload *workload)
 
 bool ceilings_are_drawn(const struct workload *workload)
 {
-	return workload_ceilings(workload)->count &&
-	       (!estimator_is_self_fit(&workload->analysis->estimator) ||
-		ceilings_are_known(workload) || workload_roofline(workload)->what_ifs.count);
+	return workload_roofline(workload)->what_ifs.count ||
+	       (ceilings_are_shown(workload) &&
+		(!estimator_is_self_fit(&workload->analysis->estimator) ||
+		 ceilings_are_known(workload)));
 }
 
 bool where_is_shown(const struct workload *workload)

@@ -348,23 +348,6 @@ bool tree_is_known(const struct tree *tree)
 	return false;
 }
 
-bool tree_is_known_from(const struct tree *tree, uint32_t node)
-{
-	const struct definitions *definitions = tree->definitions;
-
-	for (size_t i = 0; i < definitions->tree_size; i++) {
-		uint32_t at = definitions->order.at[i];
-
-		if (isnan(tree->values[at].raw))
-			continue;
-		while (at != NO_NODE && at != node)
-			at = definitions->nodes.at[at].parent;
-		if (at == node)
-			return true;
-	}
-	return false;
-}
-
 size_t tree_size_of_level(const struct tree *tree, int level)
 {
 	size_t count = 0;

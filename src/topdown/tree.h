@@ -82,8 +82,6 @@ static inline uint32_t tree_root_of(const struct tree *tree, uint32_t node)
 uint32_t tree_known_parent(const struct tree *tree, uint32_t node);
 /* Whether any node of the tree has a value. */
 bool tree_is_known(const struct tree *tree);
-/* Whether that node has one, or one below it does. */
-bool tree_is_known_from(const struct tree *tree, uint32_t node);
 /* How many nodes of that level of the tree have a value. */
 size_t tree_known(const struct tree *tree, int level);
 size_t tree_size_of_level(const struct tree *tree, int level);

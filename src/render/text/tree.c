@@ -4,31 +4,48 @@
 
 enum { TREE_NAME_WIDTH = 35, BAR_WIDTH = 20 };
 
-static bool leads_to_bottleneck(const struct tree *tree, uint32_t node)
+static bool is_within(const struct tree *tree, uint32_t node, uint32_t ancestor)
 {
-	uint32_t at = tree->bottleneck;
+	while (node != NO_NODE && node != ancestor)
+		node = tree->definitions->nodes.at[node].parent;
+	return node != NO_NODE;
+}
 
-	while (at != NO_NODE && at != node)
-		at = tree->definitions->nodes.at[at].parent;
-	return at != NO_NODE;
+/* Of a node that has a value. */
+static bool value_is_shown(const struct screen *screen, uint32_t number)
+{
+	const struct tree *tree = workload_tree(screen->workload);
+	const struct node *node = &tree->definitions->nodes.at[number];
+	uint32_t parent = tree_known_parent(tree, number);
+
+	if (screen->view->level && node->level > screen->view->level)
+		return false;
+	if (screen->view->verbose || is_within(tree, tree->bottleneck, number))
+		return true;
+	return node->level &&
+	       (parent == NO_NODE ||
+		(value_is_shown(screen, parent) && (tree->values[number].above == ANSWER_YES ||
+						    (tree->values[number].above == ANSWER_UNKNOWN &&
+						     is_within(tree, tree->bottleneck, parent)))));
 }
 
 static bool node_is_shown(const struct screen *screen, uint32_t number)
 {
 	const struct tree *tree = workload_tree(screen->workload);
-	const struct node *node = &tree->definitions->nodes.at[number];
+	int level = tree->definitions->nodes.at[number].level;
 
-	if (screen->view->level && node->level > screen->view->level)
-		return false;
-	if (node->level == 1 || isnan(tree_value(tree, number)))
-		return node->level == 1 || (node->level && tree_is_known_from(tree, number)) ||
-		       (screen->view->verbose && screen->view->level && node->level);
-	if (screen->view->verbose || leads_to_bottleneck(tree, number))
+	if (!isnan(tree_value(tree, number)))
+		return value_is_shown(screen, number);
+	if (level == 1 || (screen->view->verbose && level && level <= screen->view->level))
 		return true;
-	return node->level && node_is_shown(screen, node->parent) &&
-	       (tree->values[number].above == ANSWER_YES ||
-		(tree->values[number].above == ANSWER_UNKNOWN &&
-		 leads_to_bottleneck(tree, node->parent)));
+	for (size_t i = 0; level && i < tree->definitions->tree_size; i++) {
+		uint32_t below = tree->definitions->order.at[i];
+
+		if (!isnan(tree_value(tree, below)) && is_within(tree, below, number) &&
+		    value_is_shown(screen, below))
+			return true;
+	}
+	return false;
 }
 
 static void print_node(const struct screen *screen, uint32_t number, const char *usual_unit)
