@@ -63,7 +63,8 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/test_large_programs.py \
 	tests/test_scheduler.py tests/test_costs.py tests/test_events.py tests/test_verdict.py \
 	tests/test_hotspots.py tests/test_stacks.py tests/test_names.py tests/test_page.py \
-	tests/test_fast_paths.py tests/test_runtimes.py tests/test_privacy.py tests/test_signals.py
+	tests/test_fast_paths.py tests/test_runtimes.py tests/test_privacy.py tests/test_signals.py \
+	tests/test_expert.py tests/test_printed.py
 TESTS = $(python_tests)
 
 if HAVE_CMOCKA

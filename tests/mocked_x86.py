@@ -219,6 +219,67 @@ class Machines(Mocked):
         self.assertGreater(seen.count(str(min(os.sched_getaffinity(0)))), len(seen) / 2)
 
 
+class DeeperLevels(Mocked):
+    """With perf 6.12, which lists its formulas."""
+
+    def setUp(self):
+        super().setUp()
+        self.env["PATH"] = f"{TOP}/build/new-perf:{self.env['PATH']}"
+
+    def be_bound_by_dram(self):
+        """At 3 cycles a nanosecond, 40% of them wait for DRAM."""
+        self.be("sapphirerapids")
+        register = {0x400: 18, 0x8000: 3.6, 0x8100: 0.9, 0x8200: 1.8, 0x8300: 11.7, 0x8400: 0.18, 0x8500: 0.7, 0x8600: 1, 0x8700: 9}
+        named = {"memory_activity.stalls_l3_miss": 1.2, "memory_activity.stalls_l2_miss": 1.3, "memory_activity.stalls_l1d_miss": 1.4,
+                 "exe_activity.bound_on_loads": 1.5, "int_misc.uop_dropping": 0}
+        rates = {**register, **{linux_codes("sapphirerapids")["cpu", name]: rate for name, rate in named.items()}}
+        self.env["FAKE_PMU"] = " ".join(["0:0:3:1", "0:1:3.6:1", *(f"4:{config}:{rate}:1" for config, rate in rates.items())])
+
+    def assertDram(self, workload):
+        self.assertEqual(workload["verdict"]["node"], "Backend_Bound.Memory_Bound.DRAM_Bound")
+        self.assertAlmostEqual(shares(workload)["Backend_Bound.Memory_Bound.DRAM_Bound"], 40, delta=1)
+        self.assertEqual([row["node"] for row in workload["topdown"] if row["level"] in (1, 2, 3) and row["value"] is None], [])
+
+    def test_stat_counts_level_3(self):
+        self.be_bound_by_dram()
+        (workload,) = self.stat("--level", 3)
+        self.assertDram(workload)
+        self.assertIn("spire-perf stat --level 4 -- sh", workload["next"])
+
+    def test_perf_counts_it_from_our_list(self):
+        self.be_bound_by_dram()
+        self.perf("stat", self.spire("events", "--level", 3).out.strip(), "-x,", "-o", "counts.csv")
+        self.assertDram(self.workload("counts.csv"))
+
+    def test_perf_prints_it(self):
+        self.be_bound_by_dram()
+        for layout in [], ["-x,"], ["-j"]:
+            self.perf("stat", "duration_time", "-M", "TopdownL1,tma_backend_bound_group,tma_memory_bound_group", "-o", "printed", *layout)
+            self.assertEqual(self.workload("printed")["verdict"]["node"], "Backend_Bound.Memory_Bound.DRAM_Bound")
+
+    def test_perfs_table_of_level_1(self):
+        self.be_bound_by_dram()
+        for layout in [], ["-x,"], ["-j"], ["-I", "20"], ["-I", "20", "-x;"], ["-r", "2"]:
+            subprocess.run(["perf", "stat", "--topdown", *layout, "-o", "table", "--", *BUSY], env=self.env, cwd=self.dir, check=True)
+            self.assertAlmostEqual(shares(self.workload("table"))["Backend_Bound"], 65, delta=1, msg=layout)
+
+    def test_the_other_intel_machines_have_their_events(self):
+        for machine in "skylake", "icelake", "alderlake":
+            with self.subTest(machine):
+                self.be(machine)
+                nodes = shares(self.stat("--level", 3)[0])
+                self.assertLessEqual({"Backend_Bound.Memory_Bound.L3_Bound", "Frontend_Bound.Fetch_Latency.ICache_Misses"}, set(nodes))
+                self.assertNotIn("Backend_Bound.Resource_Bound", nodes)
+
+    def test_an_old_perf_gets_the_file_that_would_do(self):
+        self.env["PATH"] = self.env["PATH"].split(":", 1)[1]
+        for line in self.spire("--list-cpus").out.splitlines():
+            for path in re.findall(r"arch/(x86/\S+json)", self.spire("events", "--cpu", line.split()[0], "--level", 3).err):
+                self.assertTrue((LINUX / path).exists() or re.search("/(gnr|lnl)-", path), path)
+        self.be("sapphirerapids")
+        self.assertIn("topdown-too-deep", codes(self.stat("--level", 3)[0]))
+
+
 class MetricFiles(Case):
     def test_each_gives_its_top_down_or_a_warning(self):
         """perf's own test file has a metric that is defined by way of itself."""

@@ -243,7 +243,7 @@ class SelfFit(Confidence):
 
     def test_stall_cycles_go_with_cycles_whatever_the_cause(self):
         run = [interval(1 + i / 20) for i in range(20)]
-        self.assert_doubted(self.fitted(run, "icache_16b.ifdata_stall"), "low", "weak-self-fit")
+        self.assert_doubted(self.fitted(run, "idq.empty"), "low", "weak-self-fit")
 
     def test_so_may_an_unknown_event(self):
         run = [interval(1 + i / 20) for i in range(20)]
@@ -261,8 +261,8 @@ class TopDown(Confidence):
         self.assert_trusted(verdict)
 
     def test_a_share_of_under_a_quarter(self):
-        self.assert_trusted(self.judged(front=26))
-        self.assert_doubted(self.judged(front=24), "medium", "small-share")
+        self.assert_trusted(self.judged(front=39, bad=26, back=19))
+        self.assert_doubted(self.judged(front=39, bad=24, back=19), "medium", "small-share")
 
     def test_another_category_within_15_percent(self):
         self.assert_trusted(self.judged(front=40, back=34))
@@ -319,10 +319,28 @@ class Costs(Confidence):
         self.assert_doubted(self.judged(branch_misses=17 * 10**6), "low", "much-unexplained")
 
     def test_an_event_that_is_cheap_on_some_cpus(self):
-        misses = {"dTLB_load_misses": 2 * 10**7}
+        misses = {"dTLB_load_misses": 6 * 10**7}
         self.assert_doubted(self.judged(**misses), "low", "ambiguous-event")
         self.assert_doubted(self.judged("--cpu", "skl", **misses), "medium", "estimate")
         self.assertIsNone(self.judged("--cpu", "neoverse-n1", **misses))
+
+    def test_a_share_that_may_be_under_a_tenth(self):
+        # A miss costs from 10 to 300 cycles.
+        self.assert_doubted(self.judged(LLC_load_misses=11 * 10**6), "medium", "estimate")
+        self.assert_doubted(self.judged(LLC_load_misses=9 * 10**6), "low", "wide-share")
+
+    def test_the_back_end_by_elimination(self):
+        self.assert_doubted(self.judged(branch_misses=10**5, stalled_cycles_frontend=10**7), "medium", "estimate")
+        self.assert_doubted(self.judged(branch_misses=10**5), "low", "front-end-uncounted")
+
+    def test_a_machine_that_is_mostly_idle(self):
+        def with_cpus(count):
+            counts = {"cpu-clock": 1000 * count, "cycles": 3 * 10**9, "instructions": 3 * 10**9, "branch-misses": 12 * 10**7}
+            rows = "".join(f"{count}.00 msec {event}\n" if event == "cpu-clock" else f"{count} {event}\n" for event, count in counts.items())
+            return self.workload(input=f"Performance counter stats for 'system wide':\n{rows}1.0 seconds time elapsed\n")["verdict"]
+
+        self.assert_doubted(with_cpus(16), "medium", "estimate")
+        self.assert_doubted(with_cpus(32), "low", "mostly-idle")
 
     def test_a_run_of_under_10_ms(self):
         def lasting(seconds):

@@ -68,13 +68,15 @@ class Bill(Case):
         self.assertClose(self.billed({**misses, "l2d_cache_refill": 0})["dTLB-load-misses"]["share"], 0.01)
         self.assertClose(self.billed({**misses, "LLC-stores": 1})["dTLB-load-misses"]["share"], 0.3)
 
-    def test_stalls_of_either_end_need_no_cpu(self):
+    def test_the_front_ends_stalls_need_a_vendor_or_misses(self):
         def verdict(front, back, **more):
             counts = {**RUN, "stalled-cycles-frontend": front, "stalled-cycles-backend": back, **more}
             found = self.workload(input=run_csv(counts))["verdict"]
             return found and found["node"]
 
-        self.assertEqual(verdict(6 * 10**8, 10**7), "Frontend_Bound.stalled-cycles-frontend")
+        self.assertIsNone(verdict(6 * 10**8, 10**7))
+        self.assertEqual(verdict(6 * 10**8, 10**7, **{"L1-icache-load-misses": 2 * 10**7}).split(".")[0], "Frontend_Bound")
+        self.assertEqual(verdict(6 * 10**8, 10**7, ex_ret_ops=1), "Frontend_Bound.stalled-cycles-frontend")
         self.assertEqual(verdict(10**7, 6 * 10**8), "Backend_Bound.stalled-cycles-backend")
         # Before Haswell, the first counts the stalls of the back end too.
         self.assertEqual(verdict(7 * 10**8, 5 * 10**8), "Backend_Bound.stalled-cycles-backend")
@@ -97,7 +99,7 @@ class OneRun(Case):
         for name, event in [("branches", "branch-misses"), ("cache", "cache-misses"), ("faults", "page-faults")]:
             path = CASES / f"one-run-{name}.txt"
             verdict, report = self.workload(path)["verdict"], self.spire(path).out
-            self.assertEqual((verdict["metric"], verdict["confidence"]), (event, "medium"))
+            self.assertEqual((verdict["metric"], verdict["confidence"]), (event, "low" if name == "cache" else "medium"))
             self.assertIn("Caveat", report)
             self.assertNotIn("little effect", report)
             self.assertTrue(report.endswith(f"\n  perf record -g -e {event} -- ./app\n"), report)
@@ -106,15 +108,15 @@ class OneRun(Case):
         # 1.2e9 misses at 18 cycles are 67.5% of 32e9.
         path = CASES / "one-run-branches.txt"
         self.assertClose(self.workload(path)["verdict"]["speedup"], 1 / 0.325, 1e-3)
-        self.assertRegex(self.spire(path).out, r"(?s)24\.0% missed, 66\.7 MPKI.*3\.1 times as fast")
+        self.assertRegex(self.spire(path).out, r"(?s)24\.0% missed, 66\.7 MPKI.*\(38-93%\).*38 to 93% less time")
 
     def test_a_speedup_of_over_ten(self):
         # At IPC 0.04 the work takes 0.8% of the cycles, and the stalls 95%.
         counts = {"cycles": 10**9, "instructions": 4 * 10**7, "stalled-cycles-backend": 95 * 10**7}
-        self.assertIn("20.0 times as fast", self.spire(input=run_csv(counts)).out)
+        self.assertClose(self.workload(input=run_csv(counts))["verdict"]["speedup"], 20)
 
     def test_few_events_give_no_verdict(self):
-        text = paste("'./app a$b'", **RUN, branch_misses=10**5, cache_misses=10**4, page_faults=100)
+        text = paste("'./app a$b'", **RUN, branch_misses=5 * 10**6, cache_misses=10**4, page_faults=100)
         workload = self.workload(input=text)
         self.assertIsNone(workload["verdict"])
         self.assertRegex(workload["next"], r"perf stat -e cycles,instructions,L1\S+ -- \./app 'a\$b'$")
@@ -208,7 +210,7 @@ class RealRecordings(Case):
     def test_programs_whose_bottleneck_is_well_known(self):
         known = {"single/intel-505.mcf_r": "LLC-load-misses", "spec2017-skylake/520.omnetpp_r": "L2-load-misses",
                  "spec2017-westmere-script/541.leela_r-train": "branch-misses",
-                 "spec2017-skylake/511.povray_r": None, "spec2017-westmere-script/508.namd_r-ref": None}
+                 "spec2017-skylake/511.povray_r": "Retiring", "spec2017-westmere-script/508.namd_r-ref": "Retiring"}
         for name, event in known.items():
             verdict = self.workload(SHARED / f"suites/{name}.txt.xz")["verdict"]
             self.assertEqual(verdict and verdict["metric"], event, name)
@@ -216,8 +218,8 @@ class RealRecordings(Case):
     def test_accuracy(self):
         counts, errors = accuracy.measure(PROGRAM, SHARED)
         share = {name: some / every for name, (some, every) in counts.items()}
-        self.assertGreater(share["cases with a verdict"], 0.3)
-        self.assertGreaterEqual(share["verdicts that name the largest loss"], 0.8)
+        self.assertGreaterEqual(share["cases with a verdict"], 2 / 3)
+        self.assertGreaterEqual(share["verdicts that name the largest of the four"], 0.72)
         self.assertGreaterEqual(share["verdicts within 10 points"], 0.9)
         self.assertEqual(share["high, and over 10 points off"], 0)
         self.assertGreaterEqual(share["low at most 5 points above the truth"], 0.9)

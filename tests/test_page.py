@@ -71,7 +71,7 @@ class Layout(Page):
         self.assertLess(page.boxes(".next")[0]["bottom"], 800)
 
     def test_what_a_fix_is_worth_stands_with_the_verdict(self):
-        self.assertIn("Halving LLC-load-misses: about 27% less time.", self.open(*SIMULATED).texts(".verdict p"))
+        self.assertIn("Halving LLC-load-misses: about 25% less time.", self.open(*SIMULATED).texts(".verdict p"))
 
     def test_columns_are_explained(self):
         self.assertLessEqual({"Estimate", "Left"}, set(self.open(*SIMULATED).texts("section:has([data-table=ranking]) .note b")))

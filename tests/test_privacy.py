@@ -6,7 +6,7 @@ import subprocess
 import unittest
 import zipfile
 
-from harness import CASES, DATA, EMULATOR, PROGRAM, Case, codes, has_feature,  needs_perf, needs_plain_build
+from harness import CASES, DATA, EMULATOR, PROGRAM, Case, codes, has_feature, needs_feature, needs_perf, needs_plain_build
 from recorded import needs_functions
 
 USER, OTHER = 65534, 65533
@@ -242,6 +242,8 @@ class Arguments(Case):
             self.assertIn(f"spire-perf record -- {shown}\n", self.output("report", "markdown", "in"))
             self.assertIn("MARKER" if "MARKER" in command else "./app", self.spire("in").out)
 
+    @needs_feature("LIBPERF")
+    @needs_perf
     def test_files_that_are_passed_on(self):
         self.write("in", self.TITLE.format("./app MARKER") + self.TITLE.format("./app MARKER 2"))
         jobs = [["report", "in"], ["diff", "in", "in"], ["stat", "sh", "-c", "sleep 0.1", "MARKER"],
@@ -251,6 +253,8 @@ class Arguments(Case):
                 self.assertNotIn("MARKER", self.output(command, layout, *arguments))
             self.assertIn("MARKER", self.output(command, "html", "--show-arguments", *arguments))
 
+    @needs_feature("LIBPERF")
+    @needs_perf
     def test_a_saved_recording(self):
         for flags in [], ["--show-arguments"]:
             self.spire("stat", "--save", "saved", *flags, "sh", "-c", "sleep 0.1", "MARKER\n")

@@ -81,10 +81,14 @@ class Tree(Case):
         self.assertIn("topdown-sum", codes(self.workload("--cpu", "neoverse-v2", input=run_csv(arm))))
         self.assertIn("cpu-assumed", codes(self.workload(input=run_csv(arm))))
 
-    def test_retiring_does_not_hide_a_stall(self):
+    def test_retiring_is_marked_where_it_is_the_largest(self):
         counts = {**METRICS, "topdown-retiring": 750, "topdown-be-bound": 0, "topdown-bad-spec": 0}
-        self.assertEqual([name for name, row in self.nodes(counts).items() if row["bottleneck"]], ["Frontend_Bound"])
-        self.assertRegex(self.spire("--format", "toplev", input=run_csv(counts)).out, "Retiring .*<==")
+        self.assertEqual([name for name, row in self.nodes(counts).items() if row["bottleneck"]], ["Retiring"])
+        self.assertRegex(self.spire(input=run_csv(counts)).out, "pipeline is busy.*largest stall is Frontend Bound")
+        # toplev marks it only over its threshold of 70%.
+        counts = {**counts, "topdown-retiring": 500, "topdown-fe-bound": 300, "topdown-be-bound": 200}
+        self.assertEqual(self.workload(input=run_csv(counts))["verdict"]["category"], "retiring")
+        self.assertRegex(self.spire("--format", "toplev", input=run_csv(counts)).out, "Frontend_Bound .*<==")
 
     def test_every_cpu_in_every_format(self):
         for line in self.spire("--list-cpus").out.splitlines():
@@ -111,7 +115,7 @@ class Tree(Case):
     def test_the_two_views_are_compared(self):
         simulated = DATA / "simulated"
         text = (simulated / "simulated-before.csv").read_text()
-        self.assertIn("Top-down agrees", self.spire("-m", simulated / "simulated-model.json", input=text).out)
+        self.assertIn("Top-down also points to memory", self.spire("-m", simulated / "simulated-model.json", input=text).out)
         swapped = text.replace("fe-bound", "@").replace("be-bound", "fe-bound").replace("@", "be-bound")
         verdict = self.workload("-m", simulated / "simulated-model.json", input=swapped)["verdict"]
         self.assertEqual((verdict["topdown_agrees"], verdict["confidence"]), (False, "low"))

@@ -101,7 +101,7 @@ class Verdicts(Trained):
 
     def test_a_cause_that_was_not_counted_and_a_tie(self):
         self.train_exact()
-        for interval in [{**exact(0.005), "cycles": 4 * 10**9}, exact(0.01, 0.002)]:
+        for interval in [{**exact(0.015), "cycles": 4 * 10**9}, exact(0.01, 0.002)]:
             workload = self.judged([interval] * 10)
             self.assertIsNone(workload["verdict"])
             self.assertIn("not among the counted events", workload["summary"])

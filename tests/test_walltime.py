@@ -30,7 +30,9 @@ class Pastes(Case):
         self.assertEqual(self.workload(input=paste(elapsed=10, **misses))["verdict"]["node"], "Blocked")
         verdict = self.workload(input=paste(elapsed=1.25, **misses))["verdict"]
         self.assertEqual(verdict["metric"], "branch-misses")
-        self.assertClose(verdict["speedup"], 1 / (1 - 0.72 * 0.8))
+        # The work takes 20% of the cycles, and would then fill 60% of what is left.
+        self.assertClose(verdict["speedup"], 1 / (1 - (1 - 0.2 / 0.6) * 0.8))
+        self.assertClose(verdict["speedup_low"], 1 / (1 - 0.4 * 0.8))
 
     def test_system_calls_and_user_code(self):
         for sys, node in [(0.8, "Running.Kernel.System_Calls"), (0.1, "Running.User")]:

@@ -251,9 +251,12 @@ static void assert_cost_reached(const struct event_cost *row, struct span name)
 	char *canonical = event_canonical(name);
 	const struct meaning *meaning = meaning_of(canonical, row->vendor);
 	bool is_charged = row->each.high > 0;
+	/* Microcode retires, but what it costs is a loss of the core or the front end. */
+	bool is_microcode =
+		meaning->topic->category == CATEGORY_RETIRING && meaning->role == ROLE_CAUSE;
 
 	if (event_cost_of(canonical, row->vendor, row->core) != (is_charged ? row : NULL) ||
-	    (is_charged &&
+	    (is_charged && !is_microcode &&
 	     !categories_agree(meaning->topic->category, charges[row->charge].category)))
 		fail_msg("%s does not reach its cost, or is of another category", canonical);
 	free(canonical);

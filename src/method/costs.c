@@ -107,31 +107,34 @@ static double front_end_by_misses(const struct bill *bill)
 	return has_branches && misses < FEW_MISSES ? misses : NAN;
 }
 
-/* What neither work nor the front end takes. NaN where either is unknown. */
-static struct range left_for_back_end(const struct bill *bill)
+/* What useful work, speculation and the kernel take. */
+static struct range share_of_others(const struct bill *bill)
 {
 	struct range others = bill->work;
-	bool is_counted = !isnan(bill->front_end_stalls);
-	double front = is_counted ? bill->front_end_stalls : front_end_by_misses(bill);
 
 	EACH (line, *bill)
 		if (line->category == CATEGORY_SPECULATION || line->category == CATEGORY_SYSTEM)
 			others = (struct range){ others.low + line->share.low,
 						 others.usual + line->share.usual,
 						 others.high + line->share.high };
+	return others;
+}
 
-	/* The front end also delivers too little, in cycles that do not count as stalled. */
-	double least = is_counted ? 1 - others.high - 2 * front - bill->work.usual : 0;
-
-	return (struct range){ fmax(least, 0), 1 - others.usual - front, 1 - others.low };
+/* The front end also delivers too little, in cycles that do not count as stalled. */
+static double least_for_back_end(const struct bill *bill)
+{
+	return fmax(1 - share_of_others(bill).high - 2 * bill->front_end_stalls - bill->work.usual,
+		    0);
 }
 
 static bool is_rest_back_end(const struct bill *bill)
 {
-	double left = left_for_back_end(bill).usual;
+	double left = 1 - share_of_others(bill).usual;
 
-	return isnan(bill->front_end_stalls) ? left >= MOST && left > MUCH_MORE * bill->work.usual
-					     : left >= MOST;
+	if (!isnan(bill->front_end_stalls))
+		return left - bill->front_end_stalls >= MOST;
+	left -= front_end_by_misses(bill);
+	return left >= MOST && left > MUCH_MORE * bill->work.usual;
 }
 
 /* Both ends of the pipeline stall for reasons that no ordinary event counts. */
@@ -140,9 +143,12 @@ static struct range share_of_root(const struct costs_rows *rows, const struct ro
 	struct range own = share_of(&rows->bill, root), rest = rows->bill.unexplained;
 
 	if (rows->rest_is_back_end && root->category == CATEGORY_BACK_END)
-		return left_for_back_end(&rows->bill);
-	if (rows->rest_is_back_end)
-		return own;
+		return (struct range){
+			fmin(least_for_back_end(&rows->bill), fmax(own.usual, 0) + rest.usual),
+			fmax(own.usual, 0) + rest.usual, fmin(own.high + rest.high, 1)
+		};
+	if (rows->rest_is_back_end && root->category == CATEGORY_SYSTEM)
+		return (struct range){ own.low, fmax(own.usual, 0), own.high };
 	if (root->category == CATEGORY_SYSTEM)
 		return (struct range){ own.low + rest.low, fmax(own.usual, 0) + rest.usual,
 				       fmin(own.high + rest.high, 1) };
@@ -159,7 +165,7 @@ static size_t list_causes(struct breakdown *breakdown, const struct costs_rows *
 
 	RESERVE(breakdown->causes, 1 + ARRAY_SIZE(roots) + rows->bill.count);
 	add_node(breakdown, "Retiring", CATEGORY_RETIRING, rows->bill.work);
-	LAST(breakdown->causes).advice = retiring_advice;
+	LAST(breakdown->causes).advice = RETIRING_ADVICE;
 	for (const struct root *root = roots; root < roots + ARRAY_SIZE(roots); root++) {
 		bool is_rest = rows->finding == FINDING_REST && root->category == CATEGORY_BACK_END;
 

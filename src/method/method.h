@@ -17,7 +17,9 @@
 
 #define NO_SAVING ((struct range){ NAN, NAN, NAN })
 
-extern const char retiring_advice[];
+#define RETIRING_ADVICE                                                                           \
+	"Only fewer instructions will help much: a better algorithm, less work in the hotspots, " \
+	"or vector instructions."
 
 enum basis { OF_ELAPSED, OF_CYCLES, OF_SLOTS };
 

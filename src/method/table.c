@@ -12,6 +12,3 @@ const struct method *const methods[] = {
 	&costs_method,
 };
 const size_t method_count = ARRAY_SIZE(methods);
-
-const char retiring_advice[] = "Only fewer instructions will help much: a better algorithm, less "
-			       "work in the hotspots, or vector instructions.";

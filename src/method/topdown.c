@@ -153,7 +153,7 @@ static const char *advice_of(const struct node *node)
 	if (known && known->advice)
 		return known->advice;
 	return node->category == CATEGORY_RETIRING && (node->level == 1 || !node->description)
-		       ? retiring_advice
+		       ? RETIRING_ADVICE
 		       : node->description;
 }
 

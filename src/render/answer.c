@@ -521,7 +521,11 @@ struct answer_text answer_of(const struct workload *workload)
 	answer.agreement = verdict->second ? agreement_of(workload) : NULL;
 	answer.worth = worth_of(workload);
 	answer.doubts = doubts_of(verdict);
-	answer.advice = verdict->cause->advice;
+	/* A ceiling that the run refutes is no ground for advice, unless another method names its
+	 * event too. */
+	if (!(verdict->doubts >> DOUBT_REFUTED & 1) ||
+	    (verdict->second && verdict->second->found->event == verdict->cause->event))
+		answer.advice = verdict->cause->advice;
 	return answer;
 }
 

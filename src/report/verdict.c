@@ -63,8 +63,6 @@ static bool is_sure(const struct breakdown *breakdown)
 /* Among equals, the surer one, and then the one that is further in. */
 static bool outranks(const struct breakdown *a, const struct breakdown *b)
 {
-	if (is_refuted(a) != is_refuted(b))
-		return is_refuted(b);
 	if (a->standing != b->standing)
 		return a->standing > b->standing;
 	return is_sure(a) != is_sure(b) ? is_sure(a) : a > b;

@@ -150,7 +150,11 @@ static void draw_bill(FILE *out, const struct workload *workload, int row, doubl
 					  : i  ? CATEGORY_UNKNOWN
 					       : CATEGORY_RETIRING);
 		box.value = 100 * (line ? line->share : i ? bill->unexplained : bill->work).usual;
-		box.is_marked = line && cause && cause->event == line->event;
+		box.is_marked =
+			cause && (line ? cause->event == line->event
+				       : workload->verdict.breakdown->method == &costs_method &&
+						  workload_costs(workload)->finding ==
+							  (i ? FINDING_REST : FINDING_WORK));
 		if (!(box.value > 0))
 			continue;
 		box.width = width * box.value / 100;

@@ -34,8 +34,10 @@ static void put_tree(FILE *out, const struct workload *workload, const struct ta
 		return;
 	markup(out,
 	       "<section>\n<h2>Top-down</h2>\n<p class=\"note\">What the core's pipeline did with "
-	       "its slots, by the formulas for %s. Only Retiring is useful work.</p>\n",
-	       workload_tree(workload)->definitions->title);
+	       "its slots, %s%s. Only Retiring is useful work.</p>\n",
+	       workload_tree(workload)->is_printed ? "as it was printed" : "by the formulas for ",
+	       workload_tree(workload)->is_printed ? ""
+						   : workload_tree(workload)->definitions->title);
 	chart_tree(out, workload_tree(workload), view->level);
 	markup(out, "<details><summary>Every node and metric</summary>\n");
 	page_table(out, table, false);
@@ -48,8 +50,10 @@ static void put_bill(FILE *out, const struct workload *workload, const struct ta
 		return;
 	markup(out,
 	       "<section>\n<h2>Estimated costs</h2>\n<p class=\"note\">Shares of the %s, at each "
-	       "event's typical cost. What is unexplained may be the front end.</p>\n",
-	       phrase_bill_basis(&workload_costs(workload)->bill, NULL));
+	       "event's typical cost. What is unexplained %s.</p>\n",
+	       phrase_bill_basis(&workload_costs(workload)->bill, NULL),
+	       workload_costs(workload)->rest_is_back_end ? "is mostly the back end"
+							  : "may be the front end");
 	page_table(out, table, false);
 	markup(out, "</section>\n");
 }

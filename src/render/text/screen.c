@@ -50,7 +50,7 @@ void screen_code(const struct screen *screen, int used, struct code_cell cell)
 
 	if (!cell.is_named)
 		text_append(&rest, "  no symbols");
-	else if (cell.module && !cell.line)
+	else if (cell.module && !cell.line && strcmp(cell.module, UNKNOWN_MODULE) != 0)
 		text_append(&rest, "  (%s)", cell.module);
 
 	int name_room = MAX(room - text_width(rest), LEAST_NAME_WIDTH);
