@@ -229,7 +229,7 @@ class DeeperLevels(Mocked):
     def be_bound_by_dram(self):
         """At 3 cycles a nanosecond, 40% of them wait for DRAM."""
         self.be("sapphirerapids")
-        register = {0x400: 18, 0x8000: 3.6, 0x8100: 0.9, 0x8200: 1.8, 0x8300: 11.7, 0x8400: 0.18, 0x8500: 0.7, 0x8600: 1, 0x8700: 9}
+        register = {0x3c: 3, 0x400: 18, 0x8000: 3.6, 0x8100: 0.9, 0x8200: 1.8, 0x8300: 11.7, 0x8400: 0.18, 0x8500: 0.7, 0x8600: 1, 0x8700: 9}
         named = {"memory_activity.stalls_l3_miss": 1.2, "memory_activity.stalls_l2_miss": 1.3, "memory_activity.stalls_l1d_miss": 1.4,
                  "exe_activity.bound_on_loads": 1.5, "int_misc.uop_dropping": 0}
         rates = {**register, **{linux_codes("sapphirerapids")["cpu", name]: rate for name, rate in named.items()}}
@@ -237,7 +237,7 @@ class DeeperLevels(Mocked):
 
     def assertDram(self, workload):
         self.assertEqual(workload["verdict"]["node"], "Backend_Bound.Memory_Bound.DRAM_Bound")
-        self.assertAlmostEqual(shares(workload)["Backend_Bound.Memory_Bound.DRAM_Bound"], 40, delta=1)
+        self.assertAlmostEqual(shares(workload)["DRAM_Bound"], 40, delta=1)
         self.assertEqual([row["node"] for row in workload["topdown"] if row["level"] in (1, 2, 3) and row["value"] is None], [])
 
     def test_stat_counts_level_3(self):
@@ -254,7 +254,7 @@ class DeeperLevels(Mocked):
     def test_perf_prints_it(self):
         self.be_bound_by_dram()
         for layout in [], ["-x,"], ["-j"]:
-            self.perf("stat", "duration_time", "-M", "TopdownL1,tma_backend_bound_group,tma_memory_bound_group", "-o", "printed", *layout)
+            self.perf("stat", "task-clock", "-M", "TopdownL1,tma_backend_bound_group,tma_memory_bound_group", "-o", "printed", *layout)
             self.assertEqual(self.workload("printed")["verdict"]["node"], "Backend_Bound.Memory_Bound.DRAM_Bound")
 
     def test_perfs_table_of_level_1(self):
@@ -268,8 +268,8 @@ class DeeperLevels(Mocked):
             with self.subTest(machine):
                 self.be(machine)
                 nodes = shares(self.stat("--level", 3)[0])
-                self.assertLessEqual({"Backend_Bound.Memory_Bound.L3_Bound", "Frontend_Bound.Fetch_Latency.ICache_Misses"}, set(nodes))
-                self.assertNotIn("Backend_Bound.Resource_Bound", nodes)
+                self.assertLessEqual({"L3_Bound", "ICache_Misses"}, set(nodes))
+                self.assertNotIn("Resource_Bound", nodes)
 
     def test_an_old_perf_gets_the_file_that_would_do(self):
         self.env["PATH"] = self.env["PATH"].split(":", 1)[1]

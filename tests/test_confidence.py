@@ -243,7 +243,7 @@ class SelfFit(Confidence):
 
     def test_stall_cycles_go_with_cycles_whatever_the_cause(self):
         run = [interval(1 + i / 20) for i in range(20)]
-        self.assert_doubted(self.fitted(run, "idq.empty"), "low", "weak-self-fit")
+        self.assert_doubted(self.fitted(run, "lock_cycles.cache_lock_duration"), "low", "weak-self-fit")
 
     def test_so_may_an_unknown_event(self):
         run = [interval(1 + i / 20) for i in range(20)]

@@ -107,7 +107,7 @@ class Promises(Case):
     def test_an_event_that_limits_one_phase_gains(self):
         simulated = DATA / "simulated"
         workload = self.workload("-m", simulated / "simulated-model.json", "--what-if", "branch-misses=0", simulated / "simulated-before.csv")
-        (phase,) = [phase for phase in workload["phases"] if phase["verdict"]["metric"] == "branch-misses"]
+        (phase,) = [phase for phase in workload["phases"] if phase["verdict"]["category"] == "speculation"]
         self.assertTrue(0.02 < workload["what_if"][0]["gain"] < phase["share"] / (1 - phase["share"]), workload["what_if"])
 
 

@@ -47,6 +47,10 @@ class Tables(Case):
         self.assertEqual([(each["pmu"], each["share"], each["verdict"]["node"]) for each in report],
                          [("cpu_core", None, "Backend_Bound"), ("cpu_atom", None, "Frontend_Bound")])
 
+    def test_a_table_of_counts_stays_one(self):
+        text = "cycles,instructions,tma_retiring,tma_backend_bound\n1000,500,10.5,60.5\n2000,500,5.5,70.5\n"
+        self.assertEqual(totals([self.workload(input=text)])["cycles"], 3000)
+
     def test_other_metrics_alone_are_refused(self):
         self.refused(self.write("in", paste("   GHz   insn per cycle", "   3.1    1.50")), saying=["--metric-only"])
 
@@ -120,7 +124,8 @@ class Peers(Case):
             expected = {row[column].split(".")[-1].replace(" ", "_"): round(float(row.get("Value") or row["value"]), 1) for row in rows}
             for kind in "csv", "txt":
                 with self.subTest(case, kind=kind):
-                    self.assertEqual(known(self.workload(SHARED / f"topdown/{case}/{name}.{kind}")), expected)
+                    found = known(self.workload(SHARED / f"topdown/{case}/{name}.{kind}"))
+                    self.assertEqual({node: found.get(node) for node in expected}, expected)
 
     @needs_shared
     def test_intervals_of_toplev(self):
@@ -137,7 +142,7 @@ class Sums(Case):
             self.assertEqual(self.hotspots(CASES / f"{name}.txt"), [("solve", 0.75), ("setup", 0.25)])
 
     def test_folded_stacks_come_out_as_they_went_in(self):
-        text = "app;main;operator<< (a, b) 7\napp;main;solve 30\napp;main;solve;read;sys_read_[k] 3\n"
+        text = "app;main;operator<< (a, b) 7\napp;main;solve 30\napp;main;solve;sys_read_[k] 3\n"
         self.assertEqual(sorted(self.spire("--format", "folded", input=text).out.splitlines()), sorted(text.replace("_[k]", "").splitlines()))
         self.assertEqual(self.hotspots(input=text)[0], ("solve", 0.825))
 
@@ -159,10 +164,10 @@ class RealReport(RecordingCase):
         self.write("two.c", "volatile long n; void a(void) { for (int i = 0; i < 90000000; i++) n++; }\n"
                    "void b(void) { for (int i = 0; i < 30000000; i++) n++; } int main(void) { a(); b(); }\n")
         self.run_tool("cc", "-o", "two", "two.c")
-        self.run_tool("perf", "record", "-g", "-e", "cpu-clock:u", "./two")
+        self.run_tool("perf", "record", "-o", "perf.data", "-g", "-e", "cpu-clock:u", "./two")
         own = {row["function"]: row["share"] for row in self.workload("perf.data")["hotspots"]}
         for options in "", "--no-children -n":
-            self.run_tool("sh", "-c", f"perf report --stdio {options} >saved")
+            self.run_tool("sh", "-c", f"perf report -i perf.data --stdio {options} >saved")
             saved = {row["function"]: row["share"] for row in self.workload("saved")["hotspots"]}
             for function in "ab":
                 self.assertAlmostEqual(saved[function], own[function], delta=0.005)

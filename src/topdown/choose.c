@@ -216,9 +216,13 @@ static bool wants_deeper(const struct formula_choice *choice, const struct recor
 				       has_event_like(recording, "arith.*");
 }
 
-/* Takes the installed perf's formulas instead, if they find all the roots that the built-in ones
- * do. */
-static struct binding *deepen(struct binding *builtin, struct candidates *candidates)
+/*
+ * Takes the installed perf's formulas instead, if they find all the roots that the built-in ones
+ * do. Where nothing names the CPU, the events of most of their level 3 are proof that it is this
+ * one.
+ */
+static struct binding *deepen(struct binding *builtin, bool is_host, struct candidates *candidates,
+			      struct warnings *warnings)
 {
 	struct definitions *definitions = installed_definitions(candidates->pmu);
 
@@ -232,8 +236,13 @@ static struct binding *deepen(struct binding *builtin, struct candidates *candid
 
 	struct tree own = tree_evaluate(builtin, candidates->counts, &candidates->arena),
 		    deep = tree_evaluate(binding, candidates->counts, &candidates->arena);
-	bool is_better = tree_known(&own, 1) && tree_known(&deep, 1) >= MIN(tree_known(&own, 1), 4);
+	bool is_proven = 4 * tree_known(&deep, BUILTIN_LEVELS + 1) >=
+			 3 * tree_size_of_level(&deep, BUILTIN_LEVELS + 1),
+	     is_better = (is_host || is_proven) && tree_known(&own, 1) &&
+			 tree_known(&deep, 1) >= tree_known(&own, 1);
 
+	if (is_better && is_proven)
+		warnings_free(warnings);
 	binding_free(is_better ? builtin : binding);
 	return is_better ? binding : builtin;
 }
@@ -254,8 +263,9 @@ struct binding *formulas_choose(const struct formula_choice *choice,
 						    recording, pmu, choice->smt)
 				      : pick_best(&candidates, &cpu, warnings);
 
-	if (cpu == host_cpu() && wants_deeper(choice, recording))
-		binding = deepen(binding, &candidates);
+	if ((cpu == host_cpu() || (!choice->cpu && !recording->cpu_id)) &&
+	    wants_deeper(choice, recording))
+		binding = deepen(binding, cpu == host_cpu(), &candidates, warnings);
 	free(candidates.list.at);
 	arena_free(&candidates.arena);
 	return binding;

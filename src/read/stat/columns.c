@@ -1,5 +1,6 @@
 #include "read/stat/columns.h"
 
+#include "counts/event.h"
 #include "read/number.h"
 #include "read/stat/metric.h"
 
@@ -67,7 +68,9 @@ bool columns_take_header(struct columns *columns, struct span line)
 						    : next_name(&line);
 		double number;
 
-		if (number_parse(name, '.', &number))
+		/* A table of counts may have columns of shares too. */
+		if (number_parse(name, '.', &number) ||
+		    (name.length && event_is_generic(name) && !span_is_any(name, HEAD_NAMES)))
 			return false;
 		if (header.count || (name.length && !span_is_any(name, HEAD_NAMES)))
 			add_column(&header, name);
@@ -88,7 +91,7 @@ static bool take_json(struct columns *columns, struct span line, struct column_v
 			number_parse(value, '.', &values->head.time);
 		} else if (span_is_any(key, PLACE_NAMES)) {
 			values->head.place = value;
-		} else {
+		} else if (span_starts(key, "%") || span_starts(key, "percent")) {
 			values->at[header.count] = value;
 			add_column(&header, key);
 		}
