@@ -231,7 +231,7 @@ class DeeperLevels(Mocked):
         self.be("sapphirerapids")
         register = {0x3c: 3, 0x400: 18, 0x8000: 3.6, 0x8100: 0.9, 0x8200: 1.8, 0x8300: 11.7, 0x8400: 0.18, 0x8500: 0.7, 0x8600: 1, 0x8700: 9}
         named = {"memory_activity.stalls_l3_miss": 1.2, "memory_activity.stalls_l2_miss": 1.3, "memory_activity.stalls_l1d_miss": 1.4,
-                 "exe_activity.bound_on_loads": 1.5, "int_misc.uop_dropping": 0}
+                 "exe_activity.bound_on_loads": 1.5, "int_misc.uop_dropping": 0, "int_misc.clears_count": 0.2}
         rates = {**register, **{linux_codes("sapphirerapids")["cpu", name]: rate for name, rate in named.items()}}
         self.env["FAKE_PMU"] = " ".join(["0:0:3:1", "0:1:3.6:1", *(f"4:{config}:{rate}:1" for config, rate in rates.items())])
 

@@ -54,6 +54,15 @@ class Verdicts(Case):
             self.assertFalse(any(row["bottleneck"] for row in workload["topdown"]))
         self.assertEqual(self.workload(input=text.replace("1,600,000,000", "16,000,000,000"))["verdict"]["category"], "speculation")
 
+    def test_an_idle_machine_without_a_title(self):
+        text = "".join(f"1.000000000,{count},{unit},{event},16000000000,100.00,,\n" for count, unit, event in [
+            ("16000.00", "msec", "task-clock"), (10**9, "", "cycles"), (10**9, "", "instructions"), (4 * 10**7, "", "branch-misses")])
+        self.assertIn("the machine is idle", self.workload(input=text)["summary"])
+
+    def test_a_narrow_core_that_never_stalls_is_busy(self):
+        stalls = {"stalled-cycles-frontend": 10**6, "stalled-cycles-backend": 10**6}
+        self.assertEqual(self.verdict(instructions=19 * 10**8, **stalls)["node"], "Retiring")
+
     def test_idle_samples_are_no_hotspot(self):
         workload = self.workload(CASES / "script-idle.txt")
         self.assertEqual([row["function"] for row in workload["hotspots"]], ["solve", "setup"])

@@ -127,14 +127,19 @@ static double least_for_back_end(const struct bill *bill)
 		    0);
 }
 
+/* Where the back end's own count says otherwise, the core may just be narrower than we take it for.
+ */
 static bool is_rest_back_end(const struct bill *bill)
 {
-	double left = 1 - share_of_others(bill).usual;
+	double left = 1 - share_of_others(bill).usual -
+		      (isnan(bill->front_end_stalls) ? front_end_by_misses(bill)
+						     : bill->front_end_stalls),
+	       lead = MUCH_MORE;
 
-	if (!isnan(bill->front_end_stalls))
-		return left - bill->front_end_stalls >= MOST;
-	left -= front_end_by_misses(bill);
-	return left >= MOST && left > MUCH_MORE * bill->work.usual;
+	EACH (line, *bill)
+		if (line->charge == CHARGE_BACK_END_STALLS)
+			lead = 2 * MUCH_MORE;
+	return left >= MOST && left > lead * bill->work.usual;
 }
 
 /* Both ends of the pipeline stall for reasons that no ordinary event counts. */

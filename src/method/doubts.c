@@ -21,7 +21,7 @@ const struct doubt_row doubt_table[DOUBT_COUNT] = {
 	[DOUBT_FRONT_END_UNCOUNTED] = { "front-end-uncounted", CONFIDENCE_LOW,
 					"the front end's stalls were not counted" },
 	[DOUBT_WIDE_SHARE] = { "wide-share", CONFIDENCE_LOW,
-			       "its share may as well be under a tenth" },
+			       "its share could also be under a tenth" },
 	[DOUBT_MOSTLY_IDLE] = { "mostly-idle", CONFIDENCE_LOW, "the machine is mostly idle" },
 	[DOUBT_AMBIGUOUS_EVENT] = { "ambiguous-event", CONFIDENCE_LOW,
 				    "on some CPUs this event costs far less, so give --cpu" },

@@ -121,12 +121,18 @@ static void judge_machine(const struct recording *recording, struct totals *tota
 {
 	double task_clock = seconds_by(totals, TIMER_TASK_CLOCK),
 	       clock = fmax(task_clock, seconds_by(totals, TIMER_CPU_CLOCK)), cycles = NAN;
+	bool has_kernel = false;
 
-	totals->is_of_machine =
-		!totals->sampled && (recording->is_of_machine || (clock > 0 && isnan(task_clock)));
-	EACH (row, totals->events)
-		if (!strcmp(row->event->canonical, "cycles"))
-			cycles = fmax(cycles, row->total);
+	EACH (row, totals->events) {
+		if (strcmp(row->event->canonical, "cycles") != 0)
+			continue;
+		cycles = fmax(cycles, row->total);
+		has_kernel |= row->event->privilege == PRIVILEGE_ALL && row->total > 0;
+	}
+	/* CSV has no title, but no program runs on so few cycles for each second of its clock. */
+	totals->is_of_machine = !totals->sampled &&
+				(recording->is_of_machine || (clock > 0 && isnan(task_clock)) ||
+				 (has_kernel && !totals->pmu && cycles / clock < IDLE_CPU_HERTZ));
 	totals->machine_hertz = totals->is_of_machine ? cycles / totals->seconds : NAN;
 	if (totals->machine_hertz < (isnan(clock) ? IDLE_HERTZ : ONE_BUSY_CPU_HERTZ) &&
 	    !(cycles / clock >= IDLE_CPU_HERTZ))
@@ -174,7 +180,8 @@ struct totals totals_of(const struct selection *selection, struct arena *arena)
 	name_throughput(selection, &totals, arena);
 	list_events(selection, &totals);
 	judge_machine(profile->recording, &totals);
-	totals.cpu_seconds = profile->recording->is_of_machine && !totals.sampled
+	totals.cpu_seconds = totals.is_of_machine && (profile->recording->is_of_machine ||
+						      !isnan(seconds_by(&totals, TIMER_TASK_CLOCK)))
 				     ? NAN
 				     : cpu_seconds_of(&totals);
 	totals.privilege = privilege_of(&totals);

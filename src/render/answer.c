@@ -65,8 +65,8 @@ static void add_rest(char **text, const struct bill *bill, const struct cause *c
 	if (isnan(bill->front_end_stalls))
 		text_append(text, "branches are seldom mispredicted");
 	else
-		text_append(text, "the front end is stalled for only %.0f%%",
-			    100 * bill->front_end_stalls);
+		text_append(text, "the front end is stalled for only %.*f%%",
+			    bill->front_end_stalls < 0.01, 100 * bill->front_end_stalls);
 	text_append(text, ", which leaves about %.0f%%.", 100 * cause->share);
 }
 
