@@ -2,7 +2,7 @@
 import csv
 import json
 
-from harness import CASES, SHARED, Case, RecordingCase, codes, needs_perf, needs_shared, run_csv, shares, totals
+from harness import CASES, SHARED, Case, RecordingCase, codes, needs_feature, needs_perf, needs_shared, run_csv, shares, totals
 from test_confidence import slots
 
 LEVEL_1 = {"Frontend_Bound": 10, "Bad_Speculation": 4, "Backend_Bound": 62, "Retiring": 24}
@@ -110,6 +110,13 @@ class Peers(Case):
         workload = self.workload(CASES / "toplev.csv")
         self.assertEqual((known(workload), workload["events"], codes(workload)), (LEVEL_1, [], []))
 
+    def test_as_a_spreadsheet_saves_them(self):
+        toplev = [["C0", name, f"{value}.5", "% Slots", "a, b"] for name, value in LEVEL_1.items()]
+        tool = [["", "1", "1", "Topdown Level 1", name.replace("_", " "), f"{value}.5", "percent of slots"] for name, value in LEVEL_1.items()]
+        for rows in toplev, tool:
+            for text in ("".join('"' + '","'.join(row) + '"\r\n' for row in rows), "".join(";".join(row).replace(".5", ",5") + "\n" for row in rows)):
+                self.assertEqual(known(self.workload(input=text)), {name: value + 0.5 for name, value in LEVEL_1.items()})
+
     def test_what_toplev_hides_is_small(self):
         text = "".join(f"{i}.000000000 FE  Frontend_Bound  % Slots  30.0\n" for i in range(1, 11)) + "10.000000000 BE  Backend_Bound  % Slots  60.0  <==\n"
         workload = self.workload(input=text)
@@ -150,6 +157,14 @@ class Sums(Case):
         text = (CASES / "perf-report.txt").read_text()
         self.assertEqual(self.hotspots(input=text[:text.index("    25.00%    25.00%")]), [("solve", 0.75)])
 
+    def test_rows_without_their_header(self):
+        rows = "".join(line for line in (CASES / "perf-report.txt").read_text().splitlines(True) if line[0] != "#")
+        self.assertEqual(self.hotspots(input=rows), [("solve", 0.75), ("setup", 0.25)])
+        self.assertEqual(self.hotspots(input="  60,00%  app  [.] solve\n"), [("solve", 0.6)])
+
+    def test_idle_stacks(self):
+        self.assertEqual(self.hotspots(input="swapper;do_idle;default_idle 6\napp;main;solve 2\n"), [("solve", 0.25)])
+
     def test_a_report_without_functions(self):
         self.refused(self.write("in", "# Samples: 4K of event 'cycles'\n# Overhead  Shared Object\n  100.00%  app\n"), saying=["in:2", "perf script"])
 
@@ -159,7 +174,13 @@ class Sums(Case):
 
 
 @needs_perf
-class RealReport(RecordingCase):
+@needs_feature("ELF")
+class RealPerf(RecordingCase):
+    def test_runs_that_count_nothing(self):
+        for options in [], ["-r2"], ["-r2", "--table"]:
+            self.run_tool("perf", "stat", "--null", *options, "-o", "times", "sleep", "0.1")
+            self.assertGreater(self.workload("times")["elapsed"], 0.1)
+
     def test_it_gives_the_shares_of_its_recording(self):
         self.write("two.c", "volatile long n; void a(void) { for (int i = 0; i < 90000000; i++) n++; }\n"
                    "void b(void) { for (int i = 0; i < 30000000; i++) n++; } int main(void) { a(); b(); }\n")

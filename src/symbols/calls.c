@@ -104,26 +104,34 @@ struct weight *calls_weight(struct calls *calls, uint32_t frame, uint32_t column
 	return &LAST(calls->weights);
 }
 
+static bool is_idling(struct span name)
+{
+	return span_starts(name, "intel_idle") || span_starts(name, "acpi_idle") ||
+	       span_starts(name, "mwait_idle") ||
+	       span_is_any(
+		       name,
+		       "cpu_startup_entry do_idle cpuidle_idle_call cpuidle_enter "
+		       "cpuidle_enter_state "
+		       "default_idle_call default_idle arch_cpu_idle cpu_do_idle poll_idle io_idle "
+		       "native_safe_halt pv_native_safe_halt acpi_safe_halt "
+		       "acpi_processor_ffh_cstate_enter "
+		       "xen_hypercall_sched_op");
+}
+
 /* By the functions through which x86-64 and AArch64 enter the kernel. */
 static enum activity activity_of(const struct function *function)
 {
 	struct span name = span_of(function->name);
 
+	/* Folded stacks do not tell which functions are the kernel's. */
+	if ((function->owner == OWNER_KERNEL || !strcmp(function->module, UNKNOWN_MODULE)) &&
+	    is_idling(name))
+		return ACTIVITY_IDLE;
 	if (function->owner == OWNER_RUNTIME)
 		return function_wraps_system_call(function->name) ? ACTIVITY_WRAPPER
 								  : ACTIVITY_RUNTIME;
 	if (function->owner != OWNER_KERNEL)
 		return function->owner == OWNER_UNKNOWN ? ACTIVITY_UNKNOWN : ACTIVITY_OWN_CODE;
-	if (span_starts(name, "intel_idle") || span_starts(name, "acpi_idle") ||
-	    span_starts(name, "mwait_idle") ||
-	    span_is_any(
-		    name,
-		    "cpu_startup_entry do_idle cpuidle_idle_call cpuidle_enter cpuidle_enter_state "
-		    "default_idle_call default_idle arch_cpu_idle cpu_do_idle poll_idle io_idle "
-		    "native_safe_halt pv_native_safe_halt acpi_safe_halt "
-		    "acpi_processor_ffh_cstate_enter "
-		    "xen_hypercall_sched_op"))
-		return ACTIVITY_IDLE;
 	if (span_is_any(name, "asm_exc_page_fault exc_page_fault page_fault do_page_fault "
 			      "do_user_addr_fault handle_mm_fault el0_da el0_ia do_mem_abort"))
 		return ACTIVITY_PAGE_FAULT;

@@ -29,15 +29,36 @@ static struct span next_token(struct span *rest, const char *separators)
 	return token;
 }
 
-static struct span toplev_token(struct span *rest)
+/* The first in the line, as a decimal comma or a description may have another. Else a blank. */
+static char separator_of(struct span line)
 {
-	return next_token(rest, " \t,;|");
+	for (size_t i = 0; i < line.length; i++)
+		if (line.at[i] && strchr(",;\t|", line.at[i]))
+			return line.at[i];
+	return ' ';
+}
+
+static struct span toplev_token(struct span *rest, char separator)
+{
+	return next_token(rest, (char[]){ ' ', '"', separator, '\0' });
+}
+
+static struct span next_cell(struct span *rest, char separator)
+{
+	struct span cell = span_trim(span_cut(rest, separator));
+
+	return span_starts(cell, "\"") ? span_trim(next_token(&cell, "\"")) : cell;
 }
 
 static bool take_share(struct span text, struct row *row)
 {
 	row_take_metric_value(text, 1, row);
 	return !isnan(row->metric_value);
+}
+
+static bool take_time(struct span text, struct row *row)
+{
+	return number_parse(text, span_find(text, ",") ? ',' : '.', &row->time);
 }
 
 /* C0, S1-C2-T0, CPU3 */
@@ -54,7 +75,7 @@ static bool take_toplev_head(struct span token, struct row *row)
 	else if (span_is_any(token, "core atom"))
 		row->unit = span_of(span_is(token, "core") ? "cpu_core" : "cpu_atom");
 	else if (!span_is_any(token, "FE BAD BE BE/Mem BE/Core RET SMT SUMMARY"))
-		return number_parse(token, '.', &row->time);
+		return take_time(token, row);
 	return true;
 }
 
@@ -71,18 +92,19 @@ static bool take_toplev_node(struct span path, struct row *row)
 
 static bool row_from_toplev(struct span line, struct row *row)
 {
-	struct span token = toplev_token(&line);
+	char separator = separator_of(line);
+	struct span token = toplev_token(&line, separator);
 	bool has_value = false, has_unit = false;
 	double running;
 
 	for (int i = 0; i < MOST_BEFORE_NODE && take_toplev_head(token, row); i++)
-		token = toplev_token(&line);
+		token = toplev_token(&line, separator);
 	if (!take_toplev_node(token, row))
 		return false;
 	for (int i = 0; i < MOST_BEFORE_VALUE; i++) {
 		struct span after = line;
 
-		token = toplev_token(&after);
+		token = toplev_token(&after, separator);
 		if (span_starts(token, "["))
 			break;
 		line = after;
@@ -98,16 +120,15 @@ static bool row_from_toplev(struct span line, struct row *row)
 
 static bool row_from_tool_csv(struct span line, struct row *row)
 {
-	char separator = span_find(line, ";percent")	? ';'
-			 : span_find(line, "\tpercent") ? '\t'
-							: ',';
-	struct span time = span_cut(&line, separator);
+	char separator = separator_of(line);
+	struct span time = next_cell(&line, separator);
 
 	for (int column = 0; column < 3; column++)
-		span_cut(&line, separator);
-	return (!time.length || number_parse(time, '.', &row->time)) &&
-	       row_take_node(span_cut(&line, separator), row) &&
-	       take_share(span_cut(&line, separator), row) && span_starts(line, "percent");
+		next_cell(&line, separator);
+	return (!time.length || take_time(time, row)) &&
+	       row_take_node(next_cell(&line, separator), row) &&
+	       take_share(next_cell(&line, separator), row) &&
+	       span_starts(next_cell(&line, separator), "percent");
 }
 
 /* Newer versions draw boxes around the title, the value and the unit. */

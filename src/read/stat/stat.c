@@ -2,6 +2,8 @@
  */
 #include "read/stat/stat.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "counts/hints.h"
 #include "read/lines.h"
@@ -31,7 +33,7 @@ struct reader {
 	bool in_footer; /* the elapsed time has come, and user and sys may follow */
 	struct shares shares;
 	struct columns columns;
-	size_t foreign_at_title;
+	bool saw_words; /* in a foreign line since the title; those of --table have none */
 	bool full_rows; /* CSV rows have a run time */
 	double torn_fraction; /* of the time stamp in the last foreign line */
 	bool saw_fragment; /* a row without a time among rows with one */
@@ -110,6 +112,8 @@ static int start_interval(struct reader *reader, double time, struct error *erro
 static void take_foreign(struct reader *reader, const struct row *row)
 {
 	note(&reader->foreign, reader->line);
+	for (size_t i = 0; i < row->line.length && !reader->saw_words; i++)
+		reader->saw_words = isalpha((unsigned char)row->line.at[i]);
 	if (reader->novel_name && reader->interval.counts.count) {
 		interval_drop_last(&reader->interval);
 		tear(reader);
@@ -235,7 +239,7 @@ static int take_title(struct reader *reader, const struct row *row, struct error
 				recording_command(reader->source->recording, row->event);
 	}
 	reader->in_table = true;
-	reader->foreign_at_title = reader->foreign.count;
+	reader->saw_words = false;
 	reader->tables += row->layout == LAYOUT_SIMPLEPERF;
 	return 0;
 }
@@ -246,7 +250,7 @@ static int take_null_run(struct reader *reader, const struct row *elapsed, struc
 	struct row row = *elapsed;
 
 	if (!reader->in_table || in_timed_run(reader) || reader->interval.counts.count ||
-	    reader->foreign.count > reader->foreign_at_title)
+	    reader->saw_words)
 		return 0;
 	row.event = span_of("duration_time");
 	row.value = round(elapsed->value * 1e9);

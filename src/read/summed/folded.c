@@ -6,9 +6,6 @@
 #include "read/summed/summed.h"
 #include "read/summed/sums.h"
 
-/* Of ten lines. */
-enum { LEAST_STACKS = 9 };
-
 static bool split(struct span line, struct span *stack, double *value)
 {
 	size_t length = (line = span_trim(line)).length;
@@ -31,8 +28,7 @@ static bool is_blank_or_comment(struct span line)
 
 bool folded_recognises(const struct source *source)
 {
-	size_t lines = 0, stacks = 0;
-	bool has_callers = false;
+	size_t lines = 0, stacks = 0, with_callers = 0;
 
 	for (struct span rest = input_buffered(&source->input), stack; rest.length;) {
 		struct span line = line_next(&rest);
@@ -43,10 +39,10 @@ bool folded_recognises(const struct source *source)
 		lines++;
 		if (split(line, &stack, &value)) {
 			stacks++;
-			has_callers |= span_find(stack, ";") != NULL;
+			with_callers += span_find(stack, ";") != NULL;
 		}
 	}
-	return has_callers && 10 * stacks >= LEAST_STACKS * lines;
+	return stacks == lines ? with_callers : with_callers > 1 && 2 * stacks >= lines;
 }
 
 /* stackcollapse-perf.pl marks the kernel's frames with _[k], and others with _[j] or _[i]. */
@@ -79,7 +75,7 @@ static int take_line(void *context, struct span line, size_t number, bool unterm
 	while (stack.length) {
 		const char *mark = memrchr(stack.at, ';', stack.length);
 
-		push(sums, span_between(mark ? mark + 1 : stack.at, span_end(stack)));
+		push(sums, span_trim(span_between(mark ? mark + 1 : stack.at, span_end(stack))));
 		stack.length = mark ? (size_t)(mark - stack.at) : 0;
 	}
 	/* The sums may be of periods. The least of them is then about one sample's. */

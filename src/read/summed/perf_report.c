@@ -33,9 +33,29 @@ static bool is_columns(struct span line)
 		span_find(line, "Command"));
 }
 
+static bool take_percent(struct span *line, double *percent)
+{
+	struct span rest = *line, word = span_word(&rest);
+
+	if (word.length < 2 || word.at[--word.length] != '%' ||
+	    !number_parse(word, span_find(word, ",") ? ',' : '.', percent))
+		return false;
+	*line = rest;
+	return true;
+}
+
+static bool is_row(struct span line)
+{
+	double percent;
+
+	return (span_find(line, " [.] ") || span_find(line, " [k] ")) &&
+	       take_percent(&line, &percent);
+}
+
 enum match perf_report_recognises(struct span line)
 {
-	return (span_starts(line, SAMPLES) && span_find(line, " of event")) || is_columns(line)
+	return (span_starts(line, SAMPLES) && span_find(line, " of event")) || is_columns(line) ||
+			       is_row(line)
 		       ? MATCH_SURELY
 		       : MATCH_NO;
 }
@@ -84,14 +104,6 @@ static int take_columns(struct reader *reader, struct span line, size_t number, 
 	return 0;
 }
 
-static bool take_percent(struct span *line, double *percent)
-{
-	struct span word = span_word(line);
-
-	return word.length > 1 && word.at[--word.length] == '%' &&
-	       number_parse(word, span_find(word, ",") ? ',' : '.', percent);
-}
-
 static bool is_mode(struct span word)
 {
 	return word.length == 3 && word.at[0] == '[' && word.at[2] == ']';
@@ -137,6 +149,17 @@ static int take_line(void *context, struct span line, size_t number, bool unterm
 		number_parse(span_trim(span_skip(line, strlen(EVENT_COUNT))), '.', &reader->total);
 	if (is_columns(line))
 		return take_columns(reader, line, number, error);
+	/* A paste, or perf report -q, has no header. */
+	if (!reader->has_columns && is_row(line)) {
+		struct span rest = line;
+		bool has_two = take_percent(&rest, &percent) && take_percent(&rest, &percent);
+
+		if (take_columns(reader,
+				 span_of(has_two ? "Children Shared Object Symbol"
+						 : "Shared Object Symbol"),
+				 number, error))
+			return -1;
+	}
 	if (!reader->has_columns || !take_percent(&line, &percent) ||
 	    (reader->has_children && !take_percent(&line, &percent)))
 		return 0;
