@@ -145,6 +145,11 @@ class Reasons(Case):
         self.assertEqual(comparison["moved"], "Backend_Bound")
         self.assertIn("from 60.0% to 20.0%", text)
 
+    def test_more_threads_for_more_cycles(self):
+        files = CASES / "threads-before.txt", CASES / "threads-after.txt"
+        for pair, word in [(files, "Faster"), (files[::-1], "Slower")]:
+            self.assertRegex(self.spire("diff", *pair).out, rf"\n\n{word}: the elapsed time .*cycles")
+
     def test_runs_that_counted_nothing(self):
         before = (CASES / "null-run.txt").read_text()
         text = self.spire("diff", self.write("a", before), self.write("b", before.replace("2.000", "1.000"))).out

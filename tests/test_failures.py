@@ -139,6 +139,14 @@ class RefusedEarly(Case):
 
 
 class Kept(Case):
+    def test_saved_recordings(self):
+        """The figures are those of the report that each version wrote beside its file."""
+        for version, seconds, share in [(1, 0.404870894, 0.73662553), (2, 0.393475822, 0.76165735)]:
+            workload = self.workload(DATA / f"formats/recording-{version}.csv")
+            self.assertEqual((workload["verdict"]["node"], workload["verdict"]["where"][0]["function"]), ("Blocked.Sleep", "[sleep]"))
+            self.assertClose(workload["seconds"], seconds)
+            self.assertClose(workload["hotspots"][0]["share"], share, 1e-7)
+
     def test_files_of_each_format_version(self):
         """The figures follow from two-groups.csv by hand."""
         self.spire("train", "fresh", DATA / "formats/samples-1.csv")

@@ -135,6 +135,12 @@ class Peers(Case):
                     self.assertEqual({node: found.get(node) for node in expected}, expected)
 
     @needs_shared
+    def test_intels_stalls_are_a_share_of_the_cycles(self):
+        arguments = "--metrics", *SHARED.glob("metric-specs/*/skylake_metrics.json"), SHARED / "topdown/skl-l3/input.csv"
+        self.assertIn("DRAM Bound is 34.9% of the cycles", self.workload(*arguments)["summary"])
+        self.assertIn("17.8% of cycles", self.spire("--format", "html", *arguments).out)
+
+    @needs_shared
     def test_intervals_of_toplev(self):
         text, table = (self.workload(SHARED / f"topdown/skl-l2-interval/expected-v.{kind}") for kind in ["txt", "csv"])
         self.assertEqual((shares(text), text["intervals"], codes(text)), (shares(table), 4, []))

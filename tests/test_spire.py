@@ -56,8 +56,9 @@ class Method(Case):
         for left_out, cause in [("omnetpp", "dTLB-load-misses"), ("deepsjeng", "branch-(load-)?misses")]:
             self.spire("train", "model", *[path for name, path in files.items() if name != left_out])
             workload = self.workload("-m", "model", input=files[left_out].read_bytes())
-            self.assertRegex(workload["verdict"]["metric"], cause)
             self.assertRegex(workload["ranking"][0]["metric"], cause)
+            # The first is faster than that ceiling allows, so its verdict is the estimate's.
+            self.assertRegex(workload["verdict"]["metric"], "L2-load-misses" if left_out == "omnetpp" else cause)
 
 
 class Models(Case):

@@ -193,7 +193,12 @@ const char *phrase_whole(const struct node *node)
 {
 	const char *of = strstr(node->unit, " of ");
 
-	return of ? of + strlen(" of ") : NULL;
+	if (!of)
+		return NULL;
+	/* Intel's "stalls" and "clocks" say what is counted. Either is a share of all cycles. */
+	if (strstr(of, "stalls") || strstr(of, "clocks"))
+		return "cycles";
+	return strstr(of, "slots") ? "slots" : of + strlen(" of ");
 }
 
 const char *phrase_rest(const struct costs_rows *rows)

@@ -122,13 +122,24 @@ static bool is_outweighed(const struct breakdown *breakdown, const struct breakd
 	return false;
 }
 
+/* A ceiling that the run refutes gives way to a method that names another cause. */
+static bool gives_way(const struct breakdown *breakdown, const struct breakdown *breakdowns,
+		      size_t count)
+{
+	for (const struct breakdown *each = breakdowns; each < breakdowns + count; each++)
+		if (is_refuted(breakdown) && each->found && is_credible(each) && !is_busy(each) &&
+		    each->found->event != breakdown->found->event)
+			return true;
+	return false;
+}
+
 static const struct breakdown *choose(const struct breakdown *breakdowns, size_t count)
 {
 	const struct breakdown *leader = NULL, *namer = NULL;
 
 	for (const struct breakdown *each = breakdowns; each < breakdowns + count; each++)
 		if (each->found && !is_outweighed(each, breakdowns, count) &&
-		    (!leader || outranks(each, leader)))
+		    !gives_way(each, breakdowns, count) && (!leader || outranks(each, leader)))
 			leader = each;
 	for (const struct breakdown *each = breakdowns; each < breakdowns + count; each++)
 		if (leader && each->found && names_event(leader, each) &&

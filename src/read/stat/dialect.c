@@ -80,7 +80,9 @@ static bool parse_as_any(struct span line, struct dialect *dialect, struct row *
 void row_parse(struct span line, struct dialect *dialect, struct row *row)
 {
 	if (line.length <= MAX_ROW_BYTES) {
-		if (row_from_peer(line, row))
+		/* Once there are rows of perf's, its comments are not worth that look. */
+		if (!(dialect->known && memchr(line.at, '#', line.length)) &&
+		    row_from_peer(line, row))
 			return;
 		bool parsed = dialect->known && parse_as(line, dialect, row);
 

@@ -11,6 +11,7 @@ struct box {
 	double value, left, width;
 	int row;
 	bool is_marked;
+	const char *whole; /* that it is a share of, if not that of the first row; or NULL */
 };
 
 static void draw_box(FILE *out, struct box box)
@@ -23,9 +24,8 @@ static void draw_box(FILE *out, struct box box)
 	if (box.width >= 5)
 		markup(out,
 		       "<text x=\"8\" y=\"19\">%s</text><text class=\"value\" x=\"8\" "
-		       "y=\"35\">%.1f%%%s<tspan>%s</tspan></text>",
-		       box.title, box.value,
-		       box.width >= 12 && strstr(box.unit, " of cycles") ? " of cycles" : "",
+		       "y=\"35\">%.1f%%%s%s<tspan>%s</tspan></text>",
+		       box.title, box.value, box.whole ? " of " : "", box.whole ? box.whole : "",
 		       box.is_marked && box.width >= 25 ? " ◀ bottleneck" : "");
 	markup(out, "</svg>\n");
 }
@@ -79,7 +79,11 @@ static void draw_children(const struct canvas *canvas, uint32_t parent, double l
 			 (struct box){ node->title, node->unit, category_class(node->category),
 				       value, left, each * value,
 				       canvas->first_row + node->level - 1,
-				       number == tree->bottleneck });
+				       number == tree->bottleneck,
+				       strcmp(node->unit,
+					      definitions->nodes.at[definitions->order.at[0]].unit)
+					       ? phrase_whole(node)
+					       : NULL });
 		draw_children(canvas, number, left, each * value);
 		left += each * value;
 	}
@@ -130,7 +134,8 @@ static void draw_states(FILE *out, const struct workload *workload)
 					    kind_of(node), width, lefts[row->level], width,
 					    row->level - 1,
 					    workload->verdict.cause &&
-						    workload->verdict.cause->node == row->path });
+						    workload->verdict.cause->node == row->path,
+					    NULL });
 		lefts[row->level + 1] = lefts[row->level];
 		lefts[row->level] += width;
 	}

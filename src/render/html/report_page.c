@@ -225,9 +225,12 @@ static void put_workload(FILE *out, const struct report *report, const struct wo
 	put_ceilings(out, workload, &tables.at[TABLE_RANKING]);
 	put_timeline(out, workload, &tables.at[TABLE_PHASES]);
 	put_parts(out, workload, &tables.at[TABLE_PARTS]);
-	open_section(out, "Events");
-	page_table(out, &tables.at[TABLE_EVENTS], false);
-	markup(out, "</section>\n</article>\n");
+	if (workload->totals.events.count) {
+		open_section(out, "Events");
+		page_table(out, &tables.at[TABLE_EVENTS], false);
+		markup(out, "</section>\n");
+	}
+	markup(out, "</article>\n");
 	report_tables_free(&tables);
 	free(next);
 }

@@ -1,6 +1,7 @@
 #include "render/text/tree.h"
 
 #include "base/utf8.h"
+#include "render/phrases.h"
 
 enum { TREE_NAME_WIDTH = 35, BAR_WIDTH = 20 };
 
@@ -69,8 +70,11 @@ static void print_node(const struct screen *screen, uint32_t number, const char 
 		terminal_bar(screen->out, value / 100,
 			     MIN(BAR_WIDTH, screen->view->width - TREE_NAME_WIDTH - 14));
 	}
-	if (strcmp(node->unit, usual_unit) != 0 && *node->unit && !isnan(value))
-		fprintf(screen->out, "  (%s)", node->unit);
+	if (strcmp(node->unit, usual_unit) != 0 && *node->unit && !isnan(value)) {
+		const char *whole = node->level ? phrase_whole(node) : NULL;
+
+		fprintf(screen->out, whole ? "  (of %s)" : "  (%s)", whole ? whole : node->unit);
+	}
 	fputs(number == tree->bottleneck ? "  <==" : "", screen->out);
 	screen_style(screen, STYLE_PLAIN);
 	fputc('\n', screen->out);
