@@ -171,10 +171,12 @@ static void take_burst(struct samplers *samplers, double most_seconds)
 	samplers_close(samplers);
 }
 
+/* A burst gets no sample if another program holds the CPU meanwhile. The next then comes soon. */
 static void burst_if_due(struct samplers *samplers, double load)
 {
-	double wanted = load < LINGERING_LOAD ? LEAST_BURST_PERIOD
-					      : LINGERING_BURST_PERIOD * load / LINGERING_LOAD,
+	double wanted = load < LINGERING_LOAD || !samplers->burst_samples
+				? LEAST_BURST_PERIOD
+				: LINGERING_BURST_PERIOD * load / LINGERING_LOAD,
 	       period = fmin(fmax(wanted, samplers->opening_seconds / OPENING_LOAD),
 			     MOST_BURST_PERIOD);
 
