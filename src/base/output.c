@@ -110,11 +110,6 @@ static int put_in_place(struct output *output)
 	return output->is_named ? -1 : 0;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static int descriptor_in(const char *directory, const char *name)
 {
 	struct stat found, own;

@@ -7,6 +7,7 @@
 #define BASE_OUTPUT_H
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -18,6 +19,11 @@ struct output {
 	bool is_named; /* the temporary name exists */
 	bool is_published;
 };
+
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 /* Fails as output_open() would, and changes nothing: for asking before the work is done. */
 int output_check(const char *path, struct error *error);

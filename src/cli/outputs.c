@@ -13,7 +13,7 @@ static bool same_file(const struct stat *known, const char *path)
 	struct stat other;
 
 	return path && !(strcmp(path, "-") ? stat(path, &other) : fstat(STDIN_FILENO, &other)) &&
-	       other.st_dev == known->st_dev && other.st_ino == known->st_ino;
+	       is_same_file(known, &other);
 }
 
 static bool stat_directory_of(const char *path, struct stat *status)
@@ -53,8 +53,7 @@ static bool is_same_output(const char *a, const char *b)
 	if (!stat(a, &first))
 		return output_replaces(a) && same_file(&first, b);
 	return !strcmp(basename(a), basename(b)) && stat_directory_of(a, &first) &&
-	       stat_directory_of(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
+	       stat_directory_of(b, &second) && is_same_file(&first, &second);
 }
 
 /* A command may replace the kind of file that it writes itself. */

@@ -5,8 +5,6 @@
 /* Of an event's count, and in points of a top-down share. */
 #define NOTABLE_CHANGE 0.2
 #define NOTABLE_POINTS 5
-/* A miss of level 1 may go on to level 3. */
-#define MOST_L1_CYCLES 60
 
 /* One side's bills, for a mean run, in cycles or else in seconds. NaN for what it lacks. */
 struct account {
@@ -170,7 +168,7 @@ static void raise_to_implied(struct reasons *reasons, const int *charges_of,
 
 		if (fabs(more) > NOTABLE_CHANGE * fmin(old->counts[charge], new->counts[charge]) &&
 		    each > cost->each.usual &&
-		    each <= (charge == CHARGE_L1D ? MOST_L1_CYCLES : cost->each.high) &&
+		    each <= (charge == CHARGE_L1D ? L1_MOST_CYCLES : cost->each.high) &&
 		    (!best || fabs(reason->change) > fabs(best->change))) {
 			best = reason;
 			best_each = each;

@@ -13,10 +13,16 @@ struct ending {
 	bool is_cut; /* the recording stops before the run did */
 };
 
+/* Whether the command itself failed, was killed or was interrupted. */
+static inline bool ending_is_bad_exit(const struct ending *ending)
+{
+	return ending->status || ending->signal || ending->stopped_by;
+}
+
 /* Whether the counts may be of less than the whole work. */
 static inline bool ending_is_bad(const struct ending *ending)
 {
-	return ending->status || ending->signal || ending->stopped_by || ending->is_cut;
+	return ending_is_bad_exit(ending) || ending->is_cut;
 }
 
 /* Of a bad one: "was killed by signal 11 (SIGSEGV)", for the caller to free. */

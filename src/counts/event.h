@@ -77,4 +77,10 @@ double unit_seconds(const char *unit);
 /* Either may be NULL. */
 bool pmu_same(const char *a, const char *b);
 
+/* It is no clock, no state of a watched run, and none of the kernel's. */
+static inline bool event_is_of_hardware(const struct event *event)
+{
+	return !event->timer && !event->wall && event_category(event) != CATEGORY_SYSTEM;
+}
+
 #endif

@@ -23,6 +23,9 @@ static inline struct range range_exactly(double value)
 	return (struct range){ value, value, value };
 }
 
+/* What a miss of level 1 costs if it goes on to level 3. */
+#define L1_MOST_CYCLES 60
+
 /* A line of the bill. Several events may tell of one, and only one of them is charged. */
 enum charge {
 	CHARGE_BRANCHES,

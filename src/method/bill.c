@@ -15,7 +15,6 @@ static const struct range clock_rate = { 2e9, 3e9, 4.5e9 };
 #define DENSE_SHARE 0.6
 /* Misses of level 1 are as bad at three times that density, if nothing says that they are short. */
 #define L1_DENSITY 3
-#define L1_MOST_CYCLES 60
 #define NOTABLE_OF_SYS 0.2
 
 struct billing {

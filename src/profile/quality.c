@@ -31,8 +31,7 @@ static void check_counters(const struct totals *totals, struct warnings *warning
 			continue;
 		}
 		/* It is normal for a run to have no migrations or major faults. */
-		if (row->total == 0 && event_category(row->event) != CATEGORY_SYSTEM &&
-		    !row->event->timer && !row->event->wall)
+		if (row->total == 0 && event_is_of_hardware(row->event))
 			text_list_add(&dead, row->event->name);
 		if (row->running < HEAVY_MULTIPLEXING * full)
 			text_list_add(&thin, row->event->name);

@@ -147,8 +147,7 @@ static enum privilege privilege_of(const struct totals *totals)
 	unsigned seen = 0;
 
 	EACH (row, totals->events)
-		if (row->total > 0 && !row->event->timer && !row->event->wall &&
-		    event_category(row->event) != CATEGORY_SYSTEM)
+		if (row->total > 0 && event_is_of_hardware(row->event))
 			seen |= 1U << row->event->privilege;
 	return seen == 1U << PRIVILEGE_USER	? PRIVILEGE_USER
 	       : seen == 1U << PRIVILEGE_KERNEL ? PRIVILEGE_KERNEL

@@ -94,4 +94,10 @@ scan_decimal(const char *text, double *value, size_t *decimals)
 	return end;
 }
 
+/* For a number without groups of digits, whose decimal mark is a point or a comma. */
+static inline bool number_parse_either(struct span text, double *value)
+{
+	return number_parse(text, span_find(text, ",") ? ',' : '.', value);
+}
+
 #endif

@@ -87,11 +87,8 @@ static void add_ending(char **text, const char *before, const struct recording *
 	char *words = ending_words(&recording->ending);
 
 	text_append(text, "%s%s%s %s%s", before,
-		    recording->ending.signal || recording->ending.status ||
-				    recording->ending.stopped_by
-			    ? "the run of "
-			    : "",
-		    recording->name, words, after);
+		    ending_is_bad_exit(&recording->ending) ? "the run of " : "", recording->name,
+		    words, after);
 	free(words);
 }
 

@@ -218,23 +218,29 @@ static char *drill_down(const struct workload *workload)
 	return text;
 }
 
+static bool lacks_usual_causes(const struct workload *workload)
+{
+	char *events = uncounted_events(workload);
+	bool lacks = events;
+
+	free(events);
+	return lacks;
+}
+
 static char *after_topdown(const struct workload *workload)
 {
 	enum category category = workload_category(workload);
-	char *text = category == CATEGORY_RETIRING || workload->totals.sampled
-			     ? NULL
-			     : drill_down(workload);
 
-	if (text)
-		return text;
-	text = category == CATEGORY_BACK_END && !workload->totals.sampled
-		       ? uncounted_events(workload)
-		       : NULL;
+	if (category == CATEGORY_RETIRING || workload->totals.sampled)
+		return find_where(workload);
 
-	bool lacks_causes = text;
+	char *deeper = drill_down(workload);
 
-	free(text);
-	return lacks_causes ? count_more(workload, false) : find_where(workload);
+	if (deeper)
+		return deeper;
+	return category == CATEGORY_BACK_END && lacks_usual_causes(workload)
+		       ? count_more(workload, false)
+		       : find_where(workload);
 }
 
 static bool lacks_pmu(const struct totals *totals)

@@ -9,8 +9,7 @@
 static bool has_hardware_counts(const struct totals *totals)
 {
 	EACH (row, totals->events)
-		if (!isnan(row->total) && !row->event->timer && !row->event->wall &&
-		    event_category(row->event) != CATEGORY_SYSTEM)
+		if (!isnan(row->total) && event_is_of_hardware(row->event))
 			return true;
 	return false;
 }

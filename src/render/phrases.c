@@ -310,7 +310,7 @@ char *phrase_ending(const struct workload *workload)
 	if (workload->place.kind || !ending_is_bad(ending))
 		return NULL;
 
-	bool is_only_cut = !ending->signal && !ending->status && !ending->stopped_by;
+	bool is_only_cut = !ending_is_bad_exit(ending);
 	char *words = ending_words(ending),
 	     *text = xasprintf("The %s %s, so this %s only a part of its work.",
 			       is_only_cut ? "recording of the run" : "command", words,

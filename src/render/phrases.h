@@ -26,11 +26,11 @@ const char *phrase_phase_cause(const struct workload *whole, const struct worklo
 const char *phrase_state(const struct walltime_rows *rows, enum wall_node node);
 /* "cycles" or "CPU time"; the line may be NULL. */
 const char *phrase_bill_basis(const struct bill *bill, const struct bill_line *line);
-/* What stands after "Bound by"; NULL for no category. */
 /* What a node is a share of: "slots". NULL if its unit does not say. */
 const char *phrase_whole(const struct node *node);
 /* What the cycles are that a bill does not explain. */
 const char *phrase_rest(const struct costs_rows *rows);
+/* What stands after "Bound by"; NULL for no category. */
 const char *phrase_category(enum category category);
 
 /* Fitted to a few samples or a steady run, every ceiling is just the run's own throughput. */

@@ -4,8 +4,10 @@
 
 #include "report/workload.h"
 
-/* The workload has its verdict and its parts. */
-/* On a hybrid CPU, the kind of core that leads the report has the hotspots of all kinds. */
+/*
+ * The workload has its verdict and its parts. With sums_cores, which is for the kind of core that
+ * leads a hybrid CPU's report, it gets the hotspots of all kinds.
+ */
 void where_find(struct workload *workload, bool sums_cores, struct arena *arena);
 
 #endif

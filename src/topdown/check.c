@@ -213,30 +213,31 @@ void definitions_check_depth(const struct definitions *definitions, int level,
 			     struct warnings *warnings)
 {
 	int depth = definitions_depth(definitions);
+
+	if (!depth || level <= MAX(depth, BUILTIN_LEVELS))
+		return;
+
 	const struct cpu *cpu = cpu_named(definitions->cpu);
 	char *groups = NULL,
 	     *file = definitions->version && cpu ? linux_file_of(cpu, definitions->cpu) : NULL;
 
 	for (int i = 1; i <= MIN(level, INTEL_LEVELS); i++)
 		text_append(&groups, "%sTopdownL%d", groups ? "," : "", i);
-	if (depth && level > depth && level > BUILTIN_LEVELS) {
-		if (file && depth <= BUILTIN_LEVELS)
-			warnings_add(warnings, "topdown-too-deep",
-				     "level %d is not built in, and no perf here lists its "
-				     "formulas for %s. Give "
-				     "--metrics with Linux's tools/perf/pmu-events/arch/x86/%s, or "
-				     "pipe in  perf stat -M %s",
-				     level, cpu->title, file, groups);
-		else if (cpu && cpu->core >= CORE_PERF_SLOTS)
-			warnings_add(warnings, "topdown-too-deep",
-				     "the recording has nothing of level %d. On Intel's CPUs, "
-				     "record with  perf stat -M %s",
-				     level, groups);
-		else
-			warnings_add(warnings, "topdown-too-deep",
-				     "the top-down tree of %s ends at level %d", definitions->title,
-				     depth);
-	}
+	if (file && depth <= BUILTIN_LEVELS)
+		warnings_add(
+			warnings, "topdown-too-deep",
+			"level %d is not built in, and no perf here lists its formulas for %s. "
+			"Give --metrics with Linux's tools/perf/pmu-events/arch/x86/%s, or "
+			"pipe in  perf stat -M %s",
+			level, cpu->title, file, groups);
+	else if (cpu && cpu->core >= CORE_PERF_SLOTS)
+		warnings_add(warnings, "topdown-too-deep",
+			     "the recording has nothing of level %d. On Intel's CPUs, record with  "
+			     "perf stat -M %s",
+			     level, groups);
+	else
+		warnings_add(warnings, "topdown-too-deep",
+			     "the top-down tree of %s ends at level %d", definitions->title, depth);
 	free(groups);
 	free(file);
 }

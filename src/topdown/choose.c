@@ -263,8 +263,8 @@ struct binding *formulas_choose(const struct formula_choice *choice,
 						    recording, pmu, choice->smt)
 				      : pick_best(&candidates, &cpu, warnings);
 
-	if ((cpu == host_cpu() || (!choice->cpu && !recording->cpu_id)) &&
-	    wants_deeper(choice, recording))
+	if (wants_deeper(choice, recording) &&
+	    (cpu == host_cpu() || (!choice->cpu && !recording->cpu_id)))
 		binding = deepen(binding, cpu == host_cpu(), &candidates, warnings);
 	free(candidates.list.at);
 	arena_free(&candidates.arena);

@@ -59,7 +59,7 @@ static bool take_spread(const struct line *line, size_t *at, struct row *row)
 		return false;
 	text = fields_joined(line, *at, last);
 	text.length--;
-	if (!number_parse(text, span_find(text, ",") ? ',' : '.', &percent))
+	if (!number_parse_either(text, &percent))
 		return false;
 	row->spread = (float)(percent / 100);
 	*at = last + 1;
@@ -119,8 +119,7 @@ static bool take_head(const struct line *line, size_t end, struct row *row)
 	size_t at = 0;
 
 	row->summary = end && span_is(first, "summary");
-	if (end &&
-	    (row->summary || number_parse(first, span_find(first, ",") ? ',' : '.', &row->time)))
+	if (end && (row->summary || number_parse_either(first, &row->time)))
 		at++;
 	if (at == end)
 		return true;
@@ -257,8 +256,7 @@ bool row_from_simpleperf_csv(struct span text, struct row *row)
 	row->layout = LAYOUT_SIMPLEPERF;
 	if (line.count >= 3 && span_is(line.field[0], "Total test time")) {
 		row->kind = ROW_ELAPSED;
-		return number_parse(line.field[1], span_find(line.field[1], ",") ? ',' : '.',
-				    &row->value);
+		return number_parse_either(line.field[1], &row->value);
 	}
 	row->kind = ROW_COUNT;
 	row->event = line.field[1];

@@ -204,7 +204,7 @@ static void take_title(struct span text, struct row *row)
 static void take_seconds(enum row_kind kind, struct span text, struct row *row)
 {
 	row->kind = (uint8_t)kind;
-	if (!number_parse(text, span_find(text, ",") ? ',' : '.', &row->value))
+	if (!number_parse_either(text, &row->value))
 		row->value = NAN;
 }
 

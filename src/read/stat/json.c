@@ -31,16 +31,11 @@ bool json_take_member(struct span *line, struct span *key, struct span *value)
 	return true;
 }
 
-static bool parse(struct span text, double *value)
-{
-	return number_parse(text, span_find(text, ",") ? ',' : '.', value);
-}
-
 static bool parse_percent(struct span text, float *share)
 {
 	double percent;
 
-	if (!parse(text, &percent))
+	if (!number_parse_either(text, &percent))
 		return false;
 	*share = (float)(fmin(percent, 100) / 100);
 	return true;
@@ -50,12 +45,13 @@ static bool store_member(struct span key, struct span value, struct row *row)
 {
 	if (span_is(key, "counter-value")) {
 		row->kind = value.length ? ROW_COUNT : ROW_METRIC;
-		return !value.length || row_take_missing(value, row) || parse(value, &row->value);
+		return !value.length || row_take_missing(value, row) ||
+		       number_parse_either(value, &row->value);
 	}
 	if (span_is(key, "interval") || span_is(key, "timestamp"))
-		return parse(value, &row->time);
+		return number_parse_either(value, &row->time);
 	if (span_is(key, "event-runtime") || span_is(key, "runtime"))
-		return parse(value, &row->run_ns);
+		return number_parse_either(value, &row->run_ns);
 	if (span_is(key, "pcnt-running"))
 		return parse_percent(value, &row->running);
 	if (span_is(key, "variance"))

@@ -35,7 +35,7 @@ void row_take_metric_value(struct span text, double scale, struct row *row)
 	bool negative = span_starts(text, "-");
 	size_t whole = span_digits(text = span_skip(text, negative));
 
-	if (!number_parse(text, span_find(text, ",") ? ',' : '.', &row->metric_value))
+	if (!number_parse_either(text, &row->metric_value))
 		row->metric_value = NAN;
 	row->metric_value *= negative ? -scale : scale;
 	row->metric_decimals = (uint8_t)(whole < text.length ? text.length - whole - 1 : 0);

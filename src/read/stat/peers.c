@@ -56,11 +56,6 @@ static bool take_share(struct span text, struct row *row)
 	return !isnan(row->metric_value);
 }
 
-static bool take_time(struct span text, struct row *row)
-{
-	return number_parse(text, span_find(text, ",") ? ',' : '.', &row->time);
-}
-
 /* C0, S1-C2-T0, CPU3 */
 static bool is_toplev_place(struct span text)
 {
@@ -75,7 +70,7 @@ static bool take_toplev_head(struct span token, struct row *row)
 	else if (span_is_any(token, "core atom"))
 		row->unit = span_of(span_is(token, "core") ? "cpu_core" : "cpu_atom");
 	else if (!span_is_any(token, "FE BAD BE BE/Mem BE/Core RET SMT SUMMARY"))
-		return take_time(token, row);
+		return number_parse_either(token, &row->time);
 	return true;
 }
 
@@ -125,7 +120,7 @@ static bool row_from_tool_csv(struct span line, struct row *row)
 
 	for (int column = 0; column < 3; column++)
 		next_cell(&line, separator);
-	return (!time.length || take_time(time, row)) &&
+	return (!time.length || number_parse_either(time, &row->time)) &&
 	       row_take_node(next_cell(&line, separator), row) &&
 	       take_share(next_cell(&line, separator), row) &&
 	       span_starts(next_cell(&line, separator), "percent");

@@ -65,9 +65,9 @@ const char *row_from_plain_csv(const char *line, const char *end, char separator
 struct span csv_unusual_separator(struct span line);
 
 /* Shared by the layouts. */
+bool row_take_missing(struct span text, struct row *row);
 /* Takes the next key and its value off a line of -j. */
 bool json_take_member(struct span *line, struct span *key, struct span *value);
-bool row_take_missing(struct span text, struct row *row);
 /* Takes simpleperf's "(ms)" off the end of a value. */
 struct span row_take_milliseconds(struct span text, struct row *row);
 bool is_event_name(struct span text);

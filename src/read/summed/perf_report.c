@@ -37,8 +37,7 @@ static bool take_percent(struct span *line, double *percent)
 {
 	struct span rest = *line, word = span_word(&rest);
 
-	if (word.length < 2 || word.at[--word.length] != '%' ||
-	    !number_parse(word, span_find(word, ",") ? ',' : '.', percent))
+	if (word.length < 2 || word.at[--word.length] != '%' || !number_parse_either(word, percent))
 		return false;
 	*line = rest;
 	return true;
