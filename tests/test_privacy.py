@@ -242,7 +242,7 @@ class Arguments(Case):
             self.assertIn(f"spire-perf record -- {shown}\n", self.output("report", "markdown", "in"))
             self.assertIn("MARKER" if "MARKER" in command else "./app", self.spire("in").out)
 
-    @needs_feature("LIBPERF")
+    @needs_feature("PERF")
     @needs_perf
     def test_files_that_are_passed_on(self):
         self.write("in", self.TITLE.format("./app MARKER") + self.TITLE.format("./app MARKER 2"))
@@ -253,7 +253,7 @@ class Arguments(Case):
                 self.assertNotIn("MARKER", self.output(command, layout, *arguments))
             self.assertIn("MARKER", self.output(command, "html", "--show-arguments", *arguments))
 
-    @needs_feature("LIBPERF")
+    @needs_feature("PERF")
     @needs_perf
     def test_a_saved_recording(self):
         for flags in [], ["--show-arguments"]:
