@@ -268,6 +268,14 @@ class TopDown(Confidence):
         self.assert_trusted(self.judged(front=40, back=34))
         self.assert_doubted(self.judged(front=40, back=36), "medium", "close-rival")
 
+    def test_shares_that_toplev_hid_for_a_part_of_the_run(self):
+        rows = ["C0 BE Backend_Bound % Slots 64.0\n", "C1 BE Backend_Bound % Slots 60.0\n", "C1 FE Frontend_Bound % Slots 20.0\n"]
+        self.assert_trusted(self.workload(input="".join(rows[:2]))["verdict"])
+        workload = self.workload(input=rows[0] + rows[2])
+        self.assert_doubted(workload["verdict"], "medium", "hidden-shares")
+        self.assertIn("Backend Bound is at least 32.0%", workload["summary"])
+        self.assertIsNone(workload["verdict"]["speedup"])
+
     def test_a_short_multiplexed_run(self):
         text = (CASES / "multiplexed-topdown.txt").read_text()
         self.assert_doubted(self.workload(input=text)["verdict"], "medium", "short-multiplexed")

@@ -27,6 +27,11 @@ class Verdicts(Case):
         self.assertIsNone(self.verdict(instructions=2 * 10**9))
         self.assertEqual(self.verdict(instructions=3 * 10**9)["node"], "Retiring")
 
+    def test_no_guess_between_the_work_and_a_rest_under_twice_its_size(self):
+        # At IPC 1.8 the work takes 36%, and the rest could be the front end's as well as the back end's.
+        self.assertIsNone(self.verdict(instructions=18 * 10**8, **{"branch-misses": 10**4}))
+        self.assertEqual(self.verdict(instructions=15 * 10**8, **{"branch-misses": 10**4})["node"], "Backend_Bound")
+
     def test_a_larger_stall_comes_before_it(self):
         self.assertEqual(self.verdict(instructions=2 * 10**9, **{"branch-misses": 3 * 10**7})["metric"], "branch-misses")
 

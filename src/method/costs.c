@@ -127,14 +127,16 @@ static double least_for_back_end(const struct bill *bill)
 		    0);
 }
 
-/* Where the back end's own count says otherwise, the core may just be narrower than we take it for.
+/*
+ * The less is known of the front end, the further the rest must lead the work. And where the back
+ * end's own count says otherwise, the core may just be narrower than we take it for.
  */
 static bool is_rest_back_end(const struct bill *bill)
 {
 	double left = 1 - share_of_others(bill).usual -
 		      (isnan(bill->front_end_stalls) ? front_end_by_misses(bill)
 						     : bill->front_end_stalls),
-	       lead = MUCH_MORE;
+	       lead = isnan(bill->front_end_stalls) ? 2 : MUCH_MORE;
 
 	EACH (line, *bill)
 		if (line->charge == CHARGE_BACK_END_STALLS)
@@ -252,6 +254,9 @@ static enum finding finding_of(const struct costs_rows *rows)
 	    !(categories_agree(rows->largest->category, CATEGORY_BACK_END) &&
 	      rows->category.usual >= LARGE_COST))
 		return FINDING_REST;
+	/* With no count of the front end's stalls, a large rest may hide a larger category. */
+	if (isnan(bill->front_end_stalls) && bill->unexplained.usual > MUCH_MORE * bill->work.usual)
+		return FINDING_LINE;
 	return bill->work.usual >= (has_misses ? MUCH_WORK : MOST) &&
 			       bill->work.usual > rows->category.usual
 		       ? FINDING_WORK

@@ -68,6 +68,8 @@ const struct doubt_row doubt_table[DOUBT_COUNT] = {
 				      "the events were multiplexed in a short run" },
 	[DOUBT_CPU_ASSUMED] = { "cpu-assumed", CONFIDENCE_MEDIUM,
 				"the CPU is a guess, and others have other formulas" },
+	[DOUBT_HIDDEN_SHARES] = { "hidden-shares", CONFIDENCE_MEDIUM,
+				  "toplev hid some shares for a part of the run" },
 };
 
 enum confidence confidence_with(doubt_set doubts)

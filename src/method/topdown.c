@@ -194,6 +194,7 @@ static struct topdown_rows evaluate(const struct selection *selection,
 	struct topdown_rows rows = { .tree = tree_evaluate(inputs->formulas->binding, &counts,
 							   inputs->arena),
 				     .is_core_wide = selection->core,
+				     .are_least = has_hidden_shares(selection),
 				     .found = NO_NODE,
 				     .larger = NO_NODE };
 	const struct tree *tree = &rows.tree;
@@ -225,9 +226,10 @@ static struct breakdown run(const struct selection *selection, const struct meth
 	if (breakdown.found) {
 		breakdown.outcome = OUTCOME_BOUND;
 		/* It is a bound: other stalls overlap with this one, and stay. */
-		if (breakdown.found->category != CATEGORY_RETIRING)
+		if (breakdown.found->category != CATEGORY_RETIRING && !rows->are_least)
 			breakdown.saving = range_exactly(most_saved(&rows->tree, rows->found));
-		breakdown.doubts = doubts_of(selection, inputs, &rows->tree);
+		breakdown.doubts = doubts_of(selection, inputs, &rows->tree) |
+				   doubt_if(rows->are_least, DOUBT_HIDDEN_SHARES);
 	}
 	if (inputs->options->level)
 		rows->tree = tree_down_to(rows->tree, inputs->options->level);
@@ -245,15 +247,16 @@ static void add_warnings(const struct selection *selection, const struct method_
 	const struct method_options *options = inputs->options;
 	int level = options->level ? options->level : 1;
 
+	(void)selection;
 	/* Unasked, speak only of the levels that the recording set out to count. */
 	while (!options->level &&
 	       2 * tree_known(&rows->tree, level + 1) > tree_size_of_level(&rows->tree, level + 1))
 		level++;
 	warnings_copy(warnings, &inputs->formulas->warnings);
-	if (has_hidden_shares(selection))
+	if (rows->are_least)
 		warnings_add(warnings, "topdown-hidden",
-			     "toplev hides a share where it is under its threshold, so some means "
-			     "are too low. Run it with -v");
+			     "toplev hides a share where it is under its threshold, so the means "
+			     "are lower bounds. Run it with -v");
 	if (tree_is_known(&rows->tree))
 		definitions_check_depth(rows->tree.definitions, options->level, warnings);
 	if (rows->miscount)

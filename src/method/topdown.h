@@ -9,6 +9,7 @@
 struct topdown_rows {
 	struct tree tree; /* with the bottleneck at the level that is shown */
 	bool is_core_wide; /* a CPU's values are its whole core's */
+	bool are_least; /* toplev hid some shares at times, so the means are lower bounds */
 	const char *miscount; /* why the shares cannot be right; or NULL */
 	uint32_t found; /* the node of the breakdown's finding, or NO_NODE */
 	uint32_t larger; /* the bottleneck, where that only follows from the finding; or NO_NODE */

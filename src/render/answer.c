@@ -114,13 +114,15 @@ static void add_share(char **text, const struct breakdown *breakdown)
 	text_append(text, ".");
 }
 
-static void add_node(char **text, const struct tree *tree, uint32_t number)
+static void add_node(char **text, const struct topdown_rows *rows, uint32_t number)
 {
+	const struct tree *tree = &rows->tree;
 	const struct node *node = &tree->definitions->nodes.at[number];
 	const char *whole = phrase_whole(node);
 
-	text_append(text, "%s is %.1f%s%s%s", node->title, tree_value(tree, number),
-		    node->is_percent ? "%" : "", whole ? " of the " : "", whole ? whole : "");
+	text_append(text, "%s is %s%.1f%s%s%s", node->title, rows->are_least ? "at least " : "",
+		    tree_value(tree, number), node->is_percent ? "%" : "", whole ? " of the " : "",
+		    whole ? whole : "");
 }
 
 static void add_topdown(char **text, const struct workload *workload)
@@ -132,10 +134,10 @@ static void add_topdown(char **text, const struct workload *workload)
 	bool is_busy = node->category == CATEGORY_RETIRING && !isnan(tree_value(tree, root));
 
 	text_append(text, "%s", is_busy ? "the pipeline is busy. " : "");
-	add_node(text, tree, is_busy ? root : rows->found);
+	add_node(text, rows, is_busy ? root : rows->found);
 	if (is_busy && root != rows->found) {
 		text_append(text, ", and within it ");
-		add_node(text, tree, rows->found);
+		add_node(text, rows, rows->found);
 	}
 	text_append(text, ".");
 	if (is_busy && tree->stall != NO_NODE)

@@ -97,6 +97,8 @@ void print_tree(const struct screen *screen)
 		fprintf(screen->out, "\n%-*s%s%s", TREE_NAME_WIDTH - 1, title,
 			strstr(unit, " of ") ? "% " : "",
 			strstr(unit, " of ") ? strstr(unit, " of ") + 4 : "%");
+		fputs(workload_topdown(screen->workload)->are_least ? ", at least" : "",
+		      screen->out);
 		fprintf(screen->out,
 			running > 0 && running < 0.95 ? "  (counted for %.*f%% of the time)\n"
 						      : "\n",
