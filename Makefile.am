@@ -53,7 +53,9 @@ uninstall-hook:
 
 EXTRA_PROGRAMS = tests/fuzz
 tests_fuzz_LDFLAGS = -fsanitize=fuzzer
-check_PROGRAMS = tests/microbench
+check_PROGRAMS = tests/microbench tests/replayed
+# spire-perf itself, but its own collect/proc.c stays in the library.
+tests_replayed_SOURCES = $(spire_perf_SOURCES) tests/programs/replayed_proc.c
 
 python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py \
 	tests/test_live.py tests/test_manual.py tests/test_outputs.py tests/test_perf_data.py tests/test_source.py \
@@ -64,7 +66,8 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/test_scheduler.py tests/test_costs.py tests/test_events.py tests/test_verdict.py \
 	tests/test_hotspots.py tests/test_stacks.py tests/test_names.py tests/test_page.py \
 	tests/test_fast_paths.py tests/test_runtimes.py tests/test_privacy.py tests/test_signals.py \
-	tests/test_expert.py tests/test_printed.py
+	tests/test_expert.py tests/test_printed.py \
+	tests/replay/test_polls.py
 TESTS = $(python_tests)
 
 if HAVE_CMOCKA
@@ -82,7 +85,7 @@ PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/tap.py
 AM_TESTS_ENVIRONMENT = export SPIRE_BUILD='$(abs_builddir)';
 
-EXTRA_DIST += $(python_tests) scripts tests/data tests/browser.py tests/definition_files.py \
+EXTRA_DIST += $(python_tests) scripts tests/data tests/lib/polls.py tests/browser.py tests/definition_files.py \
 	tests/accuracy.py tests/bench_inputs.py tests/fuzz_seeds.py tests/harness.py tests/perf_data_writer.py \
 	tests/bench_memory.py tests/compare_builds.py tests/fake_pmu.c tests/record_simulated.py \
 	tests/simulate.py tests/tap.py tests/bench_record.py tests/planted.py tests/planted.c tests/recorded.py \

@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "base/named_file.h"
 #include "base/utf8.h"
-#include "collect/spec.h"
+#include "pmu/spec.h"
 #include "read/perfdata/perfdata.h"
 #include "read/script/script.h"
 #include "read/stat/stat.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "collect/microbench.h"
+#include "calibrate/microbench.h"
 
 /* tests/test_counting.py gives cachegrind caches to match. */
 static const struct cache_sizes caches = { 16 << 10, 128 << 10, 512 << 10 };

@@ -35,7 +35,7 @@ class TapResult(unittest.TestResult):
 
 def main(path):
     sys.dont_write_bytecode = True
-    sys.path.insert(0, str(path.parent))
+    sys.path[:0] = map(str, [path.parent, Path(__file__).parent, Path(__file__).parent / "lib"])
     result = TapResult()
     unittest.defaultTestLoader.loadTestsFromModule(__import__(path.stem)).run(result)
     for case, trace in result.errors:

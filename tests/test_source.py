@@ -7,7 +7,7 @@ import unittest
 
 from harness import BUILD, EMULATOR, TESTS, TOP
 
-FOLDERS = "base counts symbols topdown read collect profile spire method report compare render cli".split()
+FOLDERS = "base counts symbols stacks trace topdown read pmu collect calibrate profile spire method report compare render cli".split()
 
 
 class Layout(unittest.TestCase):

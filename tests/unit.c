@@ -9,12 +9,12 @@
 
 #include "base/number_format.h"
 #include "base/statistics.h"
-#include "collect/spec.h"
 #include "counts/cpu.h"
 #include "counts/event.h"
 #include "counts/event_costs.h"
 #include "counts/event_lookup.h"
 #include "counts/event_table.h"
+#include "pmu/spec.h"
 #include "read/number.h"
 #include "spire/scorer.h"
 

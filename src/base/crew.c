@@ -31,7 +31,7 @@ void crew_each(struct crew *crew, size_t count, void (*work)(void *context, size
 	crew->first = 0;
 	crew->unfinished = crew->end = count;
 	pthread_mutex_unlock(&crew->lock);
-	turn_end(&crew->news);
+	ticket_end(&crew->news);
 	while (do_task(crew, true))
 		;
 	while (crew->unfinished)

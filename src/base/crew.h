@@ -12,13 +12,13 @@ struct crew {
 	void *context;
 	size_t first, end; /* of the tasks that nobody has taken */
 	atomic_size_t unfinished;
-	struct turns
+	struct tickets
 		news; /* one ends when there are tasks, or whatever else the helpers wait for */
 };
 
-#define CREW_INITIALIZER                                                     \
-	{                                                                    \
-		.lock = PTHREAD_MUTEX_INITIALIZER, .news = TURNS_INITIALIZER \
+#define CREW_INITIALIZER                                                       \
+	{                                                                      \
+		.lock = PTHREAD_MUTEX_INITIALIZER, .news = TICKETS_INITIALIZER \
 	}
 
 /*

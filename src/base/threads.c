@@ -84,23 +84,23 @@ unsigned threads_available(void)
 	return sched_getaffinity(0, sizeof(allowed), &allowed) ? 1 : (unsigned)CPU_COUNT(&allowed);
 }
 
-void turn_await(struct turns *turns, size_t turn)
+void ticket_await(struct tickets *tickets, size_t ticket)
 {
 	for (int look = 0; look < LOOKS_BEFORE_SLEEP; look++) {
-		if (turns->current >= turn)
+		if (tickets->current >= ticket)
 			return;
 		sched_yield();
 	}
-	pthread_mutex_lock(&turns->lock);
-	while (turns->current < turn)
-		pthread_cond_wait(&turns->changed, &turns->lock);
-	pthread_mutex_unlock(&turns->lock);
+	pthread_mutex_lock(&tickets->lock);
+	while (tickets->current < ticket)
+		pthread_cond_wait(&tickets->changed, &tickets->lock);
+	pthread_mutex_unlock(&tickets->lock);
 }
 
-void turn_end(struct turns *turns)
+void ticket_end(struct tickets *tickets)
 {
-	pthread_mutex_lock(&turns->lock);
-	turns->current++;
-	pthread_cond_broadcast(&turns->changed);
-	pthread_mutex_unlock(&turns->lock);
+	pthread_mutex_lock(&tickets->lock);
+	tickets->current++;
+	pthread_cond_broadcast(&tickets->changed);
+	pthread_mutex_unlock(&tickets->lock);
 }

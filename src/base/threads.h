@@ -21,19 +21,19 @@ void threads_each(unsigned jobs, size_t count, void (*work)(void *context, size_
 /* How many CPUs this process may run on. */
 unsigned threads_available(void);
 
-struct turns {
+struct tickets {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	atomic_size_t current;
 };
 
-#define TURNS_INITIALIZER                                              \
+#define TICKETS_INITIALIZER                                            \
 	{                                                              \
 		PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0 \
 	}
 
-/* Returns once that many turns have ended. */
-void turn_await(struct turns *turns, size_t turn);
-void turn_end(struct turns *turns);
+/* Returns once that many tickets have been served, which ticket_end() counts. */
+void ticket_await(struct tickets *tickets, size_t ticket);
+void ticket_end(struct tickets *tickets);
 
 #endif

@@ -12,8 +12,8 @@ static int add_file(struct report *report, const char *path, struct error *error
 		if (workload_ceilings(&report->workloads.at[i])->count)
 			return 0;
 	if (!warnings_have(&report->workloads.at[first].warnings, "not-in-model"))
-		return bases_refuse(&report->workloads.at[first].analysis->profile.pairing.bases,
-				    error);
+		return time_work_refuse(
+			&report->workloads.at[first].analysis->profile.pairing.time_work, error);
 	return FAIL(error,
 		    "%s: the model has none of its events\nRecord those that  spire-perf models "
 		    "show %s  lists, or train on these.",

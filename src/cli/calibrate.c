@@ -1,7 +1,7 @@
 #include "cli/counting.h"
 #include "cli/progress.h"
-#include "collect/plan.h"
 #include "counts/hints.h"
+#include "pmu/plan.h"
 #include "spire/calibration.h"
 #include "spire/store.h"
 
@@ -13,7 +13,7 @@ static void show_progress(void *context, const char *workload, double share)
 		progress_show(workload, share);
 }
 
-static struct model *measure_command(struct calibration *calibration, struct watch *watch,
+static struct model *measure_command(struct calibration *calibration, struct run_target *watch,
 				     struct error *error)
 {
 	struct relay relay;
@@ -40,7 +40,7 @@ static struct model *measure(struct options *options, struct specs *specs, struc
 		options,
 		{ 0 },
 	};
-	struct watch watch = counting_watch(options);
+	struct run_target watch = counting_target(options);
 	struct model *model = watch.launch.command ? measure_command(&calibration, &watch, error)
 						   : calibration_of_built_ins(&calibration, error);
 

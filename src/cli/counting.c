@@ -1,6 +1,6 @@
 #include "cli/counting.h"
 
-#include "collect/plan.h"
+#include "pmu/plan.h"
 
 #define SYSTEM_CALLS "raw_syscalls:sys_enter"
 
@@ -80,9 +80,9 @@ int counting_specs(const struct options *options, struct specs *specs, struct er
 				     : add_for_record(options, specs, error);
 }
 
-struct watch counting_watch(const struct options *options)
+struct run_target counting_target(const struct options *options)
 {
-	return (struct watch){
+	return (struct run_target){
 		.launch = { options->arguments.count ? options->arguments.at : NULL,
 			    !options->output ||
 				    (options->save && output_is_standard(options->save)),

@@ -3,7 +3,7 @@
 #define CLI_COUNTING_H
 
 #include "cli/cli.h"
-#include "collect/watch.h"
+#include "collect/run_target.h"
 
 #define OWN_TIMERS "duration_time user_time system_time"
 
@@ -11,6 +11,6 @@
 int counting_add_missing(struct specs *specs, const char *events, struct error *error);
 /* The events of -e, or else those that are planned for this machine. */
 int counting_specs(const struct options *options, struct specs *specs, struct error *error);
-struct watch counting_watch(const struct options *options);
+struct run_target counting_target(const struct options *options);
 
 #endif

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "collect/plan.h"
+#include "pmu/plan.h"
 
 static int run(struct options *options)
 {

@@ -10,7 +10,7 @@ struct job {
 	const struct options *options;
 	const char *target;
 	struct specs specs;
-	struct watch watch;
+	struct run_target watch;
 	struct stat_csv saved;
 };
 
@@ -29,7 +29,7 @@ static int count_and_save(struct job *job, struct recording *recording, const st
 		return -1;
 
 	struct sink writer = stat_csv_sink(csv);
-	int status = watch_run(&job->watch, &job->specs, recording, &writer, error);
+	int status = run_target_count(&job->watch, &job->specs, recording, &writer, error);
 
 	stat_csv_close(csv, !status);
 	return csv->next_has_failed ? FAIL(error, "%s", csv->next_error.message) : status;
@@ -47,7 +47,7 @@ static int produce(void *context, struct recording *recording, const struct sink
 
 	int status = job->options->save
 			     ? count_and_save(job, recording, sink, error)
-			     : watch_run(&job->watch, &job->specs, recording, sink, error);
+			     : run_target_count(&job->watch, &job->specs, recording, sink, error);
 
 	relay_close(&relay);
 	job->watch.relay = NULL;
@@ -84,7 +84,7 @@ static char *target_of(const struct options *options)
 
 static int run(struct options *options)
 {
-	struct job job = { .options = options, .watch = counting_watch(options) };
+	struct job job = { .options = options, .watch = counting_target(options) };
 	struct report report = { .options = &options->analysis };
 	struct error error;
 

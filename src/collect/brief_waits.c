@@ -1,6 +1,6 @@
 #include "collect/brief_waits.h"
 
-#include <sched.h>
+#include "collect/proc.h"
 
 /* More than preemption gives, or the start of a process. */
 #define MANY_TURNS_A_SECOND 2000
@@ -22,11 +22,12 @@ static struct wait catch_waiting(struct task *task)
 	struct wait wait = { .state = WALL_NONE };
 
 	for (int i = 0; i < TRIES && !wait.state; i++) {
-		sched_yield();
-		wait = wait_of(
-			&(struct waiter){ task->process, task->thread, false, true, &task->known });
+		proc_yield();
+		wait = wait_of(&(struct waiter){ task->process, task->thread, false, true,
+						 &task->known })
+			       .wait;
 	}
-	return wait.is_unseen || wait.state == WALL_OTHER ? (struct wait){ .state = WALL_NONE }
+	return wait.is_unsure || wait.state == WALL_OTHER ? (struct wait){ .state = WALL_NONE }
 							  : wait;
 }
 

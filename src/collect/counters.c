@@ -14,7 +14,7 @@ struct counters {
 		struct counted_group *group;
 		uint32_t first;
 	}) groups;
-	struct rounds rounds;
+	struct counter_deltas deltas;
 	struct batcher batcher;
 };
 
@@ -52,11 +52,11 @@ static size_t opening_end(const struct specs *specs, size_t first)
 	return end > first ? end : specs_group_end(specs, first);
 }
 
-static void set_scale(struct rounds *rounds, uint32_t event, double scale)
+static void set_scale(struct counter_deltas *deltas, uint32_t event, double scale)
 {
-	while (rounds->scales.count <= event)
-		*APPEND(rounds->scales) = 1;
-	rounds->scales.at[event] = scale;
+	while (deltas->scales.count <= event)
+		*APPEND(deltas->scales) = 1;
+	deltas->scales.at[event] = scale;
 }
 
 static int name_events(struct counters *counters, struct recording *recording,
@@ -71,9 +71,9 @@ static int name_events(struct counters *counters, struct recording *recording,
 			return -1;
 		*APPEND(counters->events) = event;
 		recording->events.at[event].unit = arena_strdup(&recording->arena, spec->unit);
-		set_scale(&counters->rounds, event, spec->scale);
+		set_scale(&counters->deltas, event, spec->scale);
 		if (spec->is_unsupported)
-			*APPEND(counters->rounds.unsupported) =
+			*APPEND(counters->deltas.unsupported) =
 				(struct count){ .value = NAN,
 						.running = 1,
 						.spread = NAN,
@@ -95,9 +95,9 @@ struct counters *counters_open(struct specs *specs, const struct target *target,
 	struct counters *counters = xcalloc(1, sizeof(*counters));
 
 	counters->batcher = (struct batcher){ .sink = sink, .prompt = true };
-	counters->rounds = (struct rounds){ .recording = recording,
-					    .batcher = &counters->batcher,
-					    .by = recording->by };
+	counters->deltas = (struct counter_deltas){ .recording = recording,
+						    .batcher = &counters->batcher,
+						    .by = recording->by };
 	counters->specs = specs;
 
 	int status = specs_fit(specs, target, error);
@@ -123,11 +123,11 @@ static int add_total(struct counters *counters, uint32_t column, uint32_t event,
 {
 	uint64_t enabled = (uint64_t)(elapsed * 1e9);
 
-	return rounds_add(&counters->rounds, (struct counter_key){ column, UINT32_MAX, 0 }, event,
-			  isnan(total)
-				  ? (struct reading){ 0 }
-				  : (struct reading){ (uint64_t)round(total), enabled, enabled },
-			  error);
+	return counter_deltas_add(
+		&counters->deltas, (struct counter_key){ column, UINT32_MAX, 0 }, event,
+		isnan(total) ? (struct reading){ 0 }
+			     : (struct reading){ (uint64_t)round(total), enabled, enabled },
+		error);
 }
 
 static int read_timer(struct counters *counters, uint32_t column, const struct usage *usage,
@@ -151,7 +151,7 @@ static int read_uncounted(struct counters *counters, const struct usage *usage, 
 	} kept[UNCOUNTED] = { { "task-clock", "msec", 1e-6, usage->cpu * 1e9 },
 			      { "page-faults", NULL, 1, usage->faults },
 			      { "context-switches", NULL, 1, usage->switches } };
-	struct recording *recording = counters->rounds.recording;
+	struct recording *recording = counters->deltas.recording;
 
 	for (uint32_t i = 0, event; i < UNCOUNTED; i++) {
 		if (specs_have(counters->specs, kept[i].name))
@@ -159,7 +159,7 @@ static int read_uncounted(struct counters *counters, const struct usage *usage, 
 		if (recording_event(recording, span_of(kept[i].name), &event, error))
 			return -1;
 		recording->events.at[event].unit = kept[i].unit;
-		set_scale(&counters->rounds, event, kept[i].scale);
+		set_scale(&counters->deltas, event, kept[i].scale);
 		if (add_total(counters, (uint32_t)counters->events.count + i, event, kept[i].total,
 			      usage->elapsed, error))
 			return -1;
@@ -174,7 +174,7 @@ static int read_wall(struct counters *counters, const struct usage *usage, struc
 
 		if (isnan(usage->wall[column]))
 			continue;
-		if (recording_event(counters->rounds.recording, span_of(wall_name(column)), &event,
+		if (recording_event(counters->deltas.recording, span_of(wall_name(column)), &event,
 				    error) ||
 		    add_total(counters, (uint32_t)counters->events.count + UNCOUNTED + column,
 			      event, usage->wall[column] * 1e9, usage->elapsed, error))
@@ -191,15 +191,15 @@ int counters_read(struct counters *counters, const struct usage *usage, bool dis
 		    read_timer(counters, column, usage, error))
 			return -1;
 	EACH (opened, counters->groups)
-		if (group_read(opened->group, &counters->rounds, opened->first,
+		if (group_read(opened->group, &counters->deltas, opened->first,
 			       counters->events.at + opened->first, error))
 			return -1;
 	if (usage->wall &&
 	    (read_uncounted(counters, usage, error) || read_wall(counters, usage, error)))
 		return -1;
 	if (!discard)
-		return rounds_end(&counters->rounds, usage->elapsed, true, error);
-	rounds_skip(&counters->rounds, usage->elapsed);
+		return counter_deltas_end(&counters->deltas, usage->elapsed, true, error);
+	counter_deltas_skip(&counters->deltas, usage->elapsed);
 	return 0;
 }
 
@@ -209,7 +209,7 @@ void counters_close(struct counters *counters)
 		return;
 	EACH (opened, counters->groups)
 		group_close(opened->group);
-	rounds_free(&counters->rounds);
+	counter_deltas_free(&counters->deltas);
 	free(counters->groups.at);
 	free(counters->events.at);
 	batcher_free(&counters->batcher);

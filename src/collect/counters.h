@@ -2,8 +2,8 @@
 #ifndef COLLECT_COUNTERS_H
 #define COLLECT_COUNTERS_H
 
-#include "collect/trial.h"
 #include "collect/usage.h"
+#include "pmu/trial.h"
 
 struct counters;
 

@@ -8,30 +8,17 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "collect/proc_files.h"
+#include "collect/proc.h"
 #include "collect/sockets.h"
 
 enum { TERMINAL_MAJOR = 4, CONSOLE_MAJOR = 5, PTY_MAJOR = 136, SELECT_SETS = 3 };
 
-struct path {
-	char text[48];
-};
-
-static struct path path_of(pid_t thread, int descriptor)
-{
-	struct path path;
-
-	snprintf(path.text, sizeof(path.text), "/proc/%d/fd/%d", (int)thread, descriptor);
-	return path;
-}
+#define DESCRIPTOR_PATH(thread, descriptor) PROC_PATH("/proc/%d/fd/%d", (int)(thread), descriptor)
 
 /* Zeroed if it is not open. */
 static struct stat file_of(pid_t thread, int descriptor)
 {
-	struct path path = path_of(thread, descriptor);
-	struct stat file;
-
-	return stat(path.text, &file) ? (struct stat){ 0 } : file;
+	return proc_status(DESCRIPTOR_PATH(thread, descriptor), true);
 }
 
 static enum wall_column state_of_file(const struct stat *file)
@@ -68,8 +55,8 @@ bool polled_by_poll(pid_t thread, const uint64_t *arguments, struct polled *poll
 	struct pollfd entries[MAX_POLLED];
 	size_t count = (unsigned)arguments[1];
 
-	if (count > MAX_POLLED ||
-	    !task_memory_read(thread, arguments[0], entries, count * sizeof(*entries)))
+	if (count > MAX_POLLED || proc_memory(thread, arguments[0], entries,
+					      count * sizeof(*entries)) != count * sizeof(*entries))
 		return false;
 	for (size_t i = 0; i < count; i++)
 		if (entries[i].fd >= 0)
@@ -87,7 +74,7 @@ bool polled_by_select(pid_t thread, const uint64_t *arguments, struct polled *po
 
 		FD_ZERO(&set);
 		if (count > FD_SETSIZE ||
-		    (arguments[i] && !task_memory_read(thread, arguments[i], &set, size)))
+		    (arguments[i] && proc_memory(thread, arguments[i], &set, size) != size))
 			return false;
 		for (int descriptor = 0; descriptor < (int)count; descriptor++)
 			if (FD_ISSET(descriptor, &set) && !add(polled, descriptor))
@@ -101,7 +88,7 @@ bool polled_by_epoll(pid_t thread, const uint64_t *arguments, struct polled *pol
 	char name[32], text[4096];
 
 	snprintf(name, sizeof(name), "fdinfo/%d", (int)arguments[0]);
-	if (!task_file_read(thread, thread, name, text, sizeof(text)).length)
+	if (!proc_start(TASK_PATH(thread, thread, name), NULL, text, sizeof(text)).length)
 		return false;
 	for (char *at = text; (at = strstr(at, "\ntfd:"));)
 		if (!add(polled, (int)strtol(at + strlen("\ntfd:"), &at, 10)))
@@ -112,10 +99,7 @@ bool polled_by_epoll(pid_t thread, const uint64_t *arguments, struct polled *pol
 /* The link's permissions are those that it was opened with. */
 static bool is_written(pid_t thread, int descriptor)
 {
-	struct path path = path_of(thread, descriptor);
-	struct stat link;
-
-	return !lstat(path.text, &link) && link.st_mode & S_IWUSR;
+	return proc_status(DESCRIPTOR_PATH(thread, descriptor), false).st_mode & S_IWUSR;
 }
 
 /* Whether the process has the other end too, where pipe() and socketpair() as a rule put it. */
@@ -129,7 +113,7 @@ static bool is_own_end(pid_t thread, int descriptor, const struct stat *file)
 		    is_written(thread, other) != is_written(thread, descriptor))
 			return true;
 		if (S_ISSOCK(file->st_mode) && S_ISSOCK(end.st_mode) &&
-		    sockets_are_a_pair(file->st_ino, end.st_ino))
+		    proc_unix_peer(file->st_ino) == end.st_ino)
 			return true;
 	}
 	return false;
@@ -137,10 +121,8 @@ static bool is_own_end(pid_t thread, int descriptor, const struct stat *file)
 
 static enum wall_column state_of_anonymous(pid_t thread, int descriptor)
 {
-	struct path path = path_of(thread, descriptor);
 	char target[32];
-	ssize_t length = readlink(path.text, target, sizeof(target));
-	struct span link = { target, (size_t)MAX(length, 0) };
+	struct span link = proc_link(DESCRIPTOR_PATH(thread, descriptor), target, sizeof(target));
 
 	if (span_is_any(link, "anon_inode:[eventfd] anon_inode:[signalfd]"))
 		return WALL_NONE;

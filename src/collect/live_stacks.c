@@ -7,8 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/input.h"
-#include "collect/proc_files.h"
+#include "collect/proc.h"
 
 /* How soon maps are read again: for an address that they lack, and after a broken stack. */
 #define UNMAPPED_SECONDS 0.005
@@ -37,7 +36,8 @@ static uid_t user_of(pid_t process)
 {
 	char status[1024];
 	const char *line = span_find(
-		task_file_read(process, process, "status", status, sizeof(status)), "\nUid:\t");
+		proc_start(TASK_PATH(process, process, "status"), NULL, status, sizeof(status)),
+		"\nUid:\t");
 	const char *effective = line ? strchr(line + strlen("\nUid:\t"), '\t') : NULL;
 
 	return effective ? (uid_t)strtoul(effective, NULL, 10) : (uid_t)-1;
@@ -152,7 +152,7 @@ static void read_maps(struct code *code, struct live_process *process)
 
 	FILE *file = fopen(path, "re");
 
-	process->mapped_at = monotonic_seconds();
+	process->mapped_at = proc_now();
 	process->was_broken = false;
 	while (file && fgets(line, sizeof(line), file))
 		take_map(code, process, line);
@@ -222,7 +222,7 @@ void live_stacks_add(struct live_stacks *live, pid_t pid, struct snapshot snapsh
 		snapshot.stack = copy_stack(pid, snapshot.registers[live_architecture->sp], buffer);
 
 	struct live_process *process = process_of(live, pid);
-	double age = monotonic_seconds() - process->mapped_at;
+	double age = proc_now() - process->mapped_at;
 
 	if (maps_find(process->maps, snapshot.registers[live_architecture->pc])
 		    ? process->was_broken && age > BROKEN_SECONDS

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "symbols/unwind.h"
+#include "stacks/unwind.h"
 
 /* As much of a stack as is looked at. */
 enum { LIVE_STACK_BYTES = 32768 };

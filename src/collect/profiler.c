@@ -3,9 +3,9 @@
 #include <float.h>
 
 #include "base/statistics.h"
-#include "collect/locks.h"
 #include "collect/samplers.h"
-#include "read/code_parts.h"
+#include "stacks/locks.h"
+#include "trace/code_parts.h"
 
 /* The maps of a process that has just begun or ended are not there to be read. */
 #define USUALLY_BROKEN 0.05
@@ -153,19 +153,20 @@ static bool needs_frame(const struct wait *wait)
 	return !wait->is_passive || wait->state == WALL_SLEEP;
 }
 
-uint32_t profiler_place_wait(struct profiler *profiler, pid_t process, struct wait *wait)
+uint32_t profiler_place_wait(struct profiler *profiler, struct task *task)
 {
 	const struct architecture *architecture = live_architecture;
 	struct code *code = &profiler->calls->code;
 	struct snapshot snapshot = { 0 };
+	struct wait *wait = &task->wait;
 	bool is_in_doubt = locks_in_doubt(&profiler->locks, code, wait);
 
-	if (!architecture || !wait->pc || !(is_in_doubt || needs_frame(wait)))
+	if (!architecture || !task->pc || !(is_in_doubt || needs_frame(wait)))
 		return NO_NAME;
-	snapshot.registers[architecture->pc] = wait->pc;
-	snapshot.registers[architecture->sp] = wait->sp;
+	snapshot.registers[architecture->pc] = task->pc;
+	snapshot.registers[architecture->sp] = task->sp;
 	snapshot.known = 1ULL << architecture->pc | 1ULL << architecture->sp;
-	read_stack(profiler, process, &snapshot, false);
+	read_stack(profiler, task->process, &snapshot, false);
 	if (is_in_doubt)
 		locks_settle(code, &profiler->stack, wait);
 	return profiler->stack.count && needs_frame(wait)
@@ -203,7 +204,8 @@ void profiler_add_sampled(struct profiler *profiler, struct tasks *tasks)
 }
 
 /* What no sample saw must not go to the functions of other processes, or of other times. */
-static void add_unsampled(struct profiler *profiler, double user_seconds, struct warnings *warnings)
+static void add_unsampled(struct profiler *profiler, double user_seconds,
+			  struct recording *recording)
 {
 	double seen = profiler->in_user_mode - profiler->thinning_error,
 	       lost = profiler->samplers.most_lost,
@@ -216,21 +218,24 @@ static void add_unsampled(struct profiler *profiler, double user_seconds, struct
 					SAMPLED_CLOCK, false, 1e9 * missed },
 			 1);
 	if (is_much && lost > missed / 2)
-		warnings_add(warnings, "lost-samples",
-			     "%.0f%% of the user time has no function: its samples were lost while "
-			     "spire-perf was held up, as by reading a large library. Record again, "
-			     "or for longer",
-			     100 * missed / user_seconds);
+		RECORDING_LIMIT(
+			recording, LIMIT_LOST_SAMPLES,
+			"%.0f%% of the user time has no function: its samples were lost while "
+			"spire-perf was held up, as by reading a large library. Record again, "
+			"or for longer",
+			100 * missed / user_seconds);
 	else if (is_much)
-		warnings_add(warnings, "brief-processes",
-			     "%.0f%% of the user time was in processes that ended before they were "
-			     "sampled, so it has no function. Use perf record -g for those",
-			     100 * missed / user_seconds);
+		RECORDING_LIMIT(
+			recording, LIMIT_BRIEF_PROCESSES,
+			"%.0f%% of the user time was in processes that ended before they were "
+			"sampled, so it has no function. Use perf record -g for those",
+			100 * missed / user_seconds);
 	else if (profiler->samplers.is_allowed && !(seen > 0) &&
 		 user_seconds - missed > MANY_SAMPLES_SECONDS)
-		warnings_add(warnings, "no-samples",
-			     "the kernel gave no samples, as for a setuid program such as sudo, so "
-			     "running code has no function. Run spire-perf itself as root");
+		RECORDING_LIMIT(
+			recording, LIMIT_NO_SAMPLES,
+			"the kernel gave no samples, as for a setuid program such as sudo, so "
+			"running code has no function. Run spire-perf itself as root");
 }
 
 static void add_state(struct calls *calls, uint32_t frame, uint32_t state, double seconds)
@@ -298,32 +303,35 @@ static int name_columns(struct calls *calls, struct recording *recording, struct
 	return 0;
 }
 
-static void add_warnings(const struct profiler *profiler, double seconds, struct warnings *warnings)
+static void add_warnings(const struct profiler *profiler, double seconds,
+			 struct recording *recording)
 {
 	if (!profiler->wants_samples)
-		warnings_add(
-			warnings, "no-samples",
+		RECORDING_LIMIT(
+			recording, LIMIT_NO_SAMPLES,
 			"with --no-samples, only waits have a function, and running code has none");
 	else if (!profiler->samplers.is_allowed)
-		warnings_add(
-			warnings, "no-samples",
+		RECORDING_LIMIT(
+			recording, LIMIT_NO_SAMPLES,
 			"sampling is not allowed here, so only waits have a function, and running "
 			"code has none. As root, set sysctl kernel.perf_event_paranoid=2; a "
 			"container "
 			"also needs CAP_PERFMON");
 	else if (!profiler->samplers.sees_kernel)
-		warnings_add(warnings, "no-kernel-samples",
-			     "as an ordinary user, the kernel is not sampled, so system calls have "
-			     "a place only if a sample falls in "
-			     "their wrappers. As root, set sysctl kernel.perf_event_paranoid=1");
+		RECORDING_LIMIT(
+			recording, LIMIT_NO_KERNEL_SAMPLES,
+			"as an ordinary user, the kernel is not sampled, so system calls have "
+			"a place only if a sample falls in "
+			"their wrappers. As root, set sysctl kernel.perf_event_paranoid=1");
 	if (profiler->samplers.has_gaps)
-		warnings_add(warnings, "samples-interrupted",
-			     "sampling was stopped to spare a program with very many context "
-			     "switches, and could not be started again, so functions' shares are "
-			     "of a part of the run. Run it as root");
+		RECORDING_LIMIT(
+			recording, LIMIT_SAMPLES_INTERRUPTED,
+			"sampling was stopped to spare a program with very many context "
+			"switches, and could not be started again, so functions' shares are "
+			"of a part of the run. Run it as root");
 	if (profiler->samplers.longest_pause > USUAL_PAUSE * seconds)
-		warnings_add(
-			warnings, "samples-in-bursts",
+		RECORDING_LIMIT(
+			recording, LIMIT_SAMPLES_IN_BURSTS,
 			"a program with so many context switches is slowed by sampling, so it gets "
 			"only short bursts. One of them stands for %.0f%% of the run, so the "
 			"hotspots "
@@ -335,7 +343,7 @@ static void add_warnings(const struct profiler *profiler, double seconds, struct
 		&profiler->live.unwinder, USUALLY_BROKEN,
 		"That is so of stacks deeper than 32 KB, of generated code, and of processes that "
 		"end within milliseconds",
-		warnings);
+		recording);
 }
 
 /* A long run has thousands of functions, whose reports must not be held beside a debug file. */
@@ -356,10 +364,10 @@ int profiler_finish(struct profiler *profiler, const double *whole, const double
 
 	profiler->has_time = true;
 	samplers_drain(&profiler->samplers);
-	add_unsampled(profiler, user_seconds, &recording->warnings);
+	add_unsampled(profiler, user_seconds, recording);
 	scale(profiler, whole, charged);
 	add_unplaced(profiler->calls, whole);
-	add_warnings(profiler, whole[WALL_TIME], &recording->warnings);
+	add_warnings(profiler, whole[WALL_TIME], recording);
 	/* Reading debug files is when it needs the most memory. */
 	samplers_close(&profiler->samplers);
 	live_stacks_free(&profiler->live);

@@ -3,9 +3,9 @@
 #ifndef COLLECT_PROFILER_H
 #define COLLECT_PROFILER_H
 
-#include "collect/group.h"
 #include "collect/tasks.h"
 #include "counts/batcher.h"
+#include "pmu/group.h"
 
 struct profiler;
 
@@ -17,7 +17,7 @@ void profiler_drain(struct profiler *profiler, bool has_time);
  * The frame in which a thread of that process is blocked; NO_NAME if it is unknown, or the thread
  * only waits for others. Where the stack tells a lock from a wait for work, the wait is corrected.
  */
-uint32_t profiler_place_wait(struct profiler *profiler, pid_t process, struct wait *wait);
+uint32_t profiler_place_wait(struct profiler *profiler, struct task *task);
 void profiler_charge_wait(struct profiler *profiler, uint32_t frame, enum wall_column state,
 			  double seconds);
 /* The share of the samples in user mode so far that were in the wrappers of system calls. */

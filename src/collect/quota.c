@@ -5,22 +5,18 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "collect/proc_files.h"
+#include "collect/proc.h"
 
 /* NaN if the file has no such line. The empty key is its start. */
 static double number_in(const char *folder, const char *name, const char *key, double *second)
 {
-	char *path = xasprintf("%s/%s", folder, name), line[128], *rest = line;
-	FILE *file = fopen(path, "re");
-	double number = NAN;
+	char *path = xasprintf("%s/%s", folder, name), text[512], *rest = text;
+	const char *line = span_find(proc_start(path, NULL, text, sizeof(text)), key);
+	double number =
+		line && is_digit(line[strlen(key)]) ? strtod(line + strlen(key), &rest) : NAN;
 
-	while (file && isnan(number) && fgets(line, sizeof(line), file))
-		if (span_starts(span_of(line), key) && is_digit(line[strlen(key)]))
-			number = strtod(line + strlen(key), &rest);
 	if (second && !isnan(number))
 		*second = strtod(rest, NULL);
-	if (file)
-		fclose(file);
 	free(path);
 	return number;
 }
@@ -63,13 +59,10 @@ static bool names_cpu(struct span controllers)
 
 struct quota quota_of(pid_t process)
 {
-	struct quota quota = { 0, INFINITY, 0 };
+	struct quota quota = { proc_cpus(process), INFINITY, 0 };
 	char text[4096];
-	cpu_set_t allowed;
-
-	if (!sched_getaffinity(process, sizeof(allowed), &allowed))
-		quota.affinity = CPU_COUNT(&allowed);
-	for (struct span rest = task_file_read(process, process, "cgroup", text, sizeof(text));
+	for (struct span rest =
+		     proc_start(TASK_PATH(process, process, "cgroup"), NULL, text, sizeof(text));
 	     rest.length;) {
 		struct span path = span_cut(&rest, '\n');
 

@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "base/input.h"
+#include "collect/proc.h"
 
 /*
  * The clock's timer is set anew at each context switch, for some microseconds in a virtual machine,
@@ -13,7 +13,7 @@
 #define DEAR_FAULTS_A_SECOND 25000
 /* From this rate on each busy CPU, even disabled events take up to 3% of the time. */
 #define RUINOUS_SWITCHES_A_SECOND 12000
-/* From this many times the dear rate of faults, a disabled event takes 1% of the time too. */
+/* From this many times the costly rate of faults, a disabled event takes 1% of the time too. */
 #define RUINOUS_FAULT_COST 6
 #define RECENT_SECONDS 0.1
 /* What a cheap page fault takes. Faults have samples of their own, and need no faster clock. */
@@ -62,13 +62,13 @@ void samplers_open(struct samplers *samplers, const struct target *target,
 		   const struct tasks *tasks, struct sample_taker taker)
 {
 	*samplers = (struct samplers){ tasks, taker, .cpus = (size_t)sysconf(_SC_NPROCESSORS_ONLN),
-				       .paced_at = monotonic_seconds() };
+				       .paced_at = proc_now() };
 	samplers->births = sampling_open_births();
 	open_all(samplers, samplers->births ? &(struct target){ 0 } : target, false);
 	samplers->is_allowed = samplers->of[SAMPLED_CLOCK];
 	samplers->sees_kernel =
 		samplers->is_allowed && sampling_sees_kernel(samplers->of[SAMPLED_CLOCK]);
-	samplers->drained_at = monotonic_seconds();
+	samplers->drained_at = proc_now();
 }
 
 static void take_own(void *context, const struct live_sample *sample)
@@ -86,7 +86,7 @@ static void take_own(void *context, const struct live_sample *sample)
 
 void samplers_drain(struct samplers *samplers)
 {
-	double now = monotonic_seconds();
+	double now = proc_now();
 
 	if (samplers->is_allowed && !samplers->is_in_bursts)
 		samplers->most_lost += fmax(now - samplers->drained_at - BUFFER_SECONDS, 0) *
@@ -157,15 +157,15 @@ static void take_burst(struct samplers *samplers, double most_seconds)
 {
 	samplers->taker.forget_burst(samplers->taker.context);
 
-	double before = own_cpu_seconds();
+	double before = proc_own_cpu_seconds();
 
 	open_on_tasks(samplers, samplers->tasks, true);
-	samplers->opening_seconds = own_cpu_seconds() - before;
-	samplers->burst_at = monotonic_seconds();
+	samplers->opening_seconds = proc_own_cpu_seconds() - before;
+	samplers->burst_at = proc_now();
 	samplers->burst_samples = 0;
 	do {
 		usleep(BURST_DRAIN_MICROSECONDS);
-		samplers->burst_seconds = monotonic_seconds() - samplers->burst_at;
+		samplers->burst_seconds = proc_now() - samplers->burst_at;
 		samplers_drain(samplers);
 	} while (samplers->burst_samples < BURST_SAMPLES && samplers->burst_seconds < most_seconds);
 	samplers_close(samplers);
@@ -187,13 +187,13 @@ static void burst_if_due(struct samplers *samplers, double load)
 /* All is closed first, as an ordinary user may lock no memory for a second set of buffers. */
 static void change_over(struct samplers *samplers)
 {
-	double before = monotonic_seconds();
+	double before = proc_now();
 
 	samplers_close(samplers);
 	samplers->is_in_bursts = !samplers->is_in_bursts;
 	if (!samplers->is_in_bursts)
 		follow_again(samplers);
-	samplers->not_before = before + (monotonic_seconds() - before) / OPENING_LOAD;
+	samplers->not_before = before + (proc_now() - before) / OPENING_LOAD;
 	if (samplers->is_in_bursts)
 		take_burst(samplers, FIRST_BURST_SECONDS);
 }
@@ -247,7 +247,7 @@ double samplers_most_missed(const struct samplers *samplers)
 void samplers_pace(struct samplers *samplers)
 {
 	const struct tasks *tasks = samplers->tasks;
-	double now = monotonic_seconds(), passed = now - samplers->paced_at,
+	double now = proc_now(), passed = now - samplers->paced_at,
 	       fading = exp(-passed / RECENT_SECONDS), switches = 0;
 
 	if (!samplers->is_allowed)

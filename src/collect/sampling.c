@@ -11,7 +11,7 @@
 #include <perf/threadmap.h>
 #include <unistd.h>
 
-#include "base/input.h"
+#include "collect/proc.h"
 #include "read/perfdata/cursor.h"
 
 /* Switching it on, a call to each thread on each CPU, may have this share of the time. */
@@ -325,7 +325,7 @@ static enum gear gear_for(struct sampling *sampling, double cpu_seconds)
 
 void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 {
-	double now = monotonic_seconds(), lasted = now - sampling->since;
+	double now = proc_now(), lasted = now - sampling->since;
 
 	if (lasted < sampling->length)
 		return;
@@ -348,8 +348,8 @@ void sampling_pace(struct sampling *sampling, double cost, double cpu_seconds)
 	sampling->is_resting = false;
 	/* A shorter rest would last until the next drain, longer than it counts for. */
 	sampling->rests = cost < 2 ? 0 : fmin(cost - 1, MOST_RESTS);
-	sampling->length = fmax(LEAST_WORK_SECONDS, (monotonic_seconds() - now) / SWITCHING_LOAD /
-							    (1 + sampling->rests));
+	sampling->length = fmax(LEAST_WORK_SECONDS,
+				(proc_now() - now) / SWITCHING_LOAD / (1 + sampling->rests));
 }
 
 double sampling_rests_until(const struct sampling *sampling)

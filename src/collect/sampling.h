@@ -2,8 +2,8 @@
 #ifndef COLLECT_SAMPLING_H
 #define COLLECT_SAMPLING_H
 
-#include "collect/group.h"
 #include "collect/live_stacks.h"
+#include "pmu/group.h"
 
 enum sampled_event { SAMPLED_CLOCK, SAMPLED_FAULTS, SAMPLED_EVENT_COUNT };
 

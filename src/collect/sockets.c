@@ -82,35 +82,3 @@ enum sockets sockets_of(pid_t process, size_t few)
 	names_free(&inodes);
 	return sockets;
 }
-
-/* The peer is the first attribute of the answer, as the only one that is asked for. */
-bool sockets_are_a_pair(ino_t one, ino_t other)
-{
-	struct {
-		struct nlmsghdr header;
-		struct unix_diag_req body;
-	} question = { { .nlmsg_len = sizeof(question),
-			 .nlmsg_type = SOCK_DIAG_BY_FAMILY,
-			 .nlmsg_flags = NLM_F_REQUEST },
-		       { .sdiag_family = AF_UNIX,
-			 .udiag_ino = (uint32_t)one,
-			 .udiag_show = UDIAG_SHOW_PEER,
-			 .udiag_cookie = { UINT32_MAX, UINT32_MAX } } };
-	struct {
-		struct nlmsghdr header;
-		struct unix_diag_msg body;
-		struct rtattr attribute;
-		uint32_t peer;
-	} answer;
-	int channel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
-
-	if (channel < 0)
-		return false;
-
-	bool is_answered = send(channel, &question, sizeof(question), 0) > 0 &&
-			   recv(channel, &answer, sizeof(answer), MSG_DONTWAIT) == sizeof(answer);
-
-	close(channel);
-	return is_answered && answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
-	       answer.attribute.rta_type == UNIX_DIAG_PEER && answer.peer == other;
-}

@@ -8,7 +8,5 @@
 enum sockets { SOCKETS_NONE, SOCKETS_FEW, SOCKETS_MANY, SOCKETS_LISTENING };
 
 enum sockets sockets_of(pid_t process, size_t few);
-/* Whether those inodes are the two ends of one UNIX socket, in our network namespace. */
-bool sockets_are_a_pair(ino_t one, ino_t other);
 
 #endif

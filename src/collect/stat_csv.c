@@ -5,7 +5,7 @@
 
 #include "base/utf8.h"
 #include "read/stat/saved_parts.h"
-#include "symbols/calls.h"
+#include "trace/calls.h"
 
 static void write_row(const struct stat_csv *csv, const struct count *count)
 {
@@ -184,7 +184,7 @@ static void write_calls(FILE *out, const struct recording *recording)
 	}
 }
 
-static void write_lane(FILE *out, const struct lanes *lanes, const struct lane *lane)
+static void write_lane(FILE *out, const struct thread_timeline *lanes, const struct lane *lane)
 {
 	for (enum wall_column state = WALL_RUNNING; state <= WALL_IDLE; state++) {
 		if (!(lane_total(lane, state) > 0))
@@ -239,7 +239,7 @@ static void write_comments(FILE *out, const struct recording *recording)
 	EACH (lane, recording->lanes)
 		write_lane(out, &recording->lanes, *lane);
 	EACH (warning, recording->warnings)
-		if (saved_warning_code(span_of(warning->code)))
+		if (limit_of_code(span_of(warning->code)) < LIMIT_COUNT)
 			fprintf(out, SAVED_MARK "warning\t%s\t%s\n", warning->code,
 				warning->message);
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "collect/proc_files.h"
+#include "collect/proc.h"
 
 /* A thread that has not run for so long is looked at only when it has. */
 #define DORMANT_SECONDS 0.25
@@ -78,7 +78,8 @@ static char read_stat(struct task *task)
 {
 	char text[256];
 
-	file_reread(task->stat_file, text, sizeof(text));
+	proc_start(TASK_PATH(task->process, task->thread, "stat"), &task->stat_file, text,
+		   sizeof(text));
 
 	const char *open = strchr(text, '('), *close = strrchr(text, ')');
 
@@ -93,7 +94,9 @@ static char read_stat(struct task *task)
 static void read_schedstat(struct tasks *tasks, struct task *task, double seconds)
 {
 	char text[80], *rest = text;
-	bool is_read = file_reread(task->schedstat_file, text, sizeof(text)).length;
+	bool is_read = proc_start(TASK_PATH(task->process, task->thread, "schedstat"),
+				  &task->schedstat_file, text, sizeof(text))
+			       .length;
 	uint64_t run = strtoull(rest, &rest, 10), queued = strtoull(rest, &rest, 10),
 		 turns = strtoull(rest, &rest, 10);
 
@@ -149,10 +152,15 @@ static void look_at(struct tasks *tasks, struct task *task, double now, double s
 	task->has_run |= task->is_gone || state == 'R';
 	if (task->is_gone || state == 'R')
 		task->wait = (struct wait){ .state = WALL_NONE };
-	else if (task->has_run || !task->wait.state)
-		task->wait =
+	else if (task->has_run || !task->wait.state) {
+		struct polled_wait found =
 			wait_of(&(struct waiter){ task->process, task->thread, state == 'D',
 						  task->turns_a_second > OFTEN, &task->known });
+
+		task->wait = found.wait;
+		task->sp = found.sp;
+		task->pc = found.pc;
+	}
 }
 
 static struct task_totals own_totals(const struct task *task)
@@ -183,11 +191,8 @@ static void add_thread(struct tasks *tasks, pid_t process, pid_t thread)
 	size_t place = place_of(tasks, thread);
 
 	tasks->is_full |= tasks->list.count == MAX_TASKS;
-	task.stat_file =
-		tasks->list.count < MAX_TASKS ? task_file_open(process, thread, "stat") : -1;
-	if (task.stat_file < 0)
+	if (tasks->list.count == MAX_TASKS)
 		return;
-	task.schedstat_file = task_file_open(process, thread, "schedstat");
 	look_at(tasks, &task, tasks->polled_at, 0);
 	task.has_run = true;
 	tasks->comings_and_goings += tasks->has_polled;
@@ -206,7 +211,8 @@ static void find_children(struct tasks *tasks, pid_t process, pid_t thread)
 	char text[4096];
 	size_t newcomers = 0;
 
-	for (struct span rest = task_file_read(process, thread, "children", text, sizeof(text)),
+	for (struct span rest = proc_start(TASK_PATH(process, thread, "children"), NULL, text,
+					   sizeof(text)),
 			 word;
 	     (word = span_word(&rest)).length && rest.length;) {
 		pid_t child = (pid_t)strtol(word.at, NULL, 10);
@@ -223,30 +229,23 @@ static void find_children(struct tasks *tasks, pid_t process, pid_t thread)
 
 void tasks_add(struct tasks *tasks, pid_t process)
 {
-	char path[32];
+	struct numbers threads = { 0 };
 
-	snprintf(path, sizeof(path), "/proc/%d/task", (int)process);
-
-	DIR *threads = opendir(path);
-
-	for (const struct dirent *entry; threads && (entry = readdir(threads));) {
-		pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (thread <= 0 || tasks_have(tasks, thread))
+	proc_list(PROC_PATH("/proc/%d/task", (int)process), SIZE_MAX, &threads);
+	EACH (thread, threads) {
+		if (tasks_have(tasks, *thread))
 			continue;
-		add_thread(tasks, process, thread);
-		if (tasks_have(tasks, thread))
-			find_children(tasks, process, thread);
+		add_thread(tasks, process, *thread);
+		if (tasks_have(tasks, *thread))
+			find_children(tasks, process, *thread);
 	}
-	if (threads)
-		closedir(threads);
+	free(threads.at);
 }
 
 static void close_files(const struct task *task)
 {
-	close(task->stat_file);
-	if (task->schedstat_file >= 0)
-		close(task->schedstat_file);
+	proc_close(task->stat_file);
+	proc_close(task->schedstat_file);
 }
 
 static void drop_gone(struct tasks *tasks)

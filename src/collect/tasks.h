@@ -34,6 +34,7 @@ struct task {
 	/* It runs one child after another. Queued behind one, it only waits for that. */
 	bool is_launcher;
 	struct wait wait, wait_before;
+	uint64_t sp, pc;
 	struct wait latest_wait; /* that it has been found in, kept by brief_waits_note() */
 	double open_turns; /* those that it has not put down to a wait yet */
 	uint32_t label, label_before; /* the owner's, for those two */

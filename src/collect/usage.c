@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "collect/proc.h"
 
 /* Counted from the field after the command's name in /proc/PID/stat, and after "cpu" in /proc/stat.
  */
@@ -14,7 +14,7 @@ enum { MACHINE_USER, MACHINE_NICE, MACHINE_SYSTEM };
 struct usage usage_so_far(pid_t process)
 {
 	char *path = process ? xasprintf("/proc/%d/stat", (int)process) : xstrdup("/proc/stat");
-	char *line = text_first_line(path);
+	char *line = proc_text(path);
 	const char *start = !line ? NULL : process ? strrchr(line, ')') : strchr(line, ' ');
 	struct span rest = span_of(start ? start + 1 : "");
 	double seconds[FIELDS], faults = 0;

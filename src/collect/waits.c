@@ -6,9 +6,8 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-#include "base/input.h"
 #include "collect/descriptors.h"
-#include "collect/proc_files.h"
+#include "collect/proc.h"
 
 #define SOCKETS_SECONDS 1
 #define MOST_SWITCH_INTERVAL 0.01
@@ -118,9 +117,9 @@ static enum sockets known_sockets(const struct waiter *waiter)
 {
 	struct known_process *known = waiter->known;
 
-	if (monotonic_seconds() > known->sockets_until) {
+	if (proc_now() > known->sockets_until) {
 		known->sockets = sockets_of(waiter->process, MAX_POLLED);
-		known->sockets_until = monotonic_seconds() + SOCKETS_SECONDS;
+		known->sockets_until = proc_now() + SOCKETS_SECONDS;
 	}
 	return known->sockets;
 }
@@ -187,7 +186,7 @@ static bool times_out_soon(const struct waiter *waiter, const uint64_t *argument
 {
 	struct timespec timeout, now = { 0 };
 
-	if (!task_memory_read(waiter->thread, arguments[3], &timeout, sizeof(timeout)))
+	if (proc_memory(waiter->thread, arguments[3], &timeout, sizeof(timeout)) != sizeof(timeout))
 		return false;
 	if (((unsigned)arguments[1] & (unsigned)FUTEX_CMD_MASK) != FUTEX_WAIT)
 		clock_gettime(arguments[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME
@@ -255,29 +254,31 @@ static struct wait guess(const struct waiter *waiter)
 {
 	char name[128];
 
-	task_file_read(waiter->process, waiter->thread, "wchan", name, sizeof(name));
+	proc_start(TASK_PATH(waiter->process, waiter->thread, "wchan"), NULL, name, sizeof(name));
 	for (size_t i = 0; i < ARRAY_SIZE(channels); i++)
 		if (strstr(name, channels[i].part))
 			return (struct wait){ .state = channels[i].state,
 					      .is_passive = channels[i].is_passive,
-					      .is_unseen = true };
+					      .is_unsure = true };
 	return (struct wait){ .state = waiter->is_uninterruptible ? WALL_DISK : WALL_OTHER,
-			      .is_unseen = true };
+			      .is_unsure = true };
 }
 
 /* The file has the call's number, its arguments unless that is -1, and the two registers. */
-struct wait wait_of(const struct waiter *waiter)
+struct polled_wait wait_of(const struct waiter *waiter)
 {
 	char text[256], *rest = text;
 	uint64_t words[ARGUMENTS + 2] = { 0 };
 
-	if (!task_file_read(waiter->process, waiter->thread, "syscall", text, sizeof(text)).length)
-		return guess(waiter);
+	if (!proc_start(TASK_PATH(waiter->process, waiter->thread, "syscall"), NULL, text,
+			sizeof(text))
+		     .length)
+		return (struct polled_wait){ guess(waiter), true, 0, 0 };
 
 	long number = strtol(text, &rest, 10);
 
 	if (rest == text)
-		return (struct wait){ .state = WALL_NONE };
+		return (struct polled_wait){ 0 };
 	for (size_t i = number < 0 ? ARGUMENTS : 0; i < ARRAY_SIZE(words); i++)
 		words[i] = strtoull(rest, &rest, 16);
 
@@ -285,7 +286,5 @@ struct wait wait_of(const struct waiter *waiter)
 	struct wait wait = wait_in_call(waiter, kind, words);
 
 	wait.is_on_futex = kind == CALL_FUTEX;
-	wait.sp = words[ARGUMENTS];
-	wait.pc = words[ARGUMENTS + 1];
-	return wait;
+	return (struct polled_wait){ wait, false, words[ARGUMENTS], words[ARGUMENTS + 1] };
 }

@@ -6,19 +6,9 @@
 #include <stdint.h>
 
 #include "collect/sockets.h"
-#include "counts/wall.h"
+#include "stacks/wait.h"
 
-struct wait {
-	enum wall_column state; /* WALL_NONE for a thread that does not wait */
-	bool is_passive; /* for other threads or children to finish, or to hand it work */
-	bool is_timed; /* it is a lock only while another thread runs, and else a sleep */
-	bool is_on_futex;
-	bool may_be_condition; /* it is taken for a lock, but only its stack can tell */
-	bool is_unseen; /* its system call may not be read, so the state is a guess */
-	uint64_t sp, pc; /* 0 if unknown */
-};
-
-/* What is dear to find out about a thread's process. Zeroed, it has not looked yet. */
+/* What is costly to find out about a thread's process. Zeroed, it has not looked yet. */
 struct known_process {
 	enum sockets sockets;
 	double sockets_until;
@@ -32,6 +22,12 @@ struct waiter {
 	struct known_process *known;
 };
 
-struct wait wait_of(const struct waiter *waiter);
+struct polled_wait {
+	struct wait wait; /* its state is WALL_NONE if the thread runs again */
+	bool is_refused; /* its system call may not be read */
+	uint64_t sp, pc; /* 0 if unknown */
+};
+
+struct polled_wait wait_of(const struct waiter *waiter);
 
 #endif

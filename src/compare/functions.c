@@ -1,7 +1,7 @@
 #include "compare/functions.h"
 
 #include "compare/change.h"
-#include "symbols/calls.h"
+#include "trace/calls.h"
 
 /* A watched run has no count of its samples and polls, which come about this far apart. */
 #define WATCHED_SAMPLE_MS 5

@@ -1,7 +1,7 @@
 #include "compare/places.h"
 
 #include "compare/functions.h"
-#include "symbols/calls.h"
+#include "trace/calls.h"
 
 #define LEAST_SHARE 0.05
 

@@ -16,7 +16,7 @@ struct account {
 
 static bool has_cycles(const struct report *report)
 {
-	return workload_costs(report->workloads.at)->bill.cycles > 0;
+	return workload_costs(report->workloads.at)->cost_table.cycles > 0;
 }
 
 /* Of the PMU that ran most. */
@@ -26,16 +26,16 @@ static struct account account_of(const struct report *report, bool in_cycles)
 	double runs = 0;
 
 	EACH (workload, report->workloads) {
-		const struct bill *bill = &workload_costs(workload)->bill;
-		double all = in_cycles ? bill->cycles : bill->cpu_seconds;
+		const struct cost_table *cost_table = &workload_costs(workload)->cost_table;
+		double all = in_cycles ? cost_table->cycles : cost_table->cpu_seconds;
 
 		if (!pmu_same(workload->totals.pmu, report->workloads.at->totals.pmu) || !(all > 0))
 			continue;
 		runs += workload->totals.runs;
 		account.all += all;
-		account.instructions += bill->instructions;
-		account.base += all * (bill->work.usual + bill->unexplained.usual);
-		EACH (line, *bill) {
+		account.instructions += cost_table->instructions;
+		account.base += all * (cost_table->work.usual + cost_table->unexplained.usual);
+		EACH (line, *cost_table) {
 			account.base += all * fmax(line->share.usual - line->at_cost, 0);
 			account.lines[line->charge] += all * line->at_cost;
 			account.counts[line->charge] += all * line->per_cycle;

@@ -46,16 +46,16 @@ static int produce(void *context, struct recording *recording, const struct sink
 	const struct turn *turn = context;
 	char *words[] = { "/bin/sh", "-c", (char *)turn->plan->commands[turn->side], NULL };
 	enum scope by = turn->by;
-	struct watch watch = { .launch = { .command = words, .error_file = turn->messages },
-			       .relay = turn->plan->relay,
-			       .interval_ms = ONE_INTERVAL_MS,
-			       .with_states = turn->plan->with_states || by >= BY_THREAD,
-			       .with_stacks = scope_is_code(by) };
+	struct run_target watch = { .launch = { .command = words, .error_file = turn->messages },
+				    .relay = turn->plan->relay,
+				    .interval_ms = ONE_INTERVAL_MS,
+				    .with_states = turn->plan->with_states || by >= BY_THREAD,
+				    .with_stacks = scope_is_code(by) };
 
 	recording->by = by >= BY_THREAD ? by : BY_NOTHING;
 	rewind(turn->messages);
 	(void)!ftruncate(fileno(turn->messages), 0);
-	if (watch_run(&watch, turn->plan->specs, recording, sink, error))
+	if (run_target_count(&watch, turn->plan->specs, recording, sink, error))
 		return -1;
 	return watch.exit_status ? command_failed(turn, watch.exit_status, error) : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef COMPARE_TURNS_H
 #define COMPARE_TURNS_H
 
-#include "collect/watch.h"
+#include "collect/run_target.h"
 #include "compare/comparison.h"
 
 enum { TURNS_LEAST_RUNS = 5, TURNS_USUAL_RUNS = 100, TURNS_USUAL_SECONDS = 60 };

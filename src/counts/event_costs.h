@@ -26,7 +26,7 @@ static inline struct range range_exactly(double value)
 /* What a miss of level 1 costs if it goes on to level 3. */
 #define L1_MOST_CYCLES 60
 
-/* A line of the bill. Several events may tell of one, and only one of them is charged. */
+/* A line of the cost table. Several events may tell of one, and only one of them is charged. */
 enum charge {
 	CHARGE_BRANCHES,
 	CHARGE_CLEARS,
@@ -94,7 +94,8 @@ extern const size_t event_cost_count;
 
 /* The row that is most particular to that CPU; NULL if the event has no cost there. */
 const struct event_cost *event_cost_of(const char *canonical, enum vendor vendor, enum core core);
-/* The dearest row for an event of the same kind: a bound, never a charge. NULL if there is none. */
+/* The costliest row for an event of the same kind: a bound, never a charge. NULL if there is none.
+ */
 const struct event_cost *event_cost_like(const struct meaning *meaning);
 /* How many instructions the core can retire in a cycle. */
 struct range core_width(enum vendor vendor, enum core core);

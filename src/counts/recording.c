@@ -20,7 +20,7 @@ void recording_free(struct recording *recording)
 	free(recording->events.at);
 	free(recording->topology.at);
 	free(recording->sites.at);
-	lanes_free(&recording->lanes);
+	thread_timeline_free(&recording->lanes);
 	if (recording->calls)
 		recording->free_calls(recording->calls);
 	names_free(&recording->spellings);

@@ -11,7 +11,8 @@
 #include "counts/ending.h"
 #include "counts/event.h"
 #include "counts/event_costs.h"
-#include "counts/lanes.h"
+#include "counts/limits.h"
+#include "counts/thread_timeline.h"
 
 enum { MAX_EVENTS = 4096, MAX_CPUS = 8192, MAX_PARTS = 1 << 22, MAX_COMMANDS = 256 };
 
@@ -88,11 +89,12 @@ struct recording {
 	struct names commands; /* as the titles of perf stat name them */
 	struct names parts; /* of code: its name, its module and a key, with NULs between */
 	VECTOR(struct site) sites; /* by part, where they are places */
-	struct calls *calls; /* as in symbols/calls.h, once all is read; NULL without samples */
+	struct calls *calls; /* as in trace/calls.h, once all is read; NULL without samples */
 	void (*free_calls)(struct calls *calls);
 	struct sampled_time sampled_time;
-	struct lanes lanes;
+	struct thread_timeline lanes;
 	VECTOR(struct cpu_topology) topology; /* by CPU number */
+	bool limits[LIMIT_COUNT];
 	struct warnings warnings;
 	struct arena arena;
 };
@@ -110,6 +112,11 @@ void recording_free(struct recording *recording);
 /* Marks it as cut short, with a warning that says where. */
 #define RECORDING_CUT(recording, code, ...) \
 	((recording)->ending.is_cut = true, warnings_add(&(recording)->warnings, code, __VA_ARGS__))
+
+/* Sets that limit, with a warning that says what is missed and what would show it. */
+#define RECORDING_LIMIT(recording, limit, ...) \
+	((recording)->limits[limit] = true,    \
+	 warnings_add(&(recording)->warnings, limit_code(limit), __VA_ARGS__))
 
 /* The number of the event with that name, which is added if it is new. */
 int recording_event(struct recording *recording, struct span name, uint32_t *event,

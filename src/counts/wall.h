@@ -27,12 +27,19 @@ enum wall_column {
 	WALL_OTHER, /* blocked, for another reason or an unknown one */
 	WALL_IDLE, /* waiting to be given work, as a server does */
 
+	WALL_STOPPED, /* by a signal or a debugger */
+	WALL_UNOBSERVED, /* nobody watched, or what was seen does not tell */
+	/* What follows is no state. */
+	WALL_SYNC, /* the part of WALL_DISK that is for writing */
+	WALL_UNSURE, /* the part of the waits whose state is a guess */
 	WALL_LIBRARY, /* the CPU time in the C library's wrappers of system calls */
 	WALL_CPUS, /* the CPU time that was available */
 	WALL_FAULTS, /* the CPU time in the kernel but in no system call, if that is sampled */
 	WALL_DISK_CALLS, /* the CPU time that its number of waits for the disk typically takes */
 	WALL_COUNT
 };
+
+enum { WALL_STATE_END = WALL_UNOBSERVED + 1 };
 
 /* The event's name, such as "wall.disk". */
 const char *wall_name(enum wall_column column);

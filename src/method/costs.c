@@ -29,11 +29,11 @@ static const struct root {
 	{ "Unexplained", CATEGORY_SYSTEM },
 };
 
-static struct range share_of(const struct bill *bill, const struct root *root)
+static struct range share_of(const struct cost_table *cost_table, const struct root *root)
 {
 	struct range sum = { 0, NAN, 0 };
 
-	EACH (line, *bill)
+	EACH (line, *cost_table)
 		if (categories_agree(line->category, root->category))
 			sum = (struct range){ sum.low + line->share.low,
 					      fmax(sum.usual, 0) + line->share.usual,
@@ -42,7 +42,7 @@ static struct range share_of(const struct bill *bill, const struct root *root)
 }
 
 /* What stall cycles add to the misses is named only if it is most of the category. */
-static double claim_of(const struct bill_line *line, struct range category)
+static double claim_of(const struct cost_row *line, struct range category)
 {
 	return charges[line->charge].is_total && line->share.usual < category.usual / 2
 		       ? 0
@@ -54,14 +54,14 @@ static void find_largest(struct costs_rows *rows)
 	const struct root *best = NULL;
 
 	for (const struct root *root = roots; root < roots + ARRAY_SIZE(roots); root++) {
-		struct range share = share_of(&rows->bill, root);
+		struct range share = share_of(&rows->cost_table, root);
 
 		if (!isnan(share.usual) && (!best || share.usual > rows->category.usual)) {
 			best = root;
 			rows->category = share;
 		}
 	}
-	EACH (line, rows->bill)
+	EACH (line, rows->cost_table)
 		if (best && categories_agree(line->category, best->category) &&
 		    (!rows->largest ||
 		     claim_of(line, rows->category) > claim_of(rows->largest, rows->category)))
@@ -80,7 +80,7 @@ static void add_node(struct breakdown *breakdown, const char *node, enum categor
 }
 
 static void add_line(struct breakdown *breakdown, const struct root *root,
-		     const struct bill_line *line, struct arena *arena)
+		     const struct cost_row *line, struct arena *arena)
 {
 	struct cause *cause;
 
@@ -94,12 +94,12 @@ static void add_line(struct breakdown *breakdown, const struct root *root,
 }
 
 /* Code that starves the front end mispredicts too, so few branch misses speak for it. Else NaN. */
-static double front_end_by_misses(const struct bill *bill)
+static double front_end_by_misses(const struct cost_table *cost_table)
 {
 	double misses = 0;
 	bool has_branches = false;
 
-	EACH (line, *bill) {
+	EACH (line, *cost_table) {
 		has_branches |= line->charge == CHARGE_BRANCHES;
 		if (line->category == CATEGORY_SPECULATION || line->category == CATEGORY_FRONT_END)
 			misses += line->share.usual;
@@ -108,11 +108,11 @@ static double front_end_by_misses(const struct bill *bill)
 }
 
 /* What useful work, speculation and the kernel take. */
-static struct range share_of_others(const struct bill *bill)
+static struct range share_of_others(const struct cost_table *cost_table)
 {
-	struct range others = bill->work;
+	struct range others = cost_table->work;
 
-	EACH (line, *bill)
+	EACH (line, *cost_table)
 		if (line->category == CATEGORY_SPECULATION || line->category == CATEGORY_SYSTEM)
 			others = (struct range){ others.low + line->share.low,
 						 others.usual + line->share.usual,
@@ -121,9 +121,10 @@ static struct range share_of_others(const struct bill *bill)
 }
 
 /* The front end also delivers too little, in cycles that do not count as stalled. */
-static double least_for_back_end(const struct bill *bill)
+static double least_for_back_end(const struct cost_table *cost_table)
 {
-	return fmax(1 - share_of_others(bill).high - 2 * bill->front_end_stalls - bill->work.usual,
+	return fmax(1 - share_of_others(cost_table).high - 2 * cost_table->front_end_stalls -
+			    cost_table->work.usual,
 		    0);
 }
 
@@ -131,29 +132,29 @@ static double least_for_back_end(const struct bill *bill)
  * The less is known of the front end, the further the rest must lead the work. And where the back
  * end's own count says otherwise, the core may just be narrower than we take it for.
  */
-static bool is_rest_back_end(const struct bill *bill)
+static bool is_rest_back_end(const struct cost_table *cost_table)
 {
-	double left = 1 - share_of_others(bill).usual -
-		      (isnan(bill->front_end_stalls) ? front_end_by_misses(bill)
-						     : bill->front_end_stalls),
-	       lead = isnan(bill->front_end_stalls) ? 2 : MUCH_MORE;
+	double left = 1 - share_of_others(cost_table).usual -
+		      (isnan(cost_table->front_end_stalls) ? front_end_by_misses(cost_table)
+							   : cost_table->front_end_stalls),
+	       lead = isnan(cost_table->front_end_stalls) ? 2 : MUCH_MORE;
 
-	EACH (line, *bill)
+	EACH (line, *cost_table)
 		if (line->charge == CHARGE_BACK_END_STALLS)
 			lead = 2 * MUCH_MORE;
-	return left >= MOST && left > lead * bill->work.usual;
+	return left >= MOST && left > lead * cost_table->work.usual;
 }
 
 /* Both ends of the pipeline stall for reasons that no ordinary event counts. */
 static struct range share_of_root(const struct costs_rows *rows, const struct root *root)
 {
-	struct range own = share_of(&rows->bill, root), rest = rows->bill.unexplained;
+	struct range own = share_of(&rows->cost_table, root), rest = rows->cost_table.unexplained;
 
 	if (rows->rest_is_back_end && root->category == CATEGORY_BACK_END)
-		return (struct range){
-			fmin(least_for_back_end(&rows->bill), fmax(own.usual, 0) + rest.usual),
-			fmax(own.usual, 0) + rest.usual, fmin(own.high + rest.high, 1)
-		};
+		return (struct range){ fmin(least_for_back_end(&rows->cost_table),
+					    fmax(own.usual, 0) + rest.usual),
+				       fmax(own.usual, 0) + rest.usual,
+				       fmin(own.high + rest.high, 1) };
 	if (rows->rest_is_back_end && root->category == CATEGORY_SYSTEM)
 		return (struct range){ own.low, fmax(own.usual, 0), own.high };
 	if (root->category == CATEGORY_SYSTEM)
@@ -170,8 +171,8 @@ static size_t list_causes(struct breakdown *breakdown, const struct costs_rows *
 {
 	size_t found = 0;
 
-	RESERVE(breakdown->causes, 1 + ARRAY_SIZE(roots) + rows->bill.count);
-	add_node(breakdown, "Retiring", CATEGORY_RETIRING, rows->bill.work);
+	RESERVE(breakdown->causes, 1 + ARRAY_SIZE(roots) + rows->cost_table.count);
+	add_node(breakdown, "Retiring", CATEGORY_RETIRING, rows->cost_table.work);
 	LAST(breakdown->causes).advice = RETIRING_ADVICE;
 	for (const struct root *root = roots; root < roots + ARRAY_SIZE(roots); root++) {
 		bool is_rest = rows->finding == FINDING_REST && root->category == CATEGORY_BACK_END;
@@ -179,7 +180,7 @@ static size_t list_causes(struct breakdown *breakdown, const struct costs_rows *
 		found = is_rest ? breakdown->causes.count : found;
 		add_node(breakdown, root->node, root->category, share_of_root(rows, root));
 		LAST(breakdown->causes).advice = is_rest ? rest_advice : NULL;
-		EACH (line, rows->bill) {
+		EACH (line, rows->cost_table) {
 			if (!categories_agree(line->category, root->category))
 				continue;
 			if (line == rows->largest && rows->finding == FINDING_LINE)
@@ -194,9 +195,9 @@ static bool has_close_rival(const struct costs_rows *rows, enum category categor
 {
 	for (const struct root *root = roots; root < roots + ARRAY_SIZE(roots); root++)
 		if (!categories_agree(category, root->category) &&
-		    CLEAR_LEAD * share_of(&rows->bill, root).usual > share)
+		    CLEAR_LEAD * share_of(&rows->cost_table, root).usual > share)
 			return true;
-	return category != CATEGORY_RETIRING && CLEAR_LEAD * rows->bill.work.usual > share;
+	return category != CATEGORY_RETIRING && CLEAR_LEAD * rows->cost_table.work.usual > share;
 }
 
 /* CPUs in use, up to 1; NaN if unknown. A part has only its own CPU time to explain. */
@@ -214,9 +215,9 @@ static doubt_set doubts_of(const struct selection *selection, const struct total
 		rows->rest_is_back_end && categories_agree(cause->category, CATEGORY_BACK_END);
 
 	return doubt_if(true, DOUBT_ESTIMATE) |
-	       doubt_if(rows->finding == FINDING_REST && isnan(rows->bill.front_end_stalls),
+	       doubt_if(rows->finding == FINDING_REST && isnan(rows->cost_table.front_end_stalls),
 			DOUBT_FRONT_END_UNCOUNTED) |
-	       doubt_if(!owns_rest && rows->bill.unexplained.usual > MUCH_MORE * share,
+	       doubt_if(!owns_rest && rows->cost_table.unexplained.usual > MUCH_MORE * share,
 			DOUBT_MUCH_UNEXPLAINED) |
 	       doubt_if(event && event->cost->note == COST_AMBIGUOUS, DOUBT_AMBIGUOUS_EVENT) |
 	       doubt_if(!selection->whole && totals->cpu_seconds < SHORT_SECONDS, DOUBT_START_UP) |
@@ -229,36 +230,38 @@ static doubt_set doubts_of(const struct selection *selection, const struct total
 		       DOUBT_FEW_SAMPLES);
 }
 
-static double least_named(const struct bill *bill)
+static double least_named(const struct cost_table *cost_table)
 {
 	bool has_branches = false, has_front_end = false, has_back_end = false;
 
-	EACH (line, *bill) {
+	EACH (line, *cost_table) {
 		has_branches |= line->charge == CHARGE_BRANCHES;
 		has_front_end |=
 			line->charge == CHARGE_FETCHES || line->charge == CHARGE_FRONT_END_STALLS;
 		has_back_end |= categories_agree(line->category, CATEGORY_BACK_END);
 	}
-	return has_branches && has_front_end && has_back_end && bill->ipc < HIGH_IPC ? NOTABLE_COST
-										     : LARGE_COST;
+	return has_branches && has_front_end && has_back_end && cost_table->ipc < HIGH_IPC
+		       ? NOTABLE_COST
+		       : LARGE_COST;
 }
 
 static enum finding finding_of(const struct costs_rows *rows)
 {
-	const struct bill *bill = &rows->bill;
+	const struct cost_table *cost_table = &rows->cost_table;
 	bool has_misses = false;
 
-	EACH (line, *bill)
+	EACH (line, *cost_table)
 		has_misses |= line->category != CATEGORY_SYSTEM;
 	if (rows->rest_is_back_end &&
 	    !(categories_agree(rows->largest->category, CATEGORY_BACK_END) &&
 	      rows->category.usual >= LARGE_COST))
 		return FINDING_REST;
 	/* With no count of the front end's stalls, a large rest may hide a larger category. */
-	if (isnan(bill->front_end_stalls) && bill->unexplained.usual > MUCH_MORE * bill->work.usual)
+	if (isnan(cost_table->front_end_stalls) &&
+	    cost_table->unexplained.usual > MUCH_MORE * cost_table->work.usual)
 		return FINDING_LINE;
-	return bill->work.usual >= (has_misses ? MUCH_WORK : MOST) &&
-			       bill->work.usual > rows->category.usual
+	return cost_table->work.usual >= (has_misses ? MUCH_WORK : MOST) &&
+			       cost_table->work.usual > rows->category.usual
 		       ? FINDING_WORK
 		       : FINDING_LINE;
 }
@@ -266,13 +269,15 @@ static enum finding finding_of(const struct costs_rows *rows)
 static enum outcome decide(const struct selection *selection, const struct totals *totals,
 			   const struct costs_rows *rows)
 {
-	uint32_t time = bases_time_event(&selection->profile->pairing.bases, selection->pmu);
+	uint32_t time =
+		time_work_time_event(&selection->profile->pairing.time_work, selection->pmu);
 
 	if (time != NO_EVENT && selection_is_thin(selection, time))
 		return OUTCOME_TOO_FEW;
 	if (running_share(selection, totals) < HARDLY_RUNNING)
 		return OUTCOME_WAITING;
-	return rows->finding != FINDING_LINE || rows->category.usual >= least_named(&rows->bill)
+	return rows->finding != FINDING_LINE ||
+			       rows->category.usual >= least_named(&rows->cost_table)
 		       ? OUTCOME_BOUND
 		       : OUTCOME_NOTHING_LARGE;
 }
@@ -282,9 +287,10 @@ static struct range saving_of(const struct costs_rows *rows)
 {
 	struct range share = rows->largest->share;
 
-	if (rows->largest->category != CATEGORY_SYSTEM && rows->bill.work.usual > 0)
-		share.usual = fmax(fmin(share.usual, 1 - rows->bill.work.usual / UNHINDERED_WORK),
-				   share.low);
+	if (rows->largest->category != CATEGORY_SYSTEM && rows->cost_table.work.usual > 0)
+		share.usual =
+			fmax(fmin(share.usual, 1 - rows->cost_table.work.usual / UNHINDERED_WORK),
+			     share.low);
 	return share;
 }
 
@@ -295,8 +301,9 @@ static struct breakdown run(const struct selection *selection, const struct meth
 		.of = OF_CYCLES, .standing = STANDING_HINT, .saving = NO_SAVING, .rows = rows
 	};
 
-	*rows = (struct costs_rows){ .bill = bill_of(selection, inputs->totals, inputs->arena) };
-	rows->rest_is_back_end = is_rest_back_end(&rows->bill);
+	*rows = (struct costs_rows){ .cost_table = cost_table_of(selection, inputs->totals,
+								 inputs->arena) };
+	rows->rest_is_back_end = is_rest_back_end(&rows->cost_table);
 	find_largest(rows);
 	rows->finding = finding_of(rows);
 	if (!rows->largest && rows->finding == FINDING_LINE)

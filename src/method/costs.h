@@ -2,7 +2,7 @@
 #ifndef METHOD_COSTS_H
 #define METHOD_COSTS_H
 
-#include "method/bill.h"
+#include "method/cost_table.h"
 #include "method/method.h"
 
 /* A category of this share is named, whatever else was counted. */
@@ -16,10 +16,11 @@ enum finding {
 
 /* Its breakdown's rows. */
 struct costs_rows {
-	struct bill bill;
+	struct cost_table cost_table;
 	enum finding finding;
 	bool rest_is_back_end; /* what is unexplained is, as the front end seems to keep up */
-	const struct bill_line *largest; /* of the dearest category; NULL if the bill is empty */
+	const struct cost_row
+		*largest; /* of the costliest category; NULL if the cost table is empty */
 	struct range category; /* the share of all that category's lines */
 };
 

@@ -23,7 +23,7 @@ static struct stretch joined(struct stretch a, struct stretch b)
 				 a.roof + b.roof, a.scored + b.scored };
 }
 
-static size_t cut_stretches(struct blocks blocks, uint32_t event, struct stretch *stretches)
+static size_t cut_ranges(struct blocks blocks, uint32_t event, struct stretch *stretches)
 {
 	size_t wanted = MIN(MAX_STRETCHES, (size_t)ceil(pow((double)blocks.count, 2.0 / 3))),
 	       count = 0;
@@ -90,7 +90,7 @@ struct spread noise_of(const struct selection *selection, uint32_t event, struct
 {
 	const struct event_sums *sums = sums_event(selection->sums, event);
 	struct stretch stretches[MAX_STRETCHES];
-	size_t count = cut_stretches(selection->blocks, event, stretches);
+	size_t count = cut_ranges(selection->blocks, event, stretches);
 
 	if (count >= 2)
 		return bootstrap(stretch_of(sums), stretches, count, robust);

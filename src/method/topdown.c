@@ -133,7 +133,8 @@ static doubt_set doubts_of(const struct selection *selection, const struct metho
 			   const struct tree *tree)
 {
 	double running = tree->values[tree->cause].running;
-	uint32_t time = bases_time_event(&selection->profile->pairing.bases, selection->pmu);
+	uint32_t time =
+		time_work_time_event(&selection->profile->pairing.time_work, selection->pmu);
 
 	return doubt_if(is_inconsistent(tree), DOUBT_INCONSISTENT) |
 	       doubt_if(time != NO_EVENT && selection_is_thin(selection, time), DOUBT_FEW_SAMPLES) |

@@ -11,7 +11,7 @@
 /* With unmapping the page again. It is under 1 on some hardware, and 5 in some virtual machines. */
 #define FAULT_SECONDS 2.5e-6
 /* So many times that, where a virtual machine's host has yet to supply the page. */
-#define DEAR_FAULT 10
+#define COSTLY_FAULT 10
 /* Of a huge page. What samples show beyond it is the time of interrupts. */
 #define MOST_FAULT_SECONDS 500e-6
 /* The trap and the misses after it count as user time: this share of a fault, on our virtual
@@ -67,6 +67,12 @@ const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 			 WALL_SLEEP },
 	[NODE_OTHER] = { "Blocked.Other", 2, "Other", "blocked",
 			 "Faster code would not help: find out what it waits for.", WALL_OTHER },
+	[NODE_STOPPED] = { "Stopped", 1, "Stopped", "stopped",
+			   "A signal or a debugger held it, which is no fault of its code: record "
+			   "it again without that.",
+			   WALL_STOPPED },
+	[NODE_UNOBSERVED] = { "Unobserved", 1, "Unobserved", "not observed", NULL,
+			      WALL_UNOBSERVED },
 };
 
 static const char quota_advice[] = "Raise the CPU quota of its cgroup (cpu.max; a container's CPU "
@@ -88,7 +94,13 @@ static void share_watched(struct walltime_rows *rows, const double *columns)
 	shares[NODE_RUNNING] = or_zero(columns[WALL_RUNNING]) / rows->seconds;
 	shares[NODE_WAITING_FOR_CPU] =
 		or_zero(columns[WALL_RUNQUEUE]) / rows->seconds + rows->throttled;
-	shares[NODE_BLOCKED] = fmax(1 - shares[NODE_RUNNING] - shares[NODE_WAITING_FOR_CPU], 0);
+	for (int node = NODE_STOPPED; node <= NODE_UNOBSERVED; node++)
+		if (columns[wall_nodes[node].column] > 0)
+			shares[node] = columns[wall_nodes[node].column] / rows->seconds;
+	shares[NODE_BLOCKED] =
+		fmax(1 - shares[NODE_RUNNING] - shares[NODE_WAITING_FOR_CPU] -
+			     or_zero(shares[NODE_STOPPED]) - or_zero(shares[NODE_UNOBSERVED]),
+		     0);
 	for (int node = NODE_DISK; node <= NODE_OTHER; node++)
 		shares[node] = columns[wall_nodes[node].column] / rows->seconds;
 	if (rows->idle > 0)
@@ -192,7 +204,7 @@ static struct walltime_rows measure(const struct selection *selection, const str
 		rows.shares[NODE_BLOCKED] = 1 - rows.shares[NODE_RUNNING];
 	}
 	rows.cpus_used = cpu / rows.seconds;
-	rows.seconds_a_turn = cpu / times.switches;
+	rows.timeslice_seconds = cpu / times.switches;
 	if (has_samples)
 		share_sampled(&rows, sampled);
 	else
@@ -226,7 +238,7 @@ static enum wall_node largest_loss(const struct walltime_rows *rows, enum wall_n
 {
 	enum wall_node best = NODE_RUNNING;
 
-	for (enum wall_node node = NODE_KERNEL; node < WALL_NODE_COUNT; node++)
+	for (enum wall_node node = NODE_KERNEL; node < NODE_UNOBSERVED; node++)
 		if (node != except && is_leaf(rows, node) &&
 		    (!best || blame_of(rows, node) > blame_of(rows, best)))
 			best = node;
@@ -274,18 +286,19 @@ static enum wall_node found_without_disk_calls(struct walltime_rows rows)
 static doubt_set doubts_of(const struct walltime_rows *rows, const struct selection *selection)
 {
 	enum wall_node found = rows->found, rival = largest_loss(rows, found);
-	bool is_split = found == NODE_PAGE_FAULTS ||
-			(found == NODE_SYSTEM_CALLS && DEAR_FAULT * rows->shares[NODE_PAGE_FAULTS] >
-							       rows->shares[NODE_KERNEL] / 2);
+	bool is_split =
+		found == NODE_PAGE_FAULTS ||
+		(found == NODE_SYSTEM_CALLS &&
+		 COSTLY_FAULT * rows->shares[NODE_PAGE_FAULTS] > rows->shares[NODE_KERNEL] / 2);
 	bool is_poll = found == NODE_NETWORK &&
-		       warnings_have(&selection_recording(selection)->warnings, "waits-in-poll");
+		       selection_recording(selection)->limits[LIMIT_WAITS_IN_POLL];
 
 	return doubt_if(found == NODE_BLOCKED || found == NODE_OTHER || found == NODE_RUNNING ||
 				is_poll,
 			DOUBT_REASON_UNSEEN) |
 	       doubt_if(found == NODE_WAITING_FOR_CPU &&
 				rows->throttled < rows->shares[found] / 2 &&
-				rows->seconds_a_turn < HAND_OVER_SECONDS,
+				rows->timeslice_seconds < HAND_OVER_SECONDS,
 			DOUBT_HAND_OVERS) |
 	       doubt_if(is_split && rows->has_guessed_faults, DOUBT_FAULT_COST) |
 	       doubt_if(rows->rests_on_disk_calls, DOUBT_DISK_COST) |

@@ -18,6 +18,8 @@ enum wall_node {
 	NODE_NETWORK,
 	NODE_SLEEP,
 	NODE_OTHER,
+	NODE_STOPPED,
+	NODE_UNOBSERVED,
 	WALL_NODE_COUNT
 };
 
@@ -38,7 +40,7 @@ struct walltime_rows {
 	double library; /* and of user code: the way into system calls and out */
 	double disk_calls; /* and of system calls: those that start a wait for the disk */
 	double cpus_used, cpus_available;
-	double seconds_a_turn; /* on a CPU, between two context switches */
+	double timeslice_seconds; /* on a CPU, between two context switches */
 	bool was_watched; /* the source told the states, rather than just the CPU time */
 	bool was_sampled; /* the running share is divided by the stacks of samples */
 	bool has_guessed_faults; /* their time, from their count */

@@ -58,11 +58,12 @@ static row_mask whole_rows(const struct event_samples *samples, size_t count)
 	return rows;
 }
 
-void pair_as_given(struct bases *bases, struct paired *paired, const struct cell_store *means)
+void pair_as_given(struct time_work *time_work, struct paired *paired,
+		   const struct cell_store *means)
 {
 	const struct batch *batch = paired->batch;
 	const struct column *columns = batch->layout->columns.at;
-	struct pmu *pmu = &bases->pmus.at[paired->pmu];
+	struct pmu *pmu = &time_work->pmus.at[paired->pmu];
 
 	for (size_t first = 0; first + 2 < batch->layout->columns.count; first += 3) {
 		struct cells cells = cell_store_column(batch->cells, first + 2);
@@ -71,12 +72,13 @@ void pair_as_given(struct bases *bases, struct paired *paired, const struct cell
 						 cell_store_column(batch->cells, first + 1).value,
 						 cells.value };
 
-		if (bases->uses.at[samples.event].pmu != paired->pmu)
+		if (time_work->uses.at[samples.event].pmu != paired->pmu)
 			continue;
 		samples.rows = whole_rows(&samples, batch->rows);
 		if (!samples.rows)
 			continue;
-		bases_name(bases, paired->pmu, columns[first].event, columns[first + 1].event);
+		time_work_name(time_work, paired->pmu, columns[first].event,
+			       columns[first + 1].event);
 		*APPEND(paired->samples) = samples;
 		paired->rows |= samples.rows;
 		if (samples.event != pmu->time && samples.event != pmu->work)

@@ -26,7 +26,7 @@ void pairing_init(struct pairing *pairing, const struct recording *recording,
 		  struct base_names wanted, bool samples_only)
 {
 	*pairing = (struct pairing){ .samples_only = samples_only };
-	bases_init(&pairing->bases, recording, wanted);
+	time_work_init(&pairing->time_work, recording, wanted);
 }
 
 void pairing_shed(struct pairing *pairing)
@@ -41,18 +41,18 @@ void pairing_shed(struct pairing *pairing)
 	cell_store_free(&pairing->merged);
 	free(pairing->means.at);
 	free(pairing->candidates.at);
-	*pairing = (struct pairing){ .bases = pairing->bases };
+	*pairing = (struct pairing){ .time_work = pairing->time_work };
 }
 
 void pairing_free(struct pairing *pairing)
 {
 	pairing_shed(pairing);
-	bases_free(&pairing->bases);
+	time_work_free(&pairing->time_work);
 }
 
 static const struct event_use *use_of(const struct pairing *pairing, uint32_t event)
 {
-	return &pairing->bases.uses.at[event];
+	return &pairing->time_work.uses.at[event];
 }
 
 /* Time and Work that belong to no kind of core, such as task-clock, serve every PMU. */
@@ -95,13 +95,13 @@ static void plan(struct pairing *pairing, const struct batch *batch)
 
 	EACH (planned, pairing->events)
 		pairing->planned.at[planned->event] = 0;
-	EXTEND(pairing->planned, pairing->bases.uses.count);
+	EXTEND(pairing->planned, pairing->time_work.uses.count);
 	pairing->events.count = pairing->next_column.count = 0;
 	for (uint32_t column = 0; column < layout->columns.count; column++)
 		plan_column(pairing, column, layout->columns.at[column].event);
 	for (uint32_t pmu = 0; pmu < MAX_PMUS; pmu++)
 		pairing->by_group[pmu] =
-			pmu < pairing->bases.pmus.count && has_choice(pairing, pmu);
+			pmu < pairing->time_work.pmus.count && has_choice(pairing, pmu);
 	cell_store_reshape(&pairing->merged,
 			   layout->is_paired ? GIVEN_MEAN_COLUMNS : pairing->events.count,
 			   batch->cells->stride);
@@ -208,7 +208,7 @@ static row_mask gather_counts(struct pairing *pairing, struct paired *paired)
 
 	pairing->candidates.count = 0;
 	EACH (planned, pairing->events) {
-		struct event_use *use = &pairing->bases.uses.at[planned->event];
+		struct event_use *use = &pairing->time_work.uses.at[planned->event];
 
 		if (!serves(use, paired->pmu))
 			continue;
@@ -231,15 +231,16 @@ static row_mask gather_counts(struct pairing *pairing, struct paired *paired)
 static void rate_row(struct pairing *pairing, struct paired *paired, size_t row, enum flaw flaw,
 		     bool is_whole)
 {
-	struct pmu *pmu = &pairing->bases.pmus.at[paired->pmu];
+	struct pmu *pmu = &pairing->time_work.pmus.at[paired->pmu];
 	struct pair pair = best_pair(pairing, row);
 	bool has_time = pair.time && pair.work && pair.time->cells.value[row] > 0;
 
 	if (pair.time && pair.work) {
-		bases_name(&pairing->bases, paired->pmu, pair.time->event, pair.work->event);
+		time_work_name(&pairing->time_work, paired->pmu, pair.time->event,
+			       pair.work->event);
 		/* A window may simply have no sample of Time. */
-		if (!flaw && (has_time || !recording_is_sampled(pairing->bases.recording)))
-			flaw = screen(paired->batch, row, pair.time, pair.work, pmu->is_ipc);
+		if (!flaw && (has_time || !recording_is_sampled(pairing->time_work.recording)))
+			flaw = outlier_flaw(paired->batch, row, pair.time, pair.work, pmu->is_ipc);
 	}
 	if (paired->batch->row[row].torn)
 		return;
@@ -258,7 +259,7 @@ static bool is_metric(const struct pairing *pairing, const struct column *column
 {
 	return use_of(pairing, column->event)->pmu == pmu &&
 	       !is_base(use_of(pairing, column->event)) && !column->is_share &&
-	       !pairing->bases.recording->events.at[column->event].wall;
+	       !pairing->time_work.recording->events.at[column->event].wall;
 }
 
 /* Those of the given rows in which the counts can be samples. */
@@ -304,9 +305,9 @@ static void rate_group(struct pairing *pairing, const struct paired *paired, siz
 
 		rates->time[row] = has_own ? time_of(pairing, own, row) : paired->time[row];
 		rates->work[row] = has_own ? own.work->cells.value[row] : paired->work[row];
-		if (has_own &&
-		    (rates->time[row] == 0 || screen(batch, row, own.time, own.work,
-						     pairing->bases.pmus.at[paired->pmu].is_ipc)))
+		if (has_own && (rates->time[row] == 0 ||
+				outlier_flaw(batch, row, own.time, own.work,
+					     pairing->time_work.pmus.at[paired->pmu].is_ipc)))
 			rates->rows &= ~(1U << row);
 	}
 }
@@ -400,15 +401,16 @@ int pairing_pair(struct pairing *pairing, const struct batch *batch, bool of_par
 		 struct error *error)
 {
 	const struct layout *layout = batch->layout;
-	row_mask idle = idle_rows(pairing->bases.recording, batch);
+	row_mask idle = idle_rows(pairing->time_work.recording, batch);
 
-	bases_learn(&pairing->bases);
-	if (layout->is_paired && bases_check_given(&pairing->bases, layout->columns.at[0].event,
-						   layout->columns.at[1].event, error))
+	time_work_learn(&pairing->time_work);
+	if (layout->is_paired &&
+	    time_work_check_given(&pairing->time_work, layout->columns.at[0].event,
+				  layout->columns.at[1].event, error))
 		return -1;
 	if (layout->serial != pairing->serial)
 		plan(pairing, batch);
-	for (uint32_t pmu = 0; pmu < pairing->bases.pmus.count; pmu++) {
+	for (uint32_t pmu = 0; pmu < pairing->time_work.pmus.count; pmu++) {
 		struct paired *paired = &pairing->paired[pmu];
 
 		paired->batch = batch;
@@ -417,7 +419,7 @@ int pairing_pair(struct pairing *pairing, const struct batch *batch, bool of_par
 		paired->rows = paired->valid = paired->rated = 0;
 		paired->counts.count = paired->samples.count = 0;
 		if (layout->is_paired)
-			pair_as_given(&pairing->bases, paired,
+			pair_as_given(&pairing->time_work, paired,
 				      pairing->samples_only ? NULL : &pairing->merged);
 		else
 			pair_counts(pairing, paired, !of_parts);

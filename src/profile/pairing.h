@@ -6,11 +6,11 @@
 #ifndef PROFILE_PAIRING_H
 #define PROFILE_PAIRING_H
 
-#include "profile/bases.h"
 #include "profile/paired.h"
+#include "profile/time_work.h"
 
 struct pairing {
-	struct bases bases;
+	struct time_work time_work;
 	bool samples_only; /* of a sample file, nothing but paired.samples is wanted */
 	struct paired paired[MAX_PMUS]; /* of the last batch; as many as there are PMUs */
 
@@ -29,11 +29,11 @@ struct pairing {
 
 void pairing_init(struct pairing *pairing, const struct recording *recording,
 		  struct base_names wanted, bool samples_only);
-/* Frees all but the bases, once no batch is to follow. */
+/* Frees all but the choice of Time and Work, once no batch is to follow. */
 void pairing_shed(struct pairing *pairing);
 void pairing_free(struct pairing *pairing);
-/* Fills in .paired. The slices of parts are not counted in the bases, since they repeat those of
- * the whole. */
+/* Fills in .paired. The slices of parts are not counted in the choice of Time and Work, since they
+ * repeat those of the whole. */
 int pairing_pair(struct pairing *pairing, const struct batch *batch, bool of_parts,
 		 struct error *error);
 

@@ -10,7 +10,7 @@ void profile_init(struct profile *profile, const struct recording *recording,
 	*profile = (struct profile){ .recording = recording,
 				     .options = *options,
 				     .runs.keep = options->keep_runs };
-	pairing_init(&profile->pairing, recording, options->bases, false);
+	pairing_init(&profile->pairing, recording, options->time_work, false);
 }
 
 void profile_shed(struct profile *profile)
@@ -45,7 +45,7 @@ static int pair(struct profile *profile, const struct batch *batch, bool of_part
 
 	if (pairing_pair(&profile->pairing, batch, of_parts, error))
 		return -1;
-	while (profile->pmus.count < profile->pairing.bases.pmus.count)
+	while (profile->pmus.count < profile->pairing.time_work.pmus.count)
 		*APPEND(profile->pmus) =
 			(struct pmu_profile){ .blocks.most_blocks = blocks,
 					      .timeline.most_blocks = TIMELINE_BLOCKS };

@@ -13,7 +13,7 @@
 enum { MAX_PLACES = 4 };
 
 struct profile_options {
-	struct base_names bases;
+	struct base_names time_work;
 	bool keep_intervals; /* the sums of each */
 	bool keep_runs; /* the totals of each, for a comparison */
 	bool keep_latest;
@@ -45,7 +45,8 @@ struct slice_place {
 
 void profile_init(struct profile *profile, const struct recording *recording,
 		  const struct profile_options *options);
-/* Once its workloads are made: frees all but the bases, the runs and the intervals. */
+/* Once its workloads are made: frees all but the choice of Time and Work, the runs and the
+ * intervals. */
 void profile_shed(struct profile *profile);
 void profile_free(struct profile *profile);
 /* Leaves the batch's samples in .pairing, for whatever else wants them. */

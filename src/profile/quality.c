@@ -69,7 +69,7 @@ void quality_warn(const struct selection *selection, const struct totals *totals
 	const struct recording *recording = selection_recording(selection);
 
 	warnings_copy(warnings, &recording->warnings);
-	screen_warn(selection_pmu(selection)->dropped, warnings);
+	outliers_warn(selection_pmu(selection)->dropped, warnings);
 	check_counters(totals, warnings);
 	if (totals->work && totals->counting == COUNTED_BY_SAMPLING && !recording->has_group_reads)
 		check_windows(totals, warnings);
@@ -78,9 +78,9 @@ void quality_warn(const struct selection *selection, const struct totals *totals
 void quality_warn_of_no_samples(const struct selection *selection, const struct totals *totals,
 				struct warnings *warnings)
 {
-	const struct bases *bases = &selection->profile->pairing.bases;
-	const struct pmu *main = bases_main_pmu(bases);
-	const struct event *events = bases->recording->events.at;
+	const struct time_work *time_work = &selection->profile->pairing.time_work;
+	const struct pmu *main = time_work_main_pmu(time_work);
+	const struct event *events = time_work->recording->events.at;
 
 	EACH (event, selection->sums->events)
 		if (event->samples)
@@ -93,7 +93,7 @@ void quality_warn_of_no_samples(const struct selection *selection, const struct 
 					"have run there",
 					events[main->time].canonical, events[main->work].canonical,
 					totals->pmu)
-			    : bases_explain(bases);
+			    : time_work_explain(time_work);
 
 	warnings_add(warnings, totals->work ? "no-metrics" : "no-time-or-work", "%s", why);
 	free(why);

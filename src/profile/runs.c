@@ -139,13 +139,13 @@ static void follow_run(struct runs *runs, const struct recording *recording,
 
 void runs_add(struct runs *runs, const struct pairing *pairing)
 {
-	const struct recording *recording = pairing->bases.recording;
+	const struct recording *recording = pairing->time_work.recording;
 
 	follow_run(runs, recording, pairing->paired[0].batch);
 	EXTEND(runs->sums, recording->events.count);
 	if (!runs->keep)
 		add_timers(runs, recording, &pairing->paired[0]);
-	for (size_t pmu = 0; pmu < pairing->bases.pmus.count && runs->keep; pmu++)
+	for (size_t pmu = 0; pmu < pairing->time_work.pmus.count && runs->keep; pmu++)
 		add_paired(runs, recording, &pairing->paired[pmu]);
 }
 

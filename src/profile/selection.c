@@ -97,7 +97,7 @@ size_t profile_rank_pmus(const struct profile *profile, struct sums sums[MAX_PMU
 		adopt_events(&sums[busiest], &sums[0]);
 	for (uint32_t turn = 0; turn <= all && counted; turn++) {
 		uint32_t pmu = turn ? turn - 1 : busiest;
-		bool has_share = profile->pairing.bases.pmus.at[pmu].name && has_shares;
+		bool has_share = profile->pairing.time_work.pmus.at[pmu].name && has_shares;
 
 		if (pmu < first || !sums[pmu].all.count)
 			continue;

@@ -40,7 +40,7 @@ static inline const struct recording *selection_recording(const struct selection
 
 static inline const struct pmu *selection_pmu(const struct selection *selection)
 {
-	return &selection->profile->pairing.bases.pmus.at[selection->pmu];
+	return &selection->profile->pairing.time_work.pmus.at[selection->pmu];
 }
 
 static inline uint32_t selection_event_number(const struct selection *selection,

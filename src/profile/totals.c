@@ -13,17 +13,17 @@
 static void name_throughput(const struct selection *selection, struct totals *totals,
 			    struct arena *arena)
 {
-	const struct bases *bases = &selection->profile->pairing.bases;
-	const struct event *events = bases->recording->events.at;
+	const struct time_work *time_work = &selection->profile->pairing.time_work;
+	const struct event *events = time_work->recording->events.at;
 	const struct pmu *pmu = selection_pmu(selection);
-	uint32_t time = bases_time_event(bases, selection->pmu);
+	uint32_t time = time_work_time_event(time_work, selection->pmu);
 
 	if (time != NO_EVENT) {
 		totals->time = events[time].name;
 		totals->time_unit = events[time].unit;
 	}
-	if (totals->time_unit && bases->wanted.time_unit)
-		totals->time_unit = bases->wanted.time_unit;
+	if (totals->time_unit && time_work->wanted.time_unit)
+		totals->time_unit = time_work->wanted.time_unit;
 	if (pmu->work == NO_EVENT)
 		return;
 	totals->work = events[pmu->work].name;
@@ -50,7 +50,7 @@ static double throughput_of(const struct selection *selection)
 	/* A period may fall into the window after its own, but in the totals that evens out. */
 	return sums_event(sums, pmu->work)->total /
 	       (sums_event(sums, pmu->time)->total *
-		selection->profile->pairing.bases.uses.at[pmu->time].scale);
+		selection->profile->pairing.time_work.uses.at[pmu->time].scale);
 }
 
 static uint64_t intervals_of(const struct selection *selection)

@@ -17,7 +17,7 @@ struct slot {
 	bool too_long;
 	int status;
 	struct error error;
-	struct turns parsed; /* one for each chunk that it has held */
+	struct tickets parsed; /* one for each chunk that it has held */
 };
 
 struct driver {
@@ -164,7 +164,7 @@ static bool prepare_chunk(struct driver *driver)
 			strip_prefixes(&slot->chunk, driver->prefix);
 		driver->reader->parse(driver->reader->context, &slot->chunk);
 	}
-	turn_end(&slot->parsed);
+	ticket_end(&slot->parsed);
 	return true;
 }
 
@@ -187,13 +187,13 @@ static int consume_chunk(struct driver *driver, struct slot *slot)
 /* It prepares chunks too, rather than wait for one. */
 static void consume_chunks(struct driver *driver)
 {
-	for (bool more = true; more; turn_end(&driver->crew.news)) {
+	for (bool more = true; more; ticket_end(&driver->crew.news)) {
 		size_t number = driver->consumed, lap = number / driver->slot_count;
 		struct slot *slot = &driver->slots[number % driver->slot_count];
 
 		while (slot->parsed.current == lap && prepare_chunk(driver))
 			;
-		turn_await(&slot->parsed, lap + 1);
+		ticket_await(&slot->parsed, lap + 1);
 		driver->status = consume_chunk(driver, slot);
 		more = !driver->status && slot->chunk.length;
 		driver->consumed++;
@@ -204,11 +204,11 @@ static void consume_chunks(struct driver *driver)
 
 static void prepare_chunks(struct driver *driver)
 {
-	struct turns *news = &driver->crew.news;
+	struct tickets *news = &driver->crew.news;
 
 	for (size_t seen = news->current; !driver->ended; seen = news->current)
 		if (!prepare_chunk(driver) && !crew_help(&driver->crew) && !driver->ended)
-			turn_await(news, seen + 1);
+			ticket_await(news, seen + 1);
 }
 
 /* One thread consumes throughout, so that what it builds stays in one core's cache. */
@@ -244,7 +244,7 @@ int lines_read(struct source *source, size_t first_line, unsigned jobs,
 	};
 
 	for (size_t i = 0; i < driver.slot_count; i++)
-		slots[i] = (struct slot){ .parsed = TURNS_INITIALIZER };
+		slots[i] = (struct slot){ .parsed = TICKETS_INITIALIZER };
 	RESERVE(driver.carried, 1);
 	source->batcher->batch.crew = threads > 1 ? &driver.crew : NULL;
 	threads_run((unsigned)threads, work, &driver);

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "read/code_parts.h"
-#include "read/sampled_time.h"
+#include "trace/code_parts.h"
+#include "trace/sampled_time.h"
 
 enum { USUAL_WINDOW_MS = 100 };
 

@@ -5,10 +5,10 @@
 #ifndef READ_SAMPLER_H
 #define READ_SAMPLER_H
 
-#include "read/part_sums.h"
 #include "read/source.h"
-#include "symbols/calls.h"
-#include "symbols/machine.h"
+#include "trace/calls.h"
+#include "trace/machine.h"
+#include "trace/part_sums.h"
 
 struct sampler {
 	struct source *source;

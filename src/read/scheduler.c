@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* perf dates the sums that it writes at the end from here on. */
-#define MADE_UP_TIME (UINT64_MAX << 33)
+#define SYNTHETIC_TIME (UINT64_MAX << 33)
 #define NOTABLE_SHARE 0.1
 
 enum phase { UNSEEN, ON_CPU, QUEUED, BLOCKED, GONE };
@@ -12,8 +12,9 @@ struct task {
 	enum phase phase;
 	uint32_t pid, tid, cpu;
 	struct wait wait; /* the one it is in */
+	uint32_t frame, next_frame;
 	struct wait next_wait; /* what the sample before its switch record told */
-	enum leaving leaving;
+	enum prev_state prev_state;
 	bool is_explained;
 	uint64_t since; /* it has been in this phase */
 	uint64_t ran; /* on a CPU so far */
@@ -36,7 +37,7 @@ enum sched_event sched_event_of(struct span name)
 }
 
 /* The pointer holds until the next call. */
-static struct task *task_of(struct scheduler *scheduler, const struct sighting *at)
+static struct task *task_of(struct scheduler *scheduler, const struct sample_id *at)
 {
 	uint32_t number = machine_thread(&scheduler->sampler->machine, at->tid);
 
@@ -69,7 +70,7 @@ static void charge_task(struct scheduler *scheduler, const struct task *task,
 			     state)
 			->value += ns;
 	if (state >= WALL_DISK)
-		charge_frame(scheduler, task->wait.frame, state, ns);
+		charge_frame(scheduler, task->frame, state, ns);
 }
 
 static int open_column(struct scheduler *scheduler, enum wall_column column, struct error *error)
@@ -157,7 +158,7 @@ static int end_gap(struct scheduler *scheduler, const struct task *task, enum wa
 	if (time <= scheduler->charged)
 		return 0;
 	shares[state] = 1;
-	if (state == WALL_NETWORK && task->wait.is_poll)
+	if (state == WALL_NETWORK && task->wait.is_unsure)
 		scheduler->in_polls += (double)(time - scheduler->charged);
 	charge_task(scheduler, task, state, (double)(time - scheduler->charged));
 	return charge_windows(scheduler, time, shares, error);
@@ -169,8 +170,8 @@ static enum wall_column claim_of(const struct task *task)
 	if (task->phase == ON_CPU || task->phase == QUEUED)
 		return task->phase == ON_CPU ? WALL_RUNNING : WALL_RUNQUEUE;
 	return task->phase == BLOCKED &&
-			       (task->wait.reason == WALL_DISK || task->wait.reason == WALL_LOCK)
-		       ? task->wait.reason
+			       (task->wait.state == WALL_DISK || task->wait.state == WALL_LOCK)
+		       ? task->wait.state
 		       : WALL_NONE;
 }
 
@@ -182,21 +183,21 @@ static double clock_of(const struct scheduler *scheduler, enum wall_column claim
 static void add_to_lane(const struct scheduler *scheduler, struct task *task)
 {
 	const struct sampler *sampler = scheduler->sampler;
-	struct lanes *lanes = &sampler->source->recording->lanes;
+	struct thread_timeline *lanes = &sampler->source->recording->lanes;
 	uint64_t since = MAX(task->since, sampler->origin);
 
 	task->since = scheduler->now;
 	if (task->phase == UNSEEN || task->phase == GONE || scheduler->now <= since)
 		return;
 
-	struct lane *lane = lanes_of_thread(lanes, task->tid);
+	struct lane *lane = thread_timeline_lane(lanes, task->tid);
 
-	lanes_add(lanes, lane,
-		  task->phase != BLOCKED   ? claim_of(task)
-		  : task->wait.is_for_peer ? WALL_IDLE
-					   : task->wait.reason,
-		  (double)(since - sampler->origin) / 1e9,
-		  (double)(scheduler->now - sampler->origin) / 1e9, 1);
+	thread_timeline_add(lanes, lane,
+			    task->phase != BLOCKED  ? claim_of(task)
+			    : task->wait.is_passive ? WALL_IDLE
+						    : task->wait.state,
+			    (double)(since - sampler->origin) / 1e9,
+			    (double)(scheduler->now - sampler->origin) / 1e9, 1);
 }
 
 static void set_phase(struct scheduler *scheduler, struct task *task, enum phase phase)
@@ -221,8 +222,7 @@ static enum wall_column gap_state(const struct scheduler *scheduler, const struc
 {
 	if (task->phase != BLOCKED)
 		return is_arrival ? WALL_OTHER : WALL_RUNNING;
-	return task->wait.is_for_peer && scheduler->follows_exit ? WALL_RUNQUEUE
-								 : task->wait.reason;
+	return task->wait.is_passive && scheduler->follows_exit ? WALL_RUNQUEUE : task->wait.state;
 }
 
 /* A timer in the background ends a gap too, while the thread that does the work still waits. */
@@ -230,15 +230,15 @@ static const struct task *holder_of_gap(const struct scheduler *scheduler, const
 {
 	static const enum wall_column reasons[] = { WALL_DISK, WALL_NETWORK, WALL_IDLE, WALL_SLEEP,
 						    WALL_PIPE };
-	bool is_timeout = woken->wait.is_for_peer && !scheduler->follows_exit;
+	bool is_timeout = woken->wait.is_passive && !scheduler->follows_exit;
 
-	if (woken->phase != BLOCKED || !(is_timeout || woken->wait.reason == WALL_SLEEP))
+	if (woken->phase != BLOCKED || !(is_timeout || woken->wait.state == WALL_SLEEP))
 		return woken;
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++) {
 		uint32_t number = scheduler->last_blocked[reasons[i]];
 		const struct task *other = number ? &scheduler->tasks.at[number - 1] : woken;
 
-		if (other->phase == BLOCKED && other->wait.reason == reasons[i] &&
+		if (other->phase == BLOCKED && other->wait.state == reasons[i] &&
 		    (reasons[i] != WALL_PIPE || other->pid == woken->pid) &&
 		    (is_timeout || other->ran > WALL_MAIN_WORKER * woken->ran))
 			return other;
@@ -251,7 +251,7 @@ static int make_runnable(struct scheduler *scheduler, struct task *task, enum ph
 {
 	scheduler->now = MAX(scheduler->now, time);
 	if (task->phase == UNSEEN)
-		task->wait.frame = NO_FRAME;
+		task->frame = NO_FRAME;
 
 	const struct task *holder = holder_of_gap(scheduler, task);
 
@@ -282,7 +282,7 @@ static void occupy(struct scheduler *scheduler, const struct task *task, uint32_
 		set_phase(scheduler, other, GONE);
 }
 
-static int put_on_cpu(struct scheduler *scheduler, const struct sighting *at, bool is_arrival,
+static int put_on_cpu(struct scheduler *scheduler, const struct sample_id *at, bool is_arrival,
 		      struct error *error)
 {
 	struct task *task = task_of(scheduler, at);
@@ -296,10 +296,10 @@ static int put_on_cpu(struct scheduler *scheduler, const struct sighting *at, bo
 }
 
 /* With no switch so far, the first thread has been running since it was first seen. */
-static int start_following(struct scheduler *scheduler, const struct sighting *at,
+static int start_following(struct scheduler *scheduler, const struct sample_id *at,
 			   struct error *error)
 {
-	const struct sighting *first = scheduler->first.time ? &scheduler->first : at;
+	const struct sample_id *first = scheduler->first.time ? &scheduler->first : at;
 
 	if (scheduler->follows)
 		return 0;
@@ -319,7 +319,7 @@ static int start_following(struct scheduler *scheduler, const struct sighting *a
 		       : put_on_cpu(scheduler, first, false, error);
 }
 
-int scheduler_see(struct scheduler *scheduler, const struct sighting *at, struct error *error)
+int scheduler_see(struct scheduler *scheduler, const struct sample_id *at, struct error *error)
 {
 	if (!scheduler->follows) {
 		if (!scheduler->first.time)
@@ -333,12 +333,13 @@ int scheduler_see(struct scheduler *scheduler, const struct sighting *at, struct
 }
 
 /* Slices that are cut at group reads hold only the counts of the group. */
-static bool can_follow(const struct scheduler *scheduler, const struct sighting *at)
+static bool can_follow(const struct scheduler *scheduler, const struct sample_id *at)
 {
 	return at->time && at->tid && !scheduler->sampler->by_reads;
 }
 
-int scheduler_switch_in(struct scheduler *scheduler, const struct sighting *at, struct error *error)
+int scheduler_switch_in(struct scheduler *scheduler, const struct sample_id *at,
+			struct error *error)
 {
 	if (!can_follow(scheduler, at))
 		return 0;
@@ -348,21 +349,22 @@ int scheduler_switch_in(struct scheduler *scheduler, const struct sighting *at, 
 
 static int block(struct scheduler *scheduler, struct task *task, struct error *error)
 {
-	struct wait wait =
-		task->is_explained ? task->next_wait : (struct wait){ .frame = NO_FRAME };
+	struct wait wait = task->is_explained ? task->next_wait : (struct wait){ 0 };
+	task->frame = task->is_explained ? task->next_frame : NO_FRAME;
 
-	if ((wait.reason && open_reasons(scheduler, error)) ||
-	    (task->leaving && open_column(scheduler, WALL_DISK, error)))
+	if ((wait.state && open_reasons(scheduler, error)) ||
+	    (task->prev_state && open_column(scheduler, WALL_DISK, error)))
 		return -1;
-	if (!wait.reason)
-		wait.reason = task->leaving == LEAVING_UNINTERRUPTIBLE ? WALL_DISK : WALL_OTHER;
+	if (!wait.state)
+		wait.state =
+			task->prev_state == PREV_STATE_UNINTERRUPTIBLE ? WALL_DISK : WALL_OTHER;
 	task->wait = wait;
-	scheduler->last_blocked[wait.reason] = (uint32_t)(task - scheduler->tasks.at) + 1;
+	scheduler->last_blocked[wait.state] = (uint32_t)(task - scheduler->tasks.at) + 1;
 	set_phase(scheduler, task, BLOCKED);
 	return 0;
 }
 
-int scheduler_switch_out(struct scheduler *scheduler, const struct sighting *at, bool is_preempted,
+int scheduler_switch_out(struct scheduler *scheduler, const struct sample_id *at, bool is_preempted,
 			 struct error *error)
 {
 	if (!can_follow(scheduler, at))
@@ -375,11 +377,11 @@ int scheduler_switch_out(struct scheduler *scheduler, const struct sighting *at,
 	if (task->phase == GONE)
 		return 0;
 	/* Before Linux 4.17 a switch record does not say. */
-	if (task->leaving ? task->leaving == LEAVING_RUNNABLE : is_preempted)
+	if (task->prev_state ? task->prev_state == PREV_STATE_RUNNABLE : is_preempted)
 		set_phase(scheduler, task, QUEUED);
 	else if (block(scheduler, task, error))
 		return -1;
-	task->leaving = LEAVING_UNTOLD;
+	task->prev_state = PREV_STATE_UNTOLD;
 	task->is_explained = false;
 	scheduler->follows_exit = false;
 	return 0;
@@ -394,7 +396,7 @@ int scheduler_wake(struct scheduler *scheduler, uint64_t time, uint32_t tid, str
 	return make_runnable(scheduler, &scheduler->tasks.at[number], QUEUED, time, true, error);
 }
 
-int scheduler_exit(struct scheduler *scheduler, const struct sighting *at, struct error *error)
+int scheduler_exit(struct scheduler *scheduler, const struct sample_id *at, struct error *error)
 {
 	if (scheduler->follows && scheduler_see(scheduler, at, error))
 		return -1;
@@ -403,36 +405,40 @@ int scheduler_exit(struct scheduler *scheduler, const struct sighting *at, struc
 	return 0;
 }
 
-void scheduler_explain(struct scheduler *scheduler, const struct sighting *at, enum leaving leaving,
-		       const struct stack *stack)
+void scheduler_explain(struct scheduler *scheduler, const struct sample_id *at,
+		       enum prev_state prev_state, const struct stack *stack)
 {
 	struct task *task = task_of(scheduler, at);
 
-	task->next_wait = waits_explain(&scheduler->waits, scheduler->sampler->calls, stack);
-	task->leaving = leaving;
+	task->next_wait =
+		wait_clues_explain(&scheduler->waits, &scheduler->sampler->calls->code, stack);
+	task->next_frame = calls_frame(scheduler->sampler->calls, stack);
+	task->prev_state = prev_state;
 	task->is_explained = scheduler->has_switch_samples = true;
 }
 
-uint64_t scheduler_add_off_cpu(struct scheduler *scheduler, const struct sighting *at, double ns,
+uint64_t scheduler_add_off_cpu(struct scheduler *scheduler, const struct sample_id *at, double ns,
 			       const struct stack *stack)
 {
 	if (!scheduler->follows && ns > 0) {
 		struct task *task = task_of(scheduler, at);
 
-		task->wait = waits_explain(&scheduler->waits, scheduler->sampler->calls, stack);
+		task->wait = wait_clues_explain(&scheduler->waits, &scheduler->sampler->calls->code,
+						stack);
+		task->frame = calls_frame(scheduler->sampler->calls, stack);
 		task->off_cpu += ns;
 
-		enum wall_column state = task->wait.reason ? task->wait.reason : WALL_OTHER;
+		enum wall_column state = task->wait.state ? task->wait.state : WALL_OTHER;
 
-		if (task->wait.is_for_peer) {
+		if (task->wait.is_passive) {
 			task->peer_wait += ns;
 		} else {
 			scheduler->off_cpu[state] += ns;
-			scheduler->in_polls += task->wait.is_poll ? ns : 0;
+			scheduler->in_polls += task->wait.is_unsure ? ns : 0;
 			charge_task(scheduler, task, state, ns);
 		}
 	}
-	return at->time >= MADE_UP_TIME || !at->time ? scheduler->sampler->latest : at->time;
+	return at->time >= SYNTHETIC_TIME || !at->time ? scheduler->sampler->latest : at->time;
 }
 
 static void charge_runnable(const struct scheduler *scheduler, struct part_sums *sums,
@@ -600,9 +606,11 @@ static void warn_of_polls(struct scheduler *scheduler)
 	for (enum wall_column state = WALL_RUNNING; state <= WALL_IDLE; state++)
 		all += scheduler->totals[state];
 	if (scheduler->in_polls > fmax(scheduler->totals[WALL_NETWORK] / 2, NOTABLE_SHARE * all))
-		warn(scheduler, "waits-in-poll",
-		     "most of the wait for the network is in poll, select or epoll, whose stacks "
-		     "are the same for a pipe or a timeout. spire-perf record tells them apart");
+		RECORDING_LIMIT(
+			scheduler->sampler->source->recording, LIMIT_WAITS_IN_POLL,
+			"most of the wait for the network is in poll, select or epoll, whose "
+			"stacks "
+			"are the same for a pipe or a timeout. spire-perf record tells them apart");
 }
 
 int scheduler_finish(struct scheduler *scheduler, struct error *error)
@@ -629,7 +637,7 @@ int scheduler_finish(struct scheduler *scheduler, struct error *error)
 
 void scheduler_free(struct scheduler *scheduler)
 {
-	waits_free(&scheduler->waits);
+	wait_clues_free(&scheduler->waits);
 	part_sums_free(&scheduler->of_threads);
 	part_sums_free(&scheduler->of_frames);
 	free(scheduler->tasks.at);

@@ -7,14 +7,19 @@
 #define READ_SCHEDULER_H
 
 #include "read/sampler.h"
-#include "read/waits.h"
+#include "stacks/wait_clues.h"
 
 enum sched_event { SCHED_UNRELATED, SCHED_SWITCH, SCHED_WAKEUP, SCHED_OFF_CPU };
 /* The prev_state of a switch. */
-enum leaving { LEAVING_UNTOLD, LEAVING_RUNNABLE, LEAVING_ASLEEP, LEAVING_UNINTERRUPTIBLE };
+enum prev_state {
+	PREV_STATE_UNTOLD,
+	PREV_STATE_RUNNABLE,
+	PREV_STATE_ASLEEP,
+	PREV_STATE_UNINTERRUPTIBLE
+};
 
 /* The thread that a record is of, and when. */
-struct sighting {
+struct sample_id {
 	uint64_t time;
 	uint32_t pid, tid;
 	uint32_t cpu; /* UINT32_MAX if it is unknown */
@@ -24,11 +29,11 @@ struct sighting {
 struct scheduler {
 	struct sampler *sampler;
 	bool may_lack_exits; /* as text does, unless they were asked for */
-	struct waits waits;
+	struct wait_clues waits;
 	VECTOR(struct task) tasks; /* numbered like the machine's threads */
 	VECTOR(uint32_t) occupants; /* by CPU: the task last seen on it + 1, or 0 */
 	uint32_t cpus; /* how many have been seen */
-	struct sighting first;
+	struct sample_id first;
 	bool follows, has_switch_samples, has_exits, follows_exit;
 
 	uint64_t now; /* of the record in hand */
@@ -48,7 +53,7 @@ struct scheduler {
 enum sched_event sched_event_of(struct span name);
 
 /* Any sample, before the sampler gets it, or an exec: the thread is on a CPU. */
-int scheduler_see(struct scheduler *scheduler, const struct sighting *at, struct error *error);
+int scheduler_see(struct scheduler *scheduler, const struct sample_id *at, struct error *error);
 
 /* Whether a sample of that thread could tell it anything, which in most recordings none does. */
 static inline bool scheduler_wants(const struct scheduler *scheduler, uint32_t tid)
@@ -56,18 +61,18 @@ static inline bool scheduler_wants(const struct scheduler *scheduler, uint32_t t
 	return scheduler->follows || !scheduler->first.time || !tid;
 }
 
-int scheduler_switch_in(struct scheduler *scheduler, const struct sighting *at,
+int scheduler_switch_in(struct scheduler *scheduler, const struct sample_id *at,
 			struct error *error);
-int scheduler_switch_out(struct scheduler *scheduler, const struct sighting *at, bool is_preempted,
+int scheduler_switch_out(struct scheduler *scheduler, const struct sample_id *at, bool is_preempted,
 			 struct error *error);
 int scheduler_wake(struct scheduler *scheduler, uint64_t time, uint32_t tid, struct error *error);
-int scheduler_exit(struct scheduler *scheduler, const struct sighting *at, struct error *error);
+int scheduler_exit(struct scheduler *scheduler, const struct sample_id *at, struct error *error);
 
 /* A sample of sched:sched_switch. */
-void scheduler_explain(struct scheduler *scheduler, const struct sighting *at, enum leaving leaving,
-		       const struct stack *stack);
+void scheduler_explain(struct scheduler *scheduler, const struct sample_id *at,
+		       enum prev_state prev_state, const struct stack *stack);
 /* A sample of offcpu-time. Returns the time to give the sampler, since its own may be made up. */
-uint64_t scheduler_add_off_cpu(struct scheduler *scheduler, const struct sighting *at, double ns,
+uint64_t scheduler_add_off_cpu(struct scheduler *scheduler, const struct sample_id *at, double ns,
 			       const struct stack *stack);
 
 /* Before sampler_finish(). */

@@ -48,10 +48,10 @@ static void add_roofline(char **text, const struct workload *workload)
 
 static void add_work(char **text, const struct costs_rows *rows)
 {
-	char *share = phrase_range(rows->bill.work);
+	char *share = phrase_range(rows->cost_table.work);
 
 	text_append(text, "at IPC %s, useful work takes about %.0f%% of the cycles",
-		    number_brief(rows->bill.ipc).text, 100 * rows->bill.work.usual);
+		    number_brief(rows->cost_table.ipc).text, 100 * rows->cost_table.work.usual);
 	text_append(text, strchr(share, '-') ? " (%s%%)." : ".", share);
 	if (rows->largest && rows->largest->share.usual >= NOTABLE_REST)
 		text_append(text, " The largest counted loss is %s, at about %.0f%%.",
@@ -59,28 +59,29 @@ static void add_work(char **text, const struct costs_rows *rows)
 	free(share);
 }
 
-static void add_rest(char **text, const struct bill *bill, const struct cause *cause)
+static void add_rest(char **text, const struct cost_table *cost_table, const struct cause *cause)
 {
 	text_append(text, "at IPC %s, useful work takes about %.0f%% of the cycles, and ",
-		    number_brief(bill->ipc).text, 100 * bill->work.usual);
-	if (isnan(bill->front_end_stalls))
+		    number_brief(cost_table->ipc).text, 100 * cost_table->work.usual);
+	if (isnan(cost_table->front_end_stalls))
 		text_append(text, "branches are seldom mispredicted");
 	else
 		text_append(text, "the front end is stalled for only %.*f%%",
-			    bill->front_end_stalls < 0.01, 100 * bill->front_end_stalls);
+			    cost_table->front_end_stalls < 0.01,
+			    100 * cost_table->front_end_stalls);
 	text_append(text, ", which leaves about %.0f%%.", 100 * cause->share);
 }
 
 static void add_line(char **text, const struct costs_rows *rows)
 {
-	const struct bill_line *line = rows->largest;
+	const struct cost_row *line = rows->largest;
 	const char *what = line->event->meaning->topic->what;
 	char *measured = charges[line->charge].is_total ? NULL : phrase_measured(line),
 	     *share = phrase_range(line->share);
 
 	text_append(text, "%s (%s%s%s) take about %.0f%% of the %s (%s%%).", what ? what : "events",
 		    line->event->name, measured ? ", " : "", measured ? measured : "",
-		    100 * line->share.usual, phrase_bill_basis(&rows->bill, line), share);
+		    100 * line->share.usual, phrase_cost_basis(&rows->cost_table, line), share);
 	if (rows->category.usual > line->share.usual + NOTABLE_REST)
 		text_append(text, " With the other events of that kind, it is about %.0f%%.",
 			    100 * rows->category.usual);
@@ -95,7 +96,7 @@ static void add_costs(char **text, const struct breakdown *breakdown)
 	if (rows->finding == FINDING_WORK)
 		add_work(text, rows);
 	else if (rows->finding == FINDING_REST)
-		add_rest(text, &rows->bill, breakdown->found);
+		add_rest(text, &rows->cost_table, breakdown->found);
 	else
 		add_line(text, rows);
 }

@@ -151,7 +151,7 @@ static json_t *json_of_verdict(const struct workload *workload)
 
 static json_t *json_of_breakdown(const struct breakdown *breakdown)
 {
-	static const char *const bases[] = {
+	static const char *const time_work[] = {
 		[OF_ELAPSED] = "elapsed", [OF_CYCLES] = "cycles", [OF_SLOTS] = "slots"
 	};
 	json_t *nodes = json_array();
@@ -164,7 +164,7 @@ static json_t *json_of_breakdown(const struct breakdown *breakdown)
 						json_figure(cause->low), "high",
 						json_figure(cause->high)));
 	return json_pack("{ss ss so}", "method", breakdown->method->name, "of",
-			 bases[breakdown->of], "nodes", nodes);
+			 time_work[breakdown->of], "nodes", nodes);
 }
 
 static json_t *json_of_phase(const struct workload *phase)

@@ -10,7 +10,7 @@ static int compare_rows(const void *a, const void *b)
 					   : COMPARE(first->lane->thread, second->lane->thread);
 }
 
-struct lane_rows lane_rows_of(const struct lanes *lanes, struct arena *arena)
+struct lane_rows lane_rows_of(const struct thread_timeline *lanes, struct arena *arena)
 {
 	struct lane_rows rows = { arena_alloc(arena, lanes->count, sizeof(*rows.at)), 0 };
 

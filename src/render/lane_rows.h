@@ -2,7 +2,7 @@
 #ifndef RENDER_LANE_ROWS_H
 #define RENDER_LANE_ROWS_H
 
-#include "counts/lanes.h"
+#include "counts/thread_timeline.h"
 
 struct lane_row {
 	const struct lane *lane;
@@ -17,7 +17,7 @@ struct lane_rows {
 };
 
 /* The busiest first. All of it is the arena's. */
-struct lane_rows lane_rows_of(const struct lanes *lanes, struct arena *arena);
+struct lane_rows lane_rows_of(const struct thread_timeline *lanes, struct arena *arena);
 /* "blocked on disk" */
 const char *lane_state_words(enum wall_column state);
 

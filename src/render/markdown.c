@@ -169,7 +169,7 @@ static void put_workload(FILE *out, const struct workload *workload, const struc
 	if (tree_is_known(workload_tree(workload)))
 		put_section(out, "Top-down", &tables.at[TABLE_TOPDOWN],
 			    MAX(most, 2 * (size_t)USUAL_ROWS));
-	if (bill_is_shown(workload))
+	if (cost_table_is_shown(workload))
 		put_section(out, "Estimated costs", &tables.at[TABLE_COSTS], most);
 	if (ceilings_are_shown(workload) && ceilings_are_drawn(workload))
 		put_section(out, "Limits", &tables.at[TABLE_RANKING], most);

@@ -103,17 +103,12 @@ static char *record_it(const struct workload *workload, const char *purpose)
 	return text;
 }
 
-static bool has_warned(const struct workload *workload, const char *code)
-{
-	return warnings_have(&workload->analysis->recording->warnings, code);
-}
-
 static char *find_where(const struct workload *workload)
 {
 	const struct totals *totals = &workload->totals;
 	const struct event *event = workload->verdict.cause->event;
 
-	if (has_warned(workload, "no-samples"))
+	if (workload->analysis->recording->limits[LIMIT_NO_SAMPLES])
 		return record_it(workload, "with sampling allowed, find the hotspots");
 	if (workload->hotspots.count &&
 	    workload->hotspots.own_share < LEAST_OWN_SHARE * (1 - workload->hotspots.idle_share))
@@ -261,7 +256,7 @@ static bool was_recorded_whole(const struct workload *workload)
 {
 	return workload->verdict.cause && workload->verdict.breakdown->method == &walltime_method &&
 	       workload_walltime(workload)->was_watched && workload->analysis->recording->calls &&
-	       !has_warned(workload, "no-samples");
+	       !workload->analysis->recording->limits[LIMIT_NO_SAMPLES];
 }
 
 char *next_step(const struct workload *workload)
@@ -280,9 +275,10 @@ char *next_step(const struct workload *workload)
 				      ? workload_walltime(workload)->found
 				      : NODE_RUNNING;
 
-	if (node == NODE_SYSTEM_CALLS && has_warned(workload, "no-kernel-samples"))
+	if (node == NODE_SYSTEM_CALLS &&
+	    workload->analysis->recording->limits[LIMIT_NO_KERNEL_SAMPLES])
 		return record_it(workload, "as root, find which function makes the calls");
-	if (node >= NODE_BLOCKED && has_warned(workload, "waits-unseen"))
+	if (node >= NODE_BLOCKED && workload->analysis->recording->limits[LIMIT_WAITS_UNSEEN])
 		return record_it(workload,
 				 "as root, find what it waits for, and in which function");
 	if (was_recorded_whole(workload))

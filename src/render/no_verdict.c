@@ -17,7 +17,7 @@ static bool has_hardware_counts(const struct totals *totals)
 static void add_lack(char **text, const struct workload *workload)
 {
 	const struct totals *totals = &workload->totals;
-	const struct base_names *wanted = &workload->analysis->profile.options.bases;
+	const struct base_names *wanted = &workload->analysis->profile.options.time_work;
 	const char *time = wanted->time ? wanted->time : "cycles",
 		   *work = wanted->work ? wanted->work : "instructions";
 	bool wants_ipc = event_same(time, "cycles") && event_same(work, "instructions");
@@ -72,9 +72,9 @@ static void add_sys_time(char **text, const struct footer *times)
 static void add_nothing_large(char **text, const struct workload *workload)
 {
 	const struct costs_rows *rows = workload_costs(workload);
-	const struct bill *bill = &rows->bill;
+	const struct cost_table *cost_table = &rows->cost_table;
 
-	if (isnan(bill->cycles) && !has_hardware_counts(&workload->totals)) {
+	if (isnan(cost_table->cycles) && !has_hardware_counts(&workload->totals)) {
 		text_append(
 			text,
 			"no hardware counters, so no IPC, and faults and switches cost little.");
@@ -82,12 +82,13 @@ static void add_nothing_large(char **text, const struct workload *workload)
 		return;
 	}
 	text_append(text, "at typical costs, no counted event takes a quarter of the %s.",
-		    phrase_bill_basis(bill, NULL));
+		    phrase_cost_basis(cost_table, NULL));
 	if (rows->largest->share.usual >= NOTABLE_SHARE)
 		text_append(text, " The largest is %s, at about %.0f%%.",
 			    rows->largest->event->name, 100 * rows->largest->share.usual);
-	if (!isnan(bill->ipc))
-		text_append(text, " About %.0f%% is unexplained.", 100 * bill->unexplained.usual);
+	if (!isnan(cost_table->ipc))
+		text_append(text, " About %.0f%% is unexplained.",
+			    100 * cost_table->unexplained.usual);
 	add_sys_time(text, &workload->totals.times);
 }
 

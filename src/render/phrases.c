@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* Without cycles, a bill of less than this tells nothing. */
+/* Without cycles, a cost table of less than this tells nothing. */
 #define LEAST_BILL 0.02
 
 struct number_text phrase_throughput(const struct workload *workload, double throughput)
@@ -119,7 +119,7 @@ char *phrase_what_if(const struct workload *workload, const struct what_if *what
 	return text;
 }
 
-char *phrase_measured(const struct bill_line *line)
+char *phrase_measured(const struct cost_row *line)
 {
 	const struct meaning *meaning = line->event->meaning;
 	double mpki = 1000 * line->per_instruction;
@@ -151,10 +151,10 @@ char *phrase_range(struct range share)
 	return low == high ? xasprintf("%.0f", low) : xasprintf("%.0f-%.0f", low, high);
 }
 
-const char *phrase_bill_basis(const struct bill *bill, const struct bill_line *line)
+const char *phrase_cost_basis(const struct cost_table *cost_table, const struct cost_row *line)
 {
-	return isnan(bill->cycles) || (line && line->category == CATEGORY_SYSTEM) ? "CPU time"
-										  : "cycles";
+	return isnan(cost_table->cycles) || (line && line->category == CATEGORY_SYSTEM) ? "CPU time"
+											: "cycles";
 }
 
 const char *phrase_phase_cause(const struct workload *whole, const struct workload *phase)
@@ -228,17 +228,17 @@ bool walltime_is_shown(const struct workload *workload)
 	       workload_walltime(workload)->was_watched;
 }
 
-bool bill_is_shown(const struct workload *workload)
+bool cost_table_is_shown(const struct workload *workload)
 {
 	const struct verdict *verdict = &workload->verdict;
 	const struct costs_rows *rows = workload_costs(workload);
 
-	if ((!rows->bill.count && rows->finding != FINDING_WORK) ||
+	if ((!rows->cost_table.count && rows->finding != FINDING_WORK) ||
 	    (verdict->breakdown->method == &walltime_method && !verdict->second &&
-	     (isnan(rows->bill.cycles) || workload_walltime(workload)->found > NODE_USER)) ||
+	     (isnan(rows->cost_table.cycles) || workload_walltime(workload)->found > NODE_USER)) ||
 	    verdict->outcome == OUTCOME_WAITING || verdict->outcome == OUTCOME_IDLE_MACHINE ||
 	    verdict->outcome == OUTCOME_HARDLY_USED ||
-	    (isnan(rows->bill.cycles) && rows->category.usual < LEAST_BILL))
+	    (isnan(rows->cost_table.cycles) && rows->category.usual < LEAST_BILL))
 		return false;
 	return verdict->breakdown->method == &costs_method ||
 	       (!tree_is_known(workload_tree(workload)) &&
@@ -254,7 +254,7 @@ bool ceilings_are_shown(const struct workload *workload)
 	    !estimator_is_self_fit(&workload->analysis->estimator) ||
 	    workload->verdict.breakdown->method == &roofline_method)
 		return workload_ceilings(workload)->count;
-	return !bill_is_shown(workload) &&
+	return !cost_table_is_shown(workload) &&
 	       (ceilings_are_known(workload) || !tree_is_known(workload_tree(workload)));
 }
 

@@ -15,7 +15,7 @@ char *phrase_model(const struct workload *workload);
 char *phrase_ceiling(const struct workload *workload, const struct ceiling *ceiling);
 char *phrase_what_if(const struct workload *workload, const struct what_if *what_if);
 /* "8.35% missed, 16.4 MPKI"; NULL if nothing is known. */
-char *phrase_measured(const struct bill_line *line);
+char *phrase_measured(const struct cost_row *line);
 /* In percent: "27-37" */
 char *phrase_range(struct range share);
 /* A part's name; a phase's with its times. */
@@ -25,10 +25,10 @@ const char *phrase_phase_cause(const struct workload *whole, const struct worklo
 /* The title of a row of the wall-clock tree. */
 const char *phrase_state(const struct walltime_rows *rows, enum wall_node node);
 /* "cycles" or "CPU time"; the line may be NULL. */
-const char *phrase_bill_basis(const struct bill *bill, const struct bill_line *line);
+const char *phrase_cost_basis(const struct cost_table *cost_table, const struct cost_row *line);
 /* What a node is a share of: "slots". NULL if its unit does not say. */
 const char *phrase_whole(const struct node *node);
-/* What the cycles are that a bill does not explain. */
+/* What the cycles are that a cost table does not explain. */
 const char *phrase_rest(const struct costs_rows *rows);
 /* What stands after "Bound by"; NULL for no category. */
 const char *phrase_category(enum category category);
@@ -37,7 +37,7 @@ const char *phrase_category(enum category category);
 bool ceilings_are_known(const struct workload *workload);
 /* Unasked, they give way to better evidence, and a self-fit gives way to them. */
 bool walltime_is_shown(const struct workload *workload);
-bool bill_is_shown(const struct workload *workload);
+bool cost_table_is_shown(const struct workload *workload);
 bool ceilings_are_shown(const struct workload *workload);
 /* A page has room for them beside better evidence too, if they say anything. */
 bool ceilings_are_drawn(const struct workload *workload);

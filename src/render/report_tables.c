@@ -271,7 +271,7 @@ static void add_node(const struct origin *origin, uint32_t number)
 
 /* line is NULL for the work and for the rest. */
 static void add_cost(const struct origin *origin, const char *name, struct range share,
-		     const struct bill_line *line)
+		     const struct cost_row *line)
 {
 	const struct cause *cause = origin->workload->verdict.cause;
 	struct table *table =
@@ -285,15 +285,15 @@ static void add_cost(const struct origin *origin, const char *name, struct range
 	table_number(table, line ? line->miss_rate : NAN);
 }
 
-static void add_bill(const struct origin *origin, const struct bill *bill)
+static void add_cost_table(const struct origin *origin, const struct cost_table *cost_table)
 {
-	if (!bill->count)
+	if (!cost_table->count)
 		return;
-	if (!isnan(bill->ipc))
-		add_cost(origin, "Useful work", bill->work, NULL);
-	EACH (line, *bill)
+	if (!isnan(cost_table->ipc))
+		add_cost(origin, "Useful work", cost_table->work, NULL);
+	EACH (line, *cost_table)
 		add_cost(origin, line->event->name, line->share, line);
-	add_cost(origin, "Unexplained", bill->unexplained, NULL);
+	add_cost(origin, "Unexplained", cost_table->unexplained, NULL);
 }
 
 /* Indented by em spaces, which a page does not fold. */
@@ -502,7 +502,7 @@ void report_tables_add(struct report_tables *tables, const struct workload *whol
 	add_hot_lines(&origin);
 	if (!part)
 		add_threads(&origin);
-	add_bill(&origin, &workload_costs(workload)->bill);
+	add_cost_table(&origin, &workload_costs(workload)->cost_table);
 	EACH_PART (each, whole, tables->has_own_part_rows ? (struct parts){ 0 } : parts)
 		add_part(&origin, TABLE_PARTS, each);
 	EACH (phase, workload->phases)

@@ -2,7 +2,7 @@
 
 #include "method/topdown.h"
 #include "profile/vendor.h"
-#include "symbols/calls.h"
+#include "trace/calls.h"
 
 struct analysis *analysis_new(struct recording *recording, const struct analysis_options *options)
 {
@@ -53,7 +53,7 @@ static int start(struct analysis *analysis, const struct batch *first, struct er
 	if (analysis->started)
 		return 0;
 	if (estimator_start(&analysis->estimator, &request, analysis->recording, first,
-			    &wanted.bases, error))
+			    &wanted.time_work, error))
 		return -1;
 	profile_init(&analysis->profile, analysis->recording, &wanted);
 	analysis->started = true;

@@ -2,7 +2,7 @@
 #ifndef REPORT_CALLERS_H
 #define REPORT_CALLERS_H
 
-#include "symbols/calls.h"
+#include "trace/calls.h"
 
 enum { MAX_NEIGHBOURS = 3 };
 

@@ -12,7 +12,8 @@ static const struct event *weighing_event(const struct selection *selection,
 					  const struct totals *totals)
 {
 	const struct recording *recording = selection_recording(selection);
-	uint32_t time = bases_time_event(&selection->profile->pairing.bases, selection->pmu);
+	uint32_t time =
+		time_work_time_event(&selection->profile->pairing.time_work, selection->pmu);
 	const struct event *best = NULL, *elapsed = NULL;
 
 	EACH (row, totals->events)

@@ -40,7 +40,7 @@ static double per_second(const struct totals *totals, enum charge charge)
 
 static double cache_mpki(const struct workload *workload)
 {
-	EACH (line, workload_costs(workload)->bill)
+	EACH (line, workload_costs(workload)->cost_table)
 		if (line->charge == CHARGE_LLC)
 			return 1000 * line->per_instruction;
 	return NAN;

@@ -5,7 +5,7 @@
 #include "report/parts.h"
 #include "report/phases.h"
 #include "report/where.h"
-#include "symbols/calls.h"
+#include "trace/calls.h"
 
 /* What report_add_analysis() returns where there is nothing to report on. */
 enum { NOTHING_COUNTED = -2 };
@@ -75,7 +75,7 @@ static int refuse_uncounted(const struct analysis *analysis, struct error *error
 		return NOTHING_COUNTED;
 	}
 
-	char *why = bases_explain(&analysis->profile.pairing.bases);
+	char *why = time_work_explain(&analysis->profile.pairing.time_work);
 
 	error_format(error, "%s: perf counted none of its events\n%s", name, why);
 	free(why);

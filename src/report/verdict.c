@@ -52,7 +52,7 @@ static bool is_estimate(const struct breakdown *breakdown)
 	return breakdown->doubts >> DOUBT_ESTIMATE & 1;
 }
 
-/* A correlation is no news about an event that the bill has weighed already. */
+/* A correlation is no news about an event that the cost table has weighed already. */
 static bool is_sure(const struct breakdown *breakdown)
 {
 	const struct event *event = breakdown->found->event;
@@ -111,7 +111,7 @@ static struct verdict no_verdict(const struct breakdown *breakdowns, size_t coun
 				 .saving = NO_SAVING };
 }
 
-/* A weak correlation is no match for a bill on which nothing is large. */
+/* A weak correlation is no match for a cost table on which nothing is large. */
 static bool is_outweighed(const struct breakdown *breakdown, const struct breakdown *breakdowns,
 			  size_t count)
 {

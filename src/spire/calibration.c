@@ -1,12 +1,12 @@
 #include "spire/calibration.h"
 
-#include "collect/microbench_run.h"
+#include "calibrate/microbench_run.h"
 #include "spire/train.h"
 
 struct run {
 	struct calibration *calibration;
 	struct microbench_run built_in;
-	struct watch *watch; /* in place of the built_in */
+	struct run_target *watch; /* in place of the built_in */
 	size_t done, planned;
 };
 
@@ -16,7 +16,8 @@ static int produce(void *context, struct recording *recording, const struct sink
 	const struct run *run = context;
 
 	if (run->watch)
-		return watch_run(run->watch, run->calibration->specs, recording, sink, error);
+		return run_target_count(run->watch, run->calibration->specs, recording, sink,
+					error);
 	return microbench_run(&run->built_in, run->calibration->specs, recording, sink, error);
 }
 
@@ -71,7 +72,7 @@ struct model *calibration_of_built_ins(struct calibration *calibration, struct e
 	return sum;
 }
 
-struct model *calibration_of_command(struct calibration *calibration, struct watch *watch,
+struct model *calibration_of_command(struct calibration *calibration, struct run_target *watch,
 				     struct error *error)
 {
 	return train_on(&(struct run){ .calibration = calibration, .watch = watch },

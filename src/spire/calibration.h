@@ -2,7 +2,7 @@
 #ifndef SPIRE_CALIBRATION_H
 #define SPIRE_CALIBRATION_H
 
-#include "collect/watch.h"
+#include "collect/run_target.h"
 #include "spire/model.h"
 
 struct calibration {
@@ -16,7 +16,7 @@ struct calibration {
 
 /* Both return NULL on failure. */
 struct model *calibration_of_built_ins(struct calibration *calibration, struct error *error);
-struct model *calibration_of_command(struct calibration *calibration, struct watch *watch,
+struct model *calibration_of_command(struct calibration *calibration, struct run_target *watch,
 				     struct error *error);
 
 #endif

@@ -14,18 +14,18 @@ struct places {
 
 int estimator_start(struct estimator *estimator, const struct model_request *request,
 		    struct recording *recording, const struct batch *first,
-		    struct base_names *bases, struct error *error)
+		    struct base_names *names, struct error *error)
 {
 	struct model *model;
 
 	if (model_choose(request, recording, first, &model, error))
 		return -1;
 	*estimator = (struct estimator){ .request = *request, .model = model };
-	*bases = (struct base_names){ request->time, request->work, NULL };
+	*names = (struct base_names){ request->time, request->work, NULL };
 	if (model) {
 		estimator->source = request->model ? MODEL_FILE : MODEL_STORE;
-		*bases = (struct base_names){ bases->time ? bases->time : model->time,
-					      bases->work ? bases->work : model->work,
+		*names = (struct base_names){ names->time ? names->time : model->time,
+					      names->work ? names->work : model->work,
 					      model->time_unit };
 		return 0;
 	}
@@ -214,7 +214,7 @@ int estimator_conclude(struct estimator *estimator, struct profile *profile, str
 	EACH (metric, estimator->trainer.metrics)
 		*APPEND(estimator->metrics) = (*metric)->samples ? *metric : NULL;
 
-	const struct pmu *pmu = bases_main_pmu(&profile->pairing.bases);
+	const struct pmu *pmu = time_work_main_pmu(&profile->pairing.time_work);
 
 	if (metrics_fit(estimator->metrics.at, estimator->metrics.count, pmu && pmu->is_ipc,
 			estimator->request.jobs, error))

@@ -30,10 +30,10 @@ struct estimator {
 	struct kept_samples samples;
 };
 
-/* Chooses the model. Returns in *bases the Time and Work that go with it. */
+/* Chooses the model. Returns in *names the Time and Work that go with it. */
 int estimator_start(struct estimator *estimator, const struct model_request *request,
 		    struct recording *recording, const struct batch *first,
-		    struct base_names *bases, struct error *error);
+		    struct base_names *names, struct error *error);
 /* Takes the batch that was added to the profile last. */
 int estimator_add(struct estimator *estimator, struct profile *profile, struct error *error);
 /* Brings the rooflines up to date. Unless the profile keeps its latest, no batch may follow. */

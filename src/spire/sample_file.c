@@ -61,7 +61,7 @@ static int add_row(struct conversion *conversion, const struct paired *paired, s
 		if (!has_row(samples->rows, row))
 			continue;
 		if (!*column &&
-		    find_column(conversion, &conversion->pairing.bases.pmus.at[paired->pmu],
+		    find_column(conversion, &conversion->pairing.time_work.pmus.at[paired->pmu],
 				samples->event, error))
 			return -1;
 
@@ -85,7 +85,7 @@ static int take(void *context, const struct batch *batch, struct error *error)
 		return -1;
 	EXTEND(conversion->columns, conversion->recording.events.count);
 	for (size_t row = 0; row < batch->rows; row++)
-		for (size_t pmu = 0; pmu < conversion->pairing.bases.pmus.count; pmu++)
+		for (size_t pmu = 0; pmu < conversion->pairing.time_work.pmus.count; pmu++)
 			if (add_row(conversion, &conversion->pairing.paired[pmu], row, error))
 				return -1;
 	return 0;
@@ -104,9 +104,9 @@ int sample_file_add(struct sample_file *file, const char *path, const struct rea
 				    &(struct sink){ take, NULL, &conversion }, error);
 
 	if (!status && !conversion.any)
-		status = bases_refuse(&conversion.pairing.bases, error);
+		status = time_work_refuse(&conversion.pairing.time_work, error);
 	warnings_copy(warnings, &conversion.recording.warnings);
-	bases_warn(&conversion.pairing.bases, warnings);
+	time_work_warn(&conversion.pairing.time_work, warnings);
 	pairing_free(&conversion.pairing);
 	recording_free(&conversion.recording);
 	free(conversion.columns.at);

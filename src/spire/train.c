@@ -35,7 +35,7 @@ static void add_plot(void *context, const struct event_samples *samples, const s
 static void trainer_add(struct trainer *trainer, const struct pairing *pairing)
 {
 	trainer_learn_events(trainer);
-	for (size_t pmu = 0; pmu < pairing->bases.pmus.count; pmu++)
+	for (size_t pmu = 0; pmu < pairing->time_work.pmus.count; pmu++)
 		plot_each(&pairing->paired[pmu], trainer->metrics.count, add_plot, trainer);
 }
 
@@ -48,14 +48,15 @@ static bool has_samples(const struct model *model)
 }
 
 /* Hands over the model; NULL, with the reason, if there were no samples. */
-static struct model *finish(struct trainer *trainer, const struct bases *bases, struct error *error)
+static struct model *finish(struct trainer *trainer, const struct time_work *time_work,
+			    struct error *error)
 {
 	const struct recording *recording = trainer->recording;
-	const struct pmu *pmu = bases_main_pmu(bases);
+	const struct pmu *pmu = time_work_main_pmu(time_work);
 	struct model *model = trainer->model;
 
 	if (!has_samples(model)) {
-		bases_refuse(bases, error);
+		time_work_refuse(time_work, error);
 		return NULL;
 	}
 	model->time = arena_strdup(&model->arena, recording->events.at[pmu->time].name);
@@ -81,7 +82,7 @@ struct command_trainer {
 
 struct training {
 	struct recording recording;
-	struct base_names bases;
+	struct base_names time_work;
 	VECTOR(struct command_trainer *) commands;
 };
 
@@ -102,7 +103,7 @@ static struct sink open_command(void *context, uint32_t command)
 
 	(void)command;
 	trainer_init(&own->trainer, &training->recording, SKETCH_POINTS);
-	pairing_init(&own->pairing, &training->recording, training->bases, true);
+	pairing_init(&own->pairing, &training->recording, training->time_work, true);
 	return (struct sink){ take, NULL, own };
 }
 
@@ -114,7 +115,7 @@ static struct model *finish_commands(struct training *training, struct error *er
 	if (!training->commands.count)
 		open_command(training, 0);
 	EACH (each, training->commands) {
-		struct model *model = finish(&(*each)->trainer, &(*each)->pairing.bases, error);
+		struct model *model = finish(&(*each)->trainer, &(*each)->pairing.time_work, error);
 
 		if (!sum || !model) {
 			sum = sum ? sum : model;
@@ -135,7 +136,7 @@ static struct model *finish_commands(struct training *training, struct error *er
 struct model *train_source(const char *name, const struct producer *producer, const char *time,
 			   const char *work, struct warnings *warnings, struct error *error)
 {
-	struct training training = { .bases = { time, work, NULL } };
+	struct training training = { .time_work = { time, work, NULL } };
 	struct by_command by_command = { .open = open_command, .context = &training };
 	struct sink sink = by_command_sink(&by_command, false);
 	struct model *model = NULL;
@@ -145,7 +146,7 @@ struct model *train_source(const char *name, const struct producer *producer, co
 		model = finish_commands(&training, error);
 	warnings_copy(warnings, &training.recording.warnings);
 	EACH (each, training.commands) {
-		bases_warn(&(*each)->pairing.bases, warnings);
+		time_work_warn(&(*each)->pairing.time_work, warnings);
 		pairing_free(&(*each)->pairing);
 		trainer_free(&(*each)->trainer);
 		free(*each);
@@ -162,7 +163,7 @@ struct file_queue {
 	struct read_options options;
 	const struct warning_sink *sink;
 	atomic_size_t next;
-	struct turns turns; /* a file's turn guards the rest */
+	struct tickets turns; /* a file's turn guards the rest */
 	struct model *sum;
 	atomic_bool failed;
 	struct error *error;
@@ -201,12 +202,12 @@ static void train_some(void *context)
 				      : train_source(queue->paths[i], &reader, queue->options.time,
 						     queue->options.work, &warnings, &error);
 
-		turn_await(&queue->turns, i);
+		ticket_await(&queue->turns, i);
 		if (!queue->failed) {
 			queue->sink->show(queue->sink->context, queue->paths[i], &warnings);
 			add_to_sum(queue, queue->paths[i], &model, &error);
 		}
-		turn_end(&queue->turns);
+		ticket_end(&queue->turns);
 		model_free(model);
 		warnings_free(&warnings);
 	}
@@ -215,7 +216,7 @@ static void train_some(void *context)
 struct model *train_files(char *const *paths, size_t count, const struct read_options *options,
 			  const struct warning_sink *sink, struct error *error)
 {
-	struct file_queue queue = { paths, count, *options, sink, 0, TURNS_INITIALIZER,
+	struct file_queue queue = { paths, count, *options, sink, 0, TICKETS_INITIALIZER,
 				    NULL,  false, error };
 	unsigned threads = (unsigned)MAX(MIN(options->jobs, count), 1);
 

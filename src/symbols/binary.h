@@ -1,5 +1,5 @@
 /*
- * The ELF files of a recording, found and opened through libdwfl. All share one made-up address
+ * The ELF files of a recording, found and opened through libdwfl. All share one synthetic address
  * space, so that a library is read once however many processes have mapped it. A build without
  * libdw opens none.
  */
@@ -30,7 +30,7 @@ struct binary {
 	struct finder *finder;
 	uint16_t machine; /* EM_X86_64 and the like */
 	bool is_spared; /* it is large, and the pages that have been read of it are given back */
-	uint64_t bias; /* from the file's own addresses to the made-up ones */
+	uint64_t bias; /* from the file's own addresses to the synthetic ones */
 	VECTOR(struct segment { uint64_t offset, size, address; }) segments;
 };
 
@@ -54,10 +54,10 @@ void binaries_drop_pages(const struct binaries *binaries);
 /* Call for each name or line that is read from a file. It drops the pages now and then. */
 void binaries_count_look(struct binaries *binaries);
 void binaries_free(struct binaries *binaries);
-/* NULL if the address is not a made-up one. */
+/* NULL if the address is not a synthetic one. */
 const struct binary *binary_at(const struct binaries *binaries, uint64_t address);
 
-/* From an offset in the file to a made-up address, and back. 0 if nothing is loaded there. */
+/* From an offset in the file to a synthetic address, and back. 0 if nothing is loaded there. */
 static inline uint64_t binary_address(const struct binary *binary, uint64_t offset)
 {
 	EACH (segment, binary->segments)
@@ -67,7 +67,7 @@ static inline uint64_t binary_address(const struct binary *binary, uint64_t offs
 }
 
 uint64_t binary_offset(const struct binary *binary, uint64_t address);
-/* The file's bytes at a made-up address, or NULL if it has not that many. */
+/* The file's bytes at a synthetic address, or NULL if it has not that many. */
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count);
 
 #endif

@@ -81,22 +81,22 @@ uint32_t code_locate_in_file(struct code *code, const struct module *module, uin
 }
 
 uint32_t code_locate_by_symbol(struct code *code, struct module *module, uint64_t offset,
-			       struct code_stretch *stretch)
+			       struct address_range *range)
 {
 	if (!module_is_rough(module, &code->binaries))
 		return code_locate_in_file(code, module, offset);
 	if (!module->binary)
 		return code_locate_in_file(code, module, NO_PLACE);
-	if (!module->stretches.at)
-		stretches_cut(&module->stretches, &module->table);
+	if (!module->index.at)
+		address_index_cut(&module->index, &module->table);
 
 	struct symbol *symbol =
 		symbol_table_find(&module->table, binary_address(module->binary, offset));
 	uint32_t location = code_locate_in_file(
 		code, module, symbol ? binary_offset(module->binary, symbol->start) : NO_PLACE);
 
-	if (stretch)
-		stretch->number = location;
+	if (range)
+		range->number = location;
 	return location;
 }
 

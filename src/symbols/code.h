@@ -93,9 +93,9 @@ void code_free(struct code *code);
 /* build tells files of one path apart, and may be empty. */
 struct module *code_module(struct code *code, struct span path, struct span build);
 uint32_t code_locate_in_file(struct code *code, const struct module *module, uint64_t offset);
-/* The long way of code_locate_roughly(). The offset's stretch, unless NULL, gets the result. */
+/* The long way of code_locate_roughly(). The offset's range, unless NULL, gets the result. */
 uint32_t code_locate_by_symbol(struct code *code, struct module *module, uint64_t offset,
-			       struct code_stretch *stretch);
+			       struct address_range *range);
 /* All addresses of one of its functions are one location. The module may be a loadable one. */
 uint32_t code_locate_in_kernel(struct code *code, const struct module *module, uint64_t address);
 uint32_t code_locate_by_names(struct code *code, const struct named_location *named);
@@ -113,9 +113,9 @@ uint32_t code_callee(struct code *code, uint32_t location);
 static inline uint32_t code_locate_roughly(struct code *code, struct module *module,
 					   uint64_t offset)
 {
-	struct code_stretch *known =
-		module->stretches.size
-			? stretch_at(&module->stretches, binary_address(module->binary, offset))
+	struct address_range *known =
+		module->index.size
+			? address_index_find(&module->index, binary_address(module->binary, offset))
 			: NULL;
 
 	return known && known->number ? known->number

@@ -1,4 +1,5 @@
-/* The few instructions of x86-64 and AArch64 that tell who calls whom. Addresses are made-up ones.
+/* The few instructions of x86-64 and AArch64 that tell who calls whom. Addresses are synthetic
+ * ones.
  */
 #ifndef SYMBOLS_INSTRUCTIONS_H
 #define SYMBOLS_INSTRUCTIONS_H

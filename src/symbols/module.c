@@ -169,7 +169,7 @@ void module_drop_source(struct module *module)
 void module_close(struct module *module)
 {
 	symbol_table_free(&module->table);
-	stretches_free(&module->stretches);
+	address_index_free(&module->index);
 	kallsyms_free(&module->kallsyms);
 	debug_info_free(module->debug_info);
 	*module = (struct module){ module->path,

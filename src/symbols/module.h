@@ -3,9 +3,9 @@
 #ifndef SYMBOLS_MODULE_H
 #define SYMBOLS_MODULE_H
 
+#include "symbols/address_index.h"
 #include "symbols/dwarf.h"
 #include "symbols/owner.h"
-#include "symbols/stretches.h"
 #include "symbols/symbol_lists.h"
 
 #define KERNEL_MODULE "[kernel.kallsyms]"
@@ -29,7 +29,7 @@ struct module {
 	enum module_state state;
 	struct binary *binary;
 	struct symbol_table table;
-	struct stretches stretches; /* of that, where it is rough */
+	struct address_index index; /* of that, where it is rough */
 	struct kallsyms kallsyms; /* in the place of the table, for the kernel */
 	struct debug_info *debug_info;
 	bool has_table, lacks_lines;

@@ -116,7 +116,7 @@ static void add_modifiers(char **name, uint64_t flags)
 	free(letters);
 }
 
-char *attr_made_up_name(const struct attr *attr)
+char *attr_synthetic_name(const struct attr *attr)
 {
 	/* On a hybrid CPU the upper half says which PMU. */
 	char *name = generic_event_name(attr->type, attr->config & UINT32_MAX);

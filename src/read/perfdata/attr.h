@@ -48,7 +48,7 @@ bool attrs_add(struct attrs *attrs, struct cursor attr, struct cursor ids);
 struct attr *attrs_find(const struct attrs *attrs, uint64_t id);
 void attr_set_name(struct attr *attr, struct span name);
 /* What perf would call it, from its numbers alone. For the caller to free. */
-char *attr_made_up_name(const struct attr *attr);
+char *attr_synthetic_name(const struct attr *attr);
 bool attr_is_dummy(const struct attr *attr);
 void attrs_free(struct attrs *attrs);
 

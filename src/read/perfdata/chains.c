@@ -29,8 +29,8 @@ static struct process process_of(struct machine *machine, uint32_t pid)
 }
 
 /* A sample that is not known by its addresses. */
-struct stranger {
-	const struct bundled *sample;
+struct cache_miss {
+	const struct batched_sample *sample;
 	uint64_t by_addresses, by_places;
 };
 
@@ -44,7 +44,7 @@ static inline const struct map *map_at(const struct process *process, uint64_t a
 }
 
 static inline uint32_t leaf_of(struct stacks *stacks, struct process *process,
-			       const struct bundled *sample)
+			       const struct batched_sample *sample)
 {
 	if (sample->in_kernel || sample->pid == KERNEL_PID)
 		return stacks_locate_in_kernel(stacks, sample->address);
@@ -69,7 +69,7 @@ static inline uint64_t place_of(const struct process *process, uint64_t address)
 }
 
 /* With its context and its own address, as a chain does unless it is of a precise event. */
-static inline bool starts_usually(const struct bundled *sample)
+static inline bool starts_usually(const struct batched_sample *sample)
 {
 	return sample->words >= USUAL_START && sample->chain[1] == sample->address &&
 	       sample->address < (uint64_t)PERF_CONTEXT_MAX &&
@@ -77,7 +77,8 @@ static inline bool starts_usually(const struct bundled *sample)
 		       (uint64_t)(sample->in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
 }
 
-static inline uint64_t key_of_chain(const struct process *process, const struct bundled *sample)
+static inline uint64_t key_of_chain(const struct process *process,
+				    const struct batched_sample *sample)
 {
 	bool in_kernel = sample->in_kernel, is_first = !starts_usually(sample);
 	uint64_t key = hash_mix(~process->kernel_version, is_first), last = 0;
@@ -99,9 +100,9 @@ static inline uint64_t key_of_chain(const struct process *process, const struct 
 
 /* Samples of the same key have the same stack, in whichever process they are. */
 static inline uint64_t key_by_places(struct stacks *stacks, struct process *process,
-				     const struct stranger *stranger)
+				     const struct cache_miss *miss)
 {
-	const struct bundled *sample = stranger->sample;
+	const struct batched_sample *sample = miss->sample;
 	uint32_t kind = (uint32_t)(sample->column << 2 | sample->in_kernel << 1 | !sample->address);
 
 	return hash_mix(key_of_chain(process, sample),
@@ -110,18 +111,18 @@ static inline uint64_t key_by_places(struct stacks *stacks, struct process *proc
 }
 
 /* NO_NAME if the next such stack may go elsewhere, and this one has been charged. */
-static uint32_t find_weight(struct stacks *stacks, const struct bundled *sample)
+static uint32_t find_weight(struct stacks *stacks, const struct batched_sample *sample)
 {
 	struct calls *calls = stacks->sampler->calls;
 	uint64_t cut = calls->cut_stacks;
-	struct item item = { .address = sample->address,
-			     .value = sample->value,
-			     .bytes = (char *)sample->chain,
-			     .pid = sample->pid,
-			     .tid = sample->tid,
-			     .size = sample->words * (uint32_t)sizeof(*sample->chain),
-			     .column = sample->column,
-			     .in_kernel = sample->in_kernel };
+	struct queued_record item = { .address = sample->address,
+				      .value = sample->value,
+				      .bytes = (char *)sample->chain,
+				      .pid = sample->pid,
+				      .tid = sample->tid,
+				      .size = sample->words * (uint32_t)sizeof(*sample->chain),
+				      .column = sample->column,
+				      .in_kernel = sample->in_kernel };
 
 	stacks_take(stacks, &item, false);
 	stacks->frame = calls_frame(calls, &stacks->stack);
@@ -146,19 +147,19 @@ static struct charged *place_slot(const struct stacks *stacks, uint64_t key)
 }
 
 /* In several loops, so that the cache misses of one sample need not wait for those of the last. */
-static void charge_strangers(struct stacks *stacks, struct process *process, struct stranger *first,
-			     const struct stranger *end)
+static void charge_misses(struct stacks *stacks, struct process *process, struct cache_miss *first,
+			  const struct cache_miss *end)
 {
 	struct calls *calls = stacks->sampler->calls;
 
-	for (struct stranger *each = first; each < end; each++) {
+	for (struct cache_miss *each = first; each < end; each++) {
 		each->by_places = key_by_places(stacks, process, each);
 		__builtin_prefetch(place_slot(stacks, each->by_places));
 	}
-	for (const struct stranger *each = first; each < end && calls->weights.count; each++)
+	for (const struct cache_miss *each = first; each < end && calls->weights.count; each++)
 		__builtin_prefetch(&calls->weights.at[place_slot(stacks, each->by_places)->weight],
 				   1);
-	for (const struct stranger *each = first; each < end; each++) {
+	for (const struct cache_miss *each = first; each < end; each++) {
 		struct charged *known = place_slot(stacks, each->by_places);
 		uint32_t weight = known->key == each->by_places ? known->weight
 								: find_weight(stacks, each->sample);
@@ -172,19 +173,20 @@ static void charge_strangers(struct stacks *stacks, struct process *process, str
 	}
 }
 
-void chains_charge(struct stacks *stacks, const struct bundled *sample, const struct bundled *end)
+void chains_charge(struct stacks *stacks, const struct batched_sample *sample,
+		   const struct batched_sample *end)
 {
 	if (!stacks->charged)
 		stacks->charged = xcalloc((1U << BY_ADDRESS_BITS) + (1U << BY_PLACE_BITS),
 					  sizeof(*stacks->charged));
 	for (struct process process = process_of(&stacks->sampler->machine, sample->pid);
 	     sample < end;) {
-		struct stranger strangers[AT_A_TIME], *next = strangers;
+		struct cache_miss misses[AT_A_TIME], *next = misses;
 
 		if (sample->pid != process.pid)
 			process = process_of(&stacks->sampler->machine, sample->pid);
-		for (; sample < end && sample->pid == process.pid && next < strangers + AT_A_TIME;
-		     sample = bundled_next(sample)) {
+		for (; sample < end && sample->pid == process.pid && next < misses + AT_A_TIME;
+		     sample = batched_sample_next(sample)) {
 			uint64_t key = hash_mix(sample->hash, process.version) | 1;
 			const struct charged *known = address_slot(stacks, key);
 
@@ -193,8 +195,8 @@ void chains_charge(struct stacks *stacks, const struct bundled *sample, const st
 				weight_add(&stacks->sampler->calls->weights.at[known->weight],
 					   sample->value);
 			else
-				*next++ = (struct stranger){ sample, key, 0 };
+				*next++ = (struct cache_miss){ sample, key, 0 };
 		}
-		charge_strangers(stacks, &process, strangers, next);
+		charge_misses(stacks, &process, misses, next);
 	}
 }

@@ -1,12 +1,13 @@
-/* The same stacks come again and again, and those of bundles go straight to their weight in the
+/* The same stacks come again and again, and those of batches go straight to their weight in the
  * call tree. */
 #ifndef READ_PERFDATA_CHAINS_H
 #define READ_PERFDATA_CHAINS_H
 
-#include "read/perfdata/bundles.h"
+#include "read/perfdata/sample_batches.h"
 #include "read/perfdata/stacks.h"
 
 /* As stacks_take() and stacks_charge() for each, but it may leave any stack in hand. */
-void chains_charge(struct stacks *stacks, const struct bundled *first, const struct bundled *end);
+void chains_charge(struct stacks *stacks, const struct batched_sample *first,
+		   const struct batched_sample *end);
 
 #endif

@@ -13,7 +13,7 @@ static void name_attr(struct perfdata *perfdata, struct attr *attr)
 	if (!attr->name && attr->type == PERF_TYPE_TRACEPOINT)
 		attr->name = tracing_event_name(&perfdata->tracing, attr->config);
 	if (!attr->name)
-		attr->name = attr_made_up_name(attr);
+		attr->name = attr_synthetic_name(attr);
 }
 
 /* A field that cannot be read, as without libtraceevent, only makes it tell less. */
@@ -119,7 +119,7 @@ bool columns_tell_of_waits(const struct perfdata *perfdata)
 
 int columns_settle(struct perfdata *perfdata, bool counted, struct error *error)
 {
-	if (courier_wait(perfdata->order.courier, error))
+	if (queue_wait(perfdata->order.queue, error))
 		return -1;
 	perfdata->has_columns = true;
 	perfdata->sampler.by_reads = !(perfdata->source->options->window_ms > 0);

@@ -27,7 +27,7 @@ static inline void sift_down(struct head *heap, size_t count, size_t place, stru
 
 static void find_runs(struct order *order)
 {
-	const struct item *items = order->items.at;
+	const struct queued_record *items = order->items.at;
 
 	order->runs.count = order->heap.count = 0;
 	for (uint32_t first = 0, end, count = (uint32_t)order->items.count; first < count;
@@ -47,7 +47,7 @@ static void keep_the_rest(struct order *order)
 	order->items.count = 0;
 	EACH (run, order->runs) {
 		memmove(order->items.at + order->items.count, order->items.at + run->next,
-			(run->end - run->next) * sizeof(struct item));
+			(run->end - run->next) * sizeof(struct queued_record));
 		order->items.count += run->end - run->next;
 	}
 }
@@ -61,27 +61,27 @@ static uint64_t window_end_for(struct order *order, uint64_t time)
 	return order->window_end;
 }
 
-/* As much of the earliest bundle as is no later than that time and than that item, which may be
+/* As much of the earliest batch as is no later than that time and than that item, which may be
  * NULL. */
-static int send_bundle(struct order *order, uint64_t time, const struct item *item,
-		       struct error *error)
+static int send_batch(struct order *order, uint64_t time, const struct queued_record *item,
+		      struct error *error)
 {
-	const struct item *bundle = order->bundles.heap.at;
+	const struct queued_record *batch = order->batches.heap.at;
 
-	time = MIN(time, window_end_for(order, bundle->time));
+	time = MIN(time, window_end_for(order, batch->time));
 	if (item)
-		time = MIN(time, item->time - (item->number < bundle->number));
+		time = MIN(time, item->time - (item->number < batch->number));
 	if (order->is_exact)
-		time = MIN(time, bundles_second_time(&order->bundles));
+		time = MIN(time, sample_batches_second_time(&order->batches));
 
-	struct item front = bundles_take(&order->bundles, time);
+	struct queued_record front = sample_batches_take(&order->batches, time);
 
 	order->bytes -= front.size;
-	return courier_send(order->courier, &front, error);
+	return queue_send(order->queue, &front, error);
 }
 
 /* The earliest. */
-static int send_item(struct order *order, const struct item *item, struct error *error)
+static int send_item(struct order *order, const struct queued_record *item, struct error *error)
 {
 	struct head *heap = order->heap.at;
 	struct run *run = heap->run;
@@ -92,7 +92,7 @@ static int send_item(struct order *order, const struct item *item, struct error 
 	if (item->column != NO_COLUMN)
 		window_end_for(order, item->time);
 	order->bytes -= sizeof(*item) + item->size;
-	return courier_send(order->courier, item, error);
+	return queue_send(order->queue, item, error);
 }
 
 static int deliver_until(struct order *order, uint64_t time, size_t bytes_to_keep,
@@ -102,16 +102,17 @@ static int deliver_until(struct order *order, uint64_t time, size_t bytes_to_kee
 
 	find_runs(order);
 	for (bool within_read = false; !status && (within_read || order->bytes > bytes_to_keep);) {
-		const struct item *item =
+		const struct queued_record *item =
 			order->heap.count ? &order->items.at[order->heap.at->run->next] : NULL;
-		const struct item *bundle =
-			order->bundles.heap.count ? order->bundles.heap.at : NULL;
+		const struct queued_record *batch =
+			order->batches.heap.count ? order->batches.heap.at : NULL;
 
-		if (item && item->time <= time && (!bundle || item_is_before(item, bundle))) {
+		if (item && item->time <= time &&
+		    (!batch || queued_record_is_before(item, batch))) {
 			within_read = !item->ends_read;
 			status = send_item(order, item, error);
-		} else if (bundle && bundle->time <= time) {
-			status = send_bundle(order, time, item, error);
+		} else if (batch && batch->time <= time) {
+			status = send_batch(order, time, item, error);
 		} else {
 			break;
 		}
@@ -122,17 +123,18 @@ static int deliver_until(struct order *order, uint64_t time, size_t bytes_to_kee
 
 static int keep_to_limit(struct order *order, struct error *error)
 {
-	return order->bytes + order->bundles.heap.count * sizeof(struct item) > MAX_QUEUED_BYTES
+	return order->bytes + order->batches.heap.count * sizeof(struct queued_record) >
+			       MAX_QUEUED_BYTES
 		       ? deliver_until(order, UINT64_MAX, order->bytes / 2, error)
 		       : 0;
 }
 
 int order_add(struct order *order, struct error *error)
 {
-	struct item *item = &order->items.at[order->items.count];
+	struct queued_record *item = &order->items.at[order->items.count];
 
 	if (!item->time)
-		return courier_send(order->courier, item, error);
+		return queue_send(order->queue, item, error);
 	item->number = order->numbered++;
 	order->items.count++;
 	order->newest = MAX(order->newest, order->latest = item->time);
@@ -140,34 +142,36 @@ int order_add(struct order *order, struct error *error)
 	return item->ends_read ? keep_to_limit(order, error) : 0;
 }
 
-void order_close_bundle(struct order *order)
+void order_close_batch(struct order *order)
 {
-	struct open_bundle open = order->open;
+	struct open_batch open = order->open;
 
 	if (open.at == open.start)
 		return;
 
 	uint32_t size = (uint32_t)(open.at - open.start);
 
-	bundles_add(&order->bundles,
-		    &(struct item){ .time = ((const struct bundled *)(void *)open.start)->time,
-				    .address = open.last,
-				    .number = order->numbered++,
-				    .bytes = courier_bytes(order->courier, size),
-				    .size = size,
-				    .column = BUNDLE_COLUMN,
-				    .ends_read = true });
+	sample_batches_add(
+		&order->batches,
+		&(struct queued_record){
+			.time = ((const struct batched_sample *)(void *)open.start)->time,
+			.address = open.last,
+			.number = order->numbered++,
+			.bytes = queue_bytes(order->queue, size),
+			.size = size,
+			.column = BATCH_COLUMN,
+			.ends_read = true });
 	order->newest = MAX(order->newest, order->latest = open.last);
 	order->bytes += size;
-	order->open = (struct open_bundle){ 0 };
+	order->open = (struct open_batch){ 0 };
 }
 
-int order_open_bundle(struct order *order, size_t least, struct error *error)
+int order_open_batch(struct order *order, size_t least, struct error *error)
 {
-	order_close_bundle(order);
+	order_close_batch(order);
 	if (keep_to_limit(order, error))
 		return -1;
-	order->open.at = order->open.start = courier_room(order->courier, least, &order->open.end);
+	order->open.at = order->open.start = queue_room(order->queue, least, &order->open.end);
 	return 0;
 }
 
@@ -182,16 +186,15 @@ int order_end_round(struct order *order, struct error *error)
 
 int order_finish(struct order *order, struct error *error)
 {
-	order_close_bundle(order);
-	return deliver_until(order, UINT64_MAX, 0, error) ? -1
-							  : courier_wait(order->courier, error);
+	order_close_batch(order);
+	return deliver_until(order, UINT64_MAX, 0, error) ? -1 : queue_wait(order->queue, error);
 }
 
 void order_free(struct order *order)
 {
 	EACH (item, order->items)
-		courier_drop_bytes(order->courier, item->bytes);
-	bundles_free(&order->bundles, order->courier);
+		queue_drop_bytes(order->queue, item->bytes);
+	sample_batches_free(&order->batches, order->queue);
 	free(order->items.at);
 	free(order->runs.at);
 	free(order->heap.at);

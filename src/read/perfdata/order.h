@@ -1,21 +1,21 @@
 /*
  * Puts records back in order of time. perf writes each CPU's buffer in turn, so the file is made
- * of runs that are sorted already, and these are merged. Bundles are cut only where that matters:
+ * of runs that are sorted already, and these are merged. Batches are cut only where that matters:
  * at any other item, and at the end of a window.
  */
 #ifndef READ_PERFDATA_ORDER_H
 #define READ_PERFDATA_ORDER_H
 
-#include "read/perfdata/bundles.h"
+#include "read/perfdata/sample_batches.h"
 
-/* Zero it and set the first two. It borrows the courier. */
+/* Zero it and set the first two. It borrows the queue. */
 struct order {
-	struct courier *courier;
+	struct queue *queue;
 	uint64_t window; /* the sampler's, in ns */
 	bool is_exact; /* no sample may overtake another */
-	VECTOR(struct item) items;
-	struct bundles bundles;
-	struct open_bundle {
+	VECTOR(struct queued_record) items;
+	struct sample_batches batches;
+	struct open_batch {
 		char *start, *at, *end;
 		uint64_t last; /* the time of its last sample */
 	} open;
@@ -31,17 +31,17 @@ struct order {
 };
 
 /* Room for an item, which order_add() then queues. One with no time is sent on at once. */
-static inline struct item *order_next(struct order *order)
+static inline struct queued_record *order_next(struct order *order)
 {
 	RESERVE(order->items, order->items.count + 1);
 	return &order->items.at[order->items.count];
 }
 
 int order_add(struct order *order, struct error *error);
-/* Closes the open bundle, and opens one with room for that many bytes. */
-int order_open_bundle(struct order *order, size_t least, struct error *error);
+/* Closes the open batch, and opens one with room for that many bytes. */
+int order_open_batch(struct order *order, size_t least, struct error *error);
 /* Call before any other item is made. */
-void order_close_bundle(struct order *order);
+void order_close_batch(struct order *order);
 /* At a FINISHED_ROUND record. */
 int order_end_round(struct order *order, struct error *error);
 /* Returns once all has been delivered. */

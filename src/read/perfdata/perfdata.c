@@ -90,10 +90,10 @@ static void add_warnings(const struct perfdata *perfdata)
 	unsigned long long lost = MAX(perfdata->lost_records, perfdata->lost_samples);
 
 	if (lost)
-		warnings_add(&recording->warnings, "lost-samples",
-			     "perf lost %llu sample%s, so the counts are too low. Record with a "
-			     "larger -m or a lower -F",
-			     lost, plural(lost));
+		RECORDING_LIMIT(recording, LIMIT_LOST_SAMPLES,
+				"perf lost %llu sample%s, so the counts are too low. Record with a "
+				"larger -m or a lower -F",
+				lost, plural(lost));
 	if (perfdata->strays)
 		warnings_add(&recording->warnings, "unknown-samples",
 			     "left out %llu samples of events that the file does not describe",
@@ -126,7 +126,8 @@ static int finish(struct perfdata *perfdata, struct error *error)
 	/* With -I, perf ends on counts that no round closes, and that perf script leaves out. */
 	if (scheduler_finish(&perfdata->scheduler, error) ||
 	    sampler_finish(&perfdata->sampler, error) ||
-	    (!perfdata->rounds.slice.interval && rounds_end(&perfdata->rounds, NAN, false, error)))
+	    (!perfdata->deltas.slice.interval &&
+	     counter_deltas_end(&perfdata->deltas, NAN, false, error)))
 		return -1;
 	add_warnings(perfdata);
 	return 0;
@@ -139,7 +140,7 @@ int perfdata_read(struct source *source, struct error *error)
 		.file = source->input.name,
 		.stacks.sampler = &perfdata.sampler,
 		.scheduler.sampler = &perfdata.sampler,
-		.rounds = { .recording = source->recording,
+		.deltas = { .recording = source->recording,
 			    .batcher = source->batcher,
 			    .by = source->options->by },
 	};
@@ -148,24 +149,24 @@ int perfdata_read(struct source *source, struct error *error)
 	perfdata.stacks.unwinder.code = perfdata.sampler.machine.code;
 	perfdata.wants_parts = perfdata.sampler.by;
 	perfdata.order.window = perfdata.sampler.window;
-	perfdata.order.courier =
-		courier_new(item_deliver, &perfdata,
-			    source->options->jobs > 1 &&
-				    (source->input.size > WORTH_A_THREAD || source->directory));
+	perfdata.order.queue =
+		queue_new(queued_record_deliver, &perfdata,
+			  source->options->jobs > 1 &&
+				  (source->input.size > WORTH_A_THREAD || source->directory));
 
 	int status = read_records(&perfdata, error);
 
 	/* If an item failed, it came before whatever failed here. */
-	status = courier_wait(perfdata.order.courier, error) || status || finish(&perfdata, error);
+	status = queue_wait(perfdata.order.queue, error) || status || finish(&perfdata, error);
 
 	attrs_free(&perfdata.attrs);
 	tracing_free(&perfdata.tracing);
 	order_free(&perfdata.order);
-	courier_free(perfdata.order.courier);
+	queue_free(perfdata.order.queue);
 	scheduler_free(&perfdata.scheduler);
 	free(perfdata.sched_sources.at);
 	sampler_free(&perfdata.sampler);
-	rounds_free(&perfdata.rounds);
+	counter_deltas_free(&perfdata.deltas);
 	names_free(&perfdata.counter_index);
 	free(perfdata.counter_totals.at);
 	free(perfdata.fields.at);

@@ -1,4 +1,4 @@
-/* The short way of the samples that go into bundles. Any other takes the long one of sample.c. */
+/* The short way of the samples that go into batches. Any other takes the long one of sample.c. */
 #include "read/perfdata/chains.h"
 #include "read/perfdata/sample_fields.h"
 #include "read/perfdata/state.h"
@@ -12,41 +12,42 @@ static bool is_plain(const struct perfdata *perfdata, const struct attr *attr)
 }
 
 /* Returns its end. */
-static inline char *pack(struct bundled *sample, const struct item *item, struct cursor chain)
+static inline char *pack(struct batched_sample *sample, const struct queued_record *item,
+			 struct cursor chain)
 {
 	uint64_t hash = hash_mix(hash_mix(item->column << 1 | item->in_kernel, 0), item->address);
 	uint64_t *word = sample->chain;
 
 	/* The other thread has last had these bytes. */
 	__builtin_prefetch((char *)sample + 1024, 1);
-	*sample = (struct bundled){ item->time,
-				    item->address,
-				    0,
-				    item->value,
-				    item->pid,
-				    item->tid,
-				    item->cpu,
-				    (uint16_t)item->column,
-				    chain.left / sizeof(*word) & 0x7fff,
-				    item->in_kernel };
+	*sample = (struct batched_sample){ item->time,
+					   item->address,
+					   0,
+					   item->value,
+					   item->pid,
+					   item->tid,
+					   item->cpu,
+					   (uint16_t)item->column,
+					   chain.left / sizeof(*word) & 0x7fff,
+					   item->in_kernel };
 	while (chain.left >= sizeof(*word))
 		hash = hash_mix(hash, *word++ = cursor_u64(&chain));
 	sample->hash = hash;
 	return (char *)word;
 }
 
-/* Takes those of one event that fit the open bundle. Returns the room that the next needs, if that
+/* Takes those of one event that fit the open batch. Returns the room that the next needs, if that
  * is all that stops it. */
-static size_t take_alike(struct open_bundle *bundle, const struct attr *attr, uint64_t id,
+static size_t take_alike(struct open_batch *batch, const struct attr *attr, uint64_t id,
 			 bool wants_chains, struct cursor *bytes)
 {
-	struct open_bundle open = *bundle;
+	struct open_batch open = *batch;
 	struct cursor rest = { bytes->at, bytes->left, false, false };
 	size_t size, needed = 0;
 
 	for (struct cursor next = rest;; rest = next) {
 		struct record record = record_split(&next, &size);
-		struct item item;
+		struct queued_record item;
 
 		if (next.overrun || record.type != PERF_RECORD_SAMPLE ||
 		    cursor_u64_at(&record.body, attr->offsets.id, 0) != id)
@@ -59,14 +60,14 @@ static size_t take_alike(struct open_bundle *bundle, const struct attr *attr, ui
 			break;
 		chain.left = wants_chains ? chain.left : 0;
 		if (item.time < open.last ||
-		    sizeof(struct bundled) + chain.left > (size_t)(open.end - open.at)) {
-			needed = sizeof(struct bundled) + chain.left;
+		    sizeof(struct batched_sample) + chain.left > (size_t)(open.end - open.at)) {
+			needed = sizeof(struct batched_sample) + chain.left;
 			break;
 		}
 		open.at = pack((void *)open.at, &item, chain);
 		open.last = item.time;
 	}
-	*bundle = open;
+	*batch = open;
 	*bytes = rest;
 	return needed;
 }
@@ -90,23 +91,25 @@ int plain_samples_take(struct perfdata *perfdata, struct cursor *bytes, struct e
 					   cursor_u64_at(&record.body, attr->offsets.id, 0),
 					   perfdata->wants_parts, bytes);
 
-		if (needed && order_open_bundle(&perfdata->order, needed, error))
+		if (needed && order_open_batch(&perfdata->order, needed, error))
 			return -1;
 		if (!needed && bytes->left == left)
 			return 0;
 	}
 }
 
-int plain_samples_deliver(struct perfdata *perfdata, const struct item *bundle, struct error *error)
+int plain_samples_deliver(struct perfdata *perfdata, const struct queued_record *batch,
+			  struct error *error)
 {
 	struct sampler *sampler = &perfdata->sampler;
-	const struct bundled *first = (const void *)bundle->bytes,
-			     *end = (const void *)(bundle->bytes + bundle->size);
+	const struct batched_sample *first = (const void *)batch->bytes,
+				    *end = (const void *)(batch->bytes + batch->size);
 	bool has_places = sampler->by && !scope_is_code(sampler->by);
 
 	if (sampler->by)
 		chains_charge(&perfdata->stacks, first, end);
-	for (const struct bundled *sample = first; sample < end; sample = bundled_next(sample)) {
+	for (const struct batched_sample *sample = first; sample < end;
+	     sample = batched_sample_next(sample)) {
 		uint32_t part = NO_PART;
 
 		if (has_places &&
@@ -114,8 +117,8 @@ int plain_samples_deliver(struct perfdata *perfdata, const struct item *bundle, 
 			return -1;
 		if (scheduler_wants(&perfdata->scheduler, sample->tid) &&
 		    scheduler_see(&perfdata->scheduler,
-				  &(struct sighting){ sample->time, sample->pid, sample->tid,
-						      sample->cpu },
+				  &(struct sample_id){ sample->time, sample->pid, sample->tid,
+						       sample->cpu },
 				  error))
 			return -1;
 		if (sampler_add(sampler, sample->time, sample->column, sample->value, part, error))

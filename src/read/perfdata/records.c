@@ -50,7 +50,7 @@ static void apply_task(struct machine *machine, struct record *record)
 
 static int apply_switch(struct perfdata *perfdata, const struct record *record, struct error *error)
 {
-	struct sighting at = record_sighting(perfdata, record);
+	struct sample_id at = record_sample_id(perfdata, record);
 
 	return record->misc & MISC_SWITCH_OUT
 		       ? scheduler_switch_out(&perfdata->scheduler, &at,
@@ -59,9 +59,9 @@ static int apply_switch(struct perfdata *perfdata, const struct record *record, 
 }
 
 /* An exit has the parent's pid before the tid. */
-static struct sighting task_sighting(struct record record, uint64_t time)
+static struct sample_id task_sample_id(struct record record, uint64_t time)
 {
-	struct sighting at = { .time = time, .pid = cursor_u32(&record.body), .cpu = UINT32_MAX };
+	struct sample_id at = { .time = time, .pid = cursor_u32(&record.body), .cpu = UINT32_MAX };
 
 	if (record.type == PERF_RECORD_EXIT)
 		cursor_u32(&record.body);
@@ -72,7 +72,7 @@ static struct sighting task_sighting(struct record record, uint64_t time)
 static int apply_change(struct perfdata *perfdata, struct record *record, uint64_t time,
 			struct error *error)
 {
-	struct sighting at = task_sighting(*record, time);
+	struct sample_id at = task_sample_id(*record, time);
 
 	if (record->type == PERF_RECORD_EXIT)
 		return scheduler_exit(&perfdata->scheduler, &at, error);
@@ -92,16 +92,16 @@ static void apply_deferred(struct perfdata *perfdata, const struct record *recor
 	cursor_u64(&rest.body);
 	cursor_take_array(&rest.body, cursor_u64(&rest.body), sizeof(uint64_t));
 
-	struct sighting at = record_sighting(perfdata, &rest);
+	struct sample_id at = record_sample_id(perfdata, &rest);
 
 	stacks_take_deferred(&perfdata->stacks, record->body, at.pid, at.tid);
 }
 
-int item_deliver(void *context, const struct item *item, struct error *error)
+int queued_record_deliver(void *context, const struct queued_record *item, struct error *error)
 {
 	struct perfdata *perfdata = context;
 
-	if (item->column == BUNDLE_COLUMN)
+	if (item->column == BATCH_COLUMN)
 		return plain_samples_deliver(perfdata, item, error);
 	if (item->column != NO_COLUMN)
 		return sample_deliver(perfdata, item, error);
@@ -130,15 +130,16 @@ static int queue_change(struct perfdata *perfdata, struct record *record, struct
 	    !columns_tell_of_waits(perfdata))
 		return 0;
 
-	struct item *item = order_next(&perfdata->order);
+	struct queued_record *item = order_next(&perfdata->order);
 
-	*item = (struct item){ .time = record_time(perfdata, record),
-			       .bytes = courier_bytes(perfdata->order.courier, record->body.left),
-			       .size = (uint32_t)record->body.left,
-			       .pid = record->type,
-			       .tid = record->misc,
-			       .column = NO_COLUMN,
-			       .ends_read = true };
+	*item = (struct queued_record){ .time = record_time(perfdata, record),
+					.bytes = queue_bytes(perfdata->order.queue,
+							     record->body.left),
+					.size = (uint32_t)record->body.left,
+					.pid = record->type,
+					.tid = record->misc,
+					.column = NO_COLUMN,
+					.ends_read = true };
 
 	cursor_copy(&record->body, item->bytes, item->size);
 	return order_add(&perfdata->order, error);
@@ -193,16 +194,16 @@ static int take_stat(struct perfdata *perfdata, struct cursor *body, struct erro
 	if (!attr || attr->column == NO_COLUMN)
 		return 0;
 	key.column = attr->column;
-	return rounds_add(&perfdata->rounds, key, perfdata->sampler.columns.at[attr->column].event,
-			  reading, error);
+	return counter_deltas_add(&perfdata->deltas, key,
+				  perfdata->sampler.columns.at[attr->column].event, reading, error);
 }
 
 static int take_stat_round(struct perfdata *perfdata, struct cursor *body, struct error *error)
 {
 	bool timed = cursor_u64(body) == STAT_ROUND_INTERVAL;
 
-	return rounds_end(&perfdata->rounds, (double)cursor_u64(body) / 1e9,
-			  timed || perfdata->rounds.slice.interval, error);
+	return counter_deltas_end(&perfdata->deltas, (double)cursor_u64(body) / 1e9,
+				  timed || perfdata->deltas.slice.interval, error);
 }
 
 /* These take effect at once, on what the items that are on their way depend on. */
@@ -210,7 +211,7 @@ static int take_description(struct perfdata *perfdata, struct record *record, st
 {
 	struct cursor *body = &record->body;
 
-	if (courier_wait(perfdata->order.courier, error))
+	if (queue_wait(perfdata->order.queue, error))
 		return -1;
 	switch (record->type) {
 	case RECORD_ATTR:
@@ -240,7 +241,7 @@ int record_take(struct perfdata *perfdata, struct record *record, struct error *
 {
 	struct cursor *body = &record->body;
 
-	order_close_bundle(&perfdata->order);
+	order_close_batch(&perfdata->order);
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		return sample_take(perfdata, record, error);

@@ -39,12 +39,12 @@ static const struct attr *attr_of_record(const struct perfdata *perfdata,
 	return attr && attr->flags & ATTR_SAMPLE_ID_ALL ? attr : NULL;
 }
 
-struct sighting record_sighting(const struct perfdata *perfdata, const struct record *record)
+struct sample_id record_sample_id(const struct perfdata *perfdata, const struct record *record)
 {
 	const struct attr *attr = attr_of_record(perfdata, record);
 	uint64_t type = attr ? attr->sample_type : 0;
 	struct cursor body = record->body;
-	struct sighting at;
+	struct sample_id at;
 
 	at.pid = type & PERF_SAMPLE_TID ? cursor_u32(&body) : 0;
 	at.tid = type & PERF_SAMPLE_TID ? cursor_u32(&body) : 0;
@@ -68,7 +68,7 @@ uint64_t record_time(const struct perfdata *perfdata, const struct record *recor
 
 struct parsed {
 	const struct attr *attr;
-	struct item item;
+	struct queued_record item;
 	struct cursor values, raw;
 	struct stack_fields stack;
 };
@@ -109,17 +109,17 @@ static bool wants_stack(const struct perfdata *perfdata, uint32_t column)
 	       sched_kind_of(perfdata, column) == SCHED_OFF_CPU;
 }
 
-static int queue(struct perfdata *perfdata, struct parsed *parsed, uint32_t column, double value,
-		 bool is_last, struct error *error)
+static int queue_sample(struct perfdata *perfdata, struct parsed *parsed, uint32_t column,
+			double value, bool is_last, struct error *error)
 {
-	struct item *item = order_next(&perfdata->order);
+	struct queued_record *item = order_next(&perfdata->order);
 
 	*item = parsed->item;
 	item->column = column;
 	item->value = value;
 	item->ends_read = is_last;
 	if (!item->has_last_stack && wants_stack(perfdata, column)) {
-		stack_fields_pack(&parsed->stack, perfdata->order.courier, item);
+		stack_fields_pack(&parsed->stack, perfdata->order.queue, item);
 		parsed->item.has_last_stack = true;
 	}
 	return order_add(&perfdata->order, error);
@@ -159,31 +159,32 @@ static int queue_read(struct perfdata *perfdata, struct parsed *parsed, struct e
 		cursor_take(&values, words(format, FORMAT_LOST));
 		if (!member || member->column == NO_COLUMN)
 			continue;
-		if (queue(perfdata, parsed, member->column,
-			  difference(perfdata, id,
-				     parsed->attr->flags & ATTR_INHERIT ? parsed->item.tid : 0,
-				     total),
-			  !values.left, error))
+		if (queue_sample(
+			    perfdata, parsed, member->column,
+			    difference(perfdata, id,
+				       parsed->attr->flags & ATTR_INHERIT ? parsed->item.tid : 0,
+				       total),
+			    !values.left, error))
 			return -1;
 	}
 	return 0;
 }
 
 /* A preemption has a bit above these, whose place varies with the kernel. */
-static enum leaving leaving_of(uint64_t state)
+static enum prev_state prev_state_of(uint64_t state)
 {
 	enum { STATE_BITS = 0xff, UNINTERRUPTIBLE = 2 };
 
 	if (!(state & STATE_BITS))
-		return LEAVING_RUNNABLE;
-	return state & UNINTERRUPTIBLE ? LEAVING_UNINTERRUPTIBLE : LEAVING_ASLEEP;
+		return PREV_STATE_RUNNABLE;
+	return state & UNINTERRUPTIBLE ? PREV_STATE_UNINTERRUPTIBLE : PREV_STATE_ASLEEP;
 }
 
 /* Newer perf puts the thread, the period and the chain into the raw data. */
 static void unpack_off_cpu(struct parsed *parsed)
 {
 	struct cursor raw = parsed->raw;
-	struct item item = parsed->item;
+	struct queued_record item = parsed->item;
 
 	item.pid = cursor_u32(&raw);
 	item.tid = cursor_u32(&raw);
@@ -212,14 +213,14 @@ static int take_sched_fields(struct perfdata *perfdata, struct parsed *parsed, s
 	uint64_t value = (uint64_t)MIN(tracing_value(source->field, parsed->raw), UINT32_MAX);
 
 	if (source->kind != SCHED_WAKEUP) {
-		parsed->item.leaving = (uint8_t)leaving_of(value);
+		parsed->item.prev_state = (uint8_t)prev_state_of(value);
 		return 0;
 	}
-	*order_next(&perfdata->order) = (struct item){ .time = parsed->item.time,
-						       .address = value,
-						       .pid = RECORD_WAKEUP,
-						       .column = NO_COLUMN,
-						       .ends_read = true };
+	*order_next(&perfdata->order) = (struct queued_record){ .time = parsed->item.time,
+								.address = value,
+								.pid = RECORD_WAKEUP,
+								.column = NO_COLUMN,
+								.ends_read = true };
 	return order_add(&perfdata->order, error);
 }
 
@@ -238,14 +239,14 @@ static int take_fields(struct perfdata *perfdata, const struct attr *attr, struc
 		return -1;
 	EACH (field, perfdata->fields)
 		if (&perfdata->attrs.list.at[field->attr] == parsed.attr &&
-		    queue(perfdata, &parsed, field->column,
-			  tracing_value(field->format, parsed.raw) *
-				  (parsed.values.left ? 1 : parsed.item.value),
-			  false, error))
+		    queue_sample(perfdata, &parsed, field->column,
+				 tracing_value(field->format, parsed.raw) *
+					 (parsed.values.left ? 1 : parsed.item.value),
+				 false, error))
 			return -1;
 	return parsed.values.left ? queue_read(perfdata, &parsed, error)
-				  : queue(perfdata, &parsed, parsed.attr->column, parsed.item.value,
-					  true, error);
+				  : queue_sample(perfdata, &parsed, parsed.attr->column,
+						 parsed.item.value, true, error);
 }
 
 int sample_take(struct perfdata *perfdata, struct record *record, struct error *error)
@@ -262,11 +263,11 @@ int sample_take(struct perfdata *perfdata, struct record *record, struct error *
 }
 
 /* For an event that concerns the scheduler, it may change the time. */
-static int tell_scheduler(struct perfdata *perfdata, const struct item *item, uint64_t *time,
-			  struct error *error)
+static int tell_scheduler(struct perfdata *perfdata, const struct queued_record *item,
+			  uint64_t *time, struct error *error)
 {
 	struct scheduler *scheduler = &perfdata->scheduler;
-	struct sighting at = { item->time, item->pid, item->tid, item->cpu };
+	struct sample_id at = { item->time, item->pid, item->tid, item->cpu };
 	enum sched_event kind = sched_kind_of(perfdata, item->column);
 
 	if (kind == SCHED_OFF_CPU) {
@@ -276,11 +277,11 @@ static int tell_scheduler(struct perfdata *perfdata, const struct item *item, ui
 	if (scheduler_see(scheduler, &at, error))
 		return -1;
 	if (kind == SCHED_SWITCH)
-		scheduler_explain(scheduler, &at, item->leaving, &perfdata->stacks.stack);
+		scheduler_explain(scheduler, &at, item->prev_state, &perfdata->stacks.stack);
 	return 0;
 }
 
-int sample_deliver(struct perfdata *perfdata, const struct item *item, struct error *error)
+int sample_deliver(struct perfdata *perfdata, const struct queued_record *item, struct error *error)
 {
 	struct sampler *sampler = &perfdata->sampler;
 	uint32_t part;

@@ -5,11 +5,13 @@
 #include <linux/perf_event.h>
 
 #include "read/perfdata/attr.h"
-#include "read/perfdata/courier.h"
+#include "read/perfdata/queue.h"
 
 /* Those of fixed size. A guest's addresses mean nothing in the host's maps. */
-static inline __attribute__((always_inline)) void
-sample_parse_start(struct item *item, const struct attr *attr, uint16_t misc, struct cursor *body)
+static inline __attribute__((always_inline)) void sample_parse_start(struct queued_record *item,
+								     const struct attr *attr,
+								     uint16_t misc,
+								     struct cursor *body)
 {
 	const struct sample_offsets at = attr->offsets;
 	const struct cursor fixed = cursor_take(body, at.end);
@@ -17,7 +19,7 @@ sample_parse_start(struct item *item, const struct attr *attr, uint16_t misc, st
 	bool is_guest =
 		mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
 
-	*item = (struct item){
+	*item = (struct queued_record){
 		.time = cursor_u64_at(&fixed, at.time, 0),
 		.address = is_guest ? 0 : cursor_u64_at(&fixed, at.address, 0),
 		.value = (double)cursor_u64_at(&fixed, at.period, attr->period),

@@ -74,8 +74,8 @@ void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, st
 	fields->memory = cursor_take(&memory, MIN(used, memory.left));
 }
 
-void stack_fields_pack(const struct stack_fields *fields, struct courier *courier,
-		       struct item *item)
+void stack_fields_pack(const struct stack_fields *fields, struct queue *queue,
+		       struct queued_record *item)
 {
 	item->has_more_than_chain = fields->is_copied || fields->branches.left;
 	item->size = (uint32_t)(fields->chain.left + fields->branches.left +
@@ -84,7 +84,7 @@ void stack_fields_pack(const struct stack_fields *fields, struct courier *courie
 	if (!item->size)
 		return;
 
-	char *to = item->bytes = courier_bytes(courier, item->size);
+	char *to = item->bytes = queue_bytes(queue, item->size);
 
 	if (!item->has_more_than_chain) {
 		memcpy(to, fields->chain.at, fields->chain.left);
@@ -164,8 +164,8 @@ static void push(struct stacks *stacks, uint32_t location)
 
 /* The addresses of one context. A caller's is the one after its call, which may be another line's.
  */
-static void push_addresses(struct stacks *stacks, const struct item *item, struct cursor *chain,
-			   uint32_t pid, size_t most)
+static void push_addresses(struct stacks *stacks, const struct queued_record *item,
+			   struct cursor *chain, uint32_t pid, size_t most)
 {
 	struct space space = space_of(stacks, pid);
 
@@ -185,7 +185,7 @@ static void push_addresses(struct stacks *stacks, const struct item *item, struc
 }
 
 /* A guest's addresses mean nothing in the host's maps. */
-static void push_chain(struct stacks *stacks, const struct item *item, struct cursor chain,
+static void push_chain(struct stacks *stacks, const struct queued_record *item, struct cursor chain,
 		       size_t most_of_user)
 {
 	uint64_t context =
@@ -231,7 +231,8 @@ static void push_unwound(struct stacks *stacks, const struct maps *maps,
 	unwind(&stacks->unwinder, &snapshot, &stacks->stack);
 }
 
-static void push_fields(struct stacks *stacks, const struct item *item, struct stack_fields fields)
+static void push_fields(struct stacks *stacks, const struct queued_record *item,
+			struct stack_fields fields)
 {
 	push_chain(stacks, item, fields.chain, fields.is_copied ? 0 : 1);
 
@@ -247,7 +248,7 @@ static void push_fields(struct stacks *stacks, const struct item *item, struct s
 }
 
 /* With precise events the sample's own address is the true one, and the chain's has skidded. */
-void stacks_take(struct stacks *stacks, const struct item *item, bool swapped)
+void stacks_take(struct stacks *stacks, const struct queued_record *item, bool swapped)
 {
 	struct machine *machine = &stacks->sampler->machine;
 	struct space space = space_of(stacks, item->in_kernel ? KERNEL_PID : item->pid);
@@ -316,7 +317,7 @@ static struct deferral *deferral_of(struct stacks *stacks, uint32_t tid, uint64_
 	return deferral;
 }
 
-void stacks_charge(struct stacks *stacks, const struct item *item, bool is_of_caller)
+void stacks_charge(struct stacks *stacks, const struct queued_record *item, bool is_of_caller)
 {
 	if (stacks->frame == NO_FRAME)
 		stacks->frame = calls_frame(stacks->sampler->calls, &stacks->stack);
@@ -341,7 +342,7 @@ void stacks_take_deferred(struct stacks *stacks, struct cursor body, uint32_t pi
 
 	stacks->stack.count = 0;
 	stacks->leaf = UNKNOWN_LOCATION;
-	push_chain(stacks, &(struct item){ .pid = pid }, chain, SIZE_MAX);
+	push_chain(stacks, &(struct queued_record){ .pid = pid }, chain, SIZE_MAX);
 	release(stacks, deferral_of(stacks, tid, cookie), &stacks->stack);
 }
 
@@ -353,7 +354,7 @@ void stacks_finish(struct stacks *stacks)
 		&stacks->unwinder, USUALLY_BROKEN,
 		"Record with a larger copy of the stack, as in --call-graph dwarf,65528, and keep "
 		"the programs at hand",
-		&stacks->sampler->source->recording->warnings);
+		stacks->sampler->source->recording);
 }
 
 void stacks_free(struct stacks *stacks)

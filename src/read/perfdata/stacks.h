@@ -6,9 +6,9 @@
 #define READ_PERFDATA_STACKS_H
 
 #include "read/perfdata/attr.h"
-#include "read/perfdata/courier.h"
+#include "read/perfdata/queue.h"
 #include "read/sampler.h"
-#include "symbols/unwind.h"
+#include "stacks/unwind.h"
 
 /* The fields of a sample, in its record. Those that it has not are empty. */
 struct stack_fields {
@@ -32,14 +32,14 @@ struct stacks {
 /* Takes the fields that follow the raw data. */
 void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, struct cursor *body);
 /* Gives the item a copy of them, to wait in the queue. */
-void stack_fields_pack(const struct stack_fields *fields, struct courier *courier,
-		       struct item *item);
+void stack_fields_pack(const struct stack_fields *fields, struct queue *queue,
+		       struct queued_record *item);
 
 uint32_t stacks_locate_in_kernel(struct stacks *stacks, uint64_t address);
 /* Makes the item's stack the one in hand. */
-void stacks_take(struct stacks *stacks, const struct item *item, bool swapped);
+void stacks_take(struct stacks *stacks, const struct queued_record *item, bool swapped);
 /* Adds the item's value to the call tree, under the stack in hand. */
-void stacks_charge(struct stacks *stacks, const struct item *item, bool is_of_caller);
+void stacks_charge(struct stacks *stacks, const struct queued_record *item, bool is_of_caller);
 /* The body of a PERF_RECORD_CALLCHAIN_DEFERRED, of that thread. */
 void stacks_take_deferred(struct stacks *stacks, struct cursor body, uint32_t pid, uint32_t tid);
 void stacks_finish(struct stacks *stacks);

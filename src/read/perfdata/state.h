@@ -2,10 +2,10 @@
 #ifndef READ_PERFDATA_STATE_H
 #define READ_PERFDATA_STATE_H
 
+#include "read/counter_deltas.h"
 #include "read/perfdata/order.h"
 #include "read/perfdata/stacks.h"
 #include "read/perfdata/tracing.h"
-#include "read/rounds.h"
 #include "read/scheduler.h"
 
 /* perf's own; the kernel's are in linux/perf_event.h. */
@@ -73,11 +73,11 @@ struct perfdata {
 	bool misses_children, is_of_machine, is_throttled;
 	uint64_t lost_records, lost_samples, strays;
 
-	/* The delivering thread's; the other needs courier_wait() first. */
+	/* The delivering thread's; the other needs queue_wait() first. */
 	_Alignas(CACHE_LINES) struct sampler sampler;
 	struct scheduler scheduler;
 	struct stacks stacks;
-	struct rounds rounds; /* of a stat file */
+	struct counter_deltas deltas; /* of a stat file */
 };
 
 /* Always -1. */
@@ -96,19 +96,20 @@ bool columns_tell_of_waits(const struct perfdata *perfdata);
 int columns_settle(struct perfdata *perfdata, bool counted, struct error *error);
 /* records.c */
 int record_take(struct perfdata *perfdata, struct record *record, struct error *error);
-int item_deliver(void *context, const struct item *item, struct error *error);
+int queued_record_deliver(void *context, const struct queued_record *item, struct error *error);
 /* plain_samples.c: takes those at the front of the bytes, if any. */
 int plain_samples_take(struct perfdata *perfdata, struct cursor *bytes, struct error *error);
-int plain_samples_deliver(struct perfdata *perfdata, const struct item *bundle,
+int plain_samples_deliver(struct perfdata *perfdata, const struct queued_record *batch,
 			  struct error *error);
 /* sample.c. NULL if no event has the sample's id. */
 const struct attr *sample_attr(const struct perfdata *perfdata, const struct cursor *body);
 int sample_take(struct perfdata *perfdata, struct record *record, struct error *error);
-int sample_deliver(struct perfdata *perfdata, const struct item *item, struct error *error);
+int sample_deliver(struct perfdata *perfdata, const struct queued_record *item,
+		   struct error *error);
 /* The time at the end of any other of the kernel's records; 0 if it has none. */
 uint64_t record_time(const struct perfdata *perfdata, const struct record *record);
 /* The same with the thread and the CPU, of a record whose body is nothing else. */
-struct sighting record_sighting(const struct perfdata *perfdata, const struct record *record);
+struct sample_id record_sample_id(const struct perfdata *perfdata, const struct record *record);
 
 static inline enum sched_event sched_kind_of(const struct perfdata *perfdata, uint32_t column)
 {

@@ -108,7 +108,7 @@ static int stop_at(struct stream *stream, struct perfdata *perfdata, size_t size
 	struct span rest = input_buffered(stream->input);
 	struct warnings *warnings = &perfdata->source->recording->warnings;
 
-	if (courier_wait(perfdata->order.courier, error))
+	if (queue_wait(perfdata->order.queue, error))
 		return -1;
 
 	bool unfinished =

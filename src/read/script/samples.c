@@ -19,9 +19,9 @@ struct reader {
 	VECTOR(enum sched_event) kinds; /* by column */
 	bool pending; /* a sample waits for its frames */
 	bool in_record; /* indented lines belong to the sample or side-band record above */
-	struct sighting at;
+	struct sample_id at;
 	enum sched_event kind;
-	enum leaving leaving;
+	enum prev_state prev_state;
 	uint32_t column, part;
 	double value;
 
@@ -132,7 +132,7 @@ static int end_sample(struct reader *reader, struct error *error)
 	const struct stack *stack = script_stack_end(&reader->stack);
 
 	if (reader->kind == SCHED_SWITCH)
-		scheduler_explain(&reader->scheduler, &reader->at, reader->leaving, stack);
+		scheduler_explain(&reader->scheduler, &reader->at, reader->prev_state, stack);
 	if (reader->kind == SCHED_OFF_CPU)
 		reader->at.time = scheduler_add_off_cpu(&reader->scheduler, &reader->at,
 							reader->value, stack);
@@ -179,11 +179,11 @@ static int tell_scheduler(struct reader *reader, const struct sample_head *head,
 {
 	struct scheduler *scheduler = &reader->scheduler;
 
-	reader->at = (struct sighting){ head->time, head->pid, head->tid, head->cpu };
+	reader->at = (struct sample_id){ head->time, head->pid, head->tid, head->cpu };
 	reader->kind = reader->column < reader->kinds.count ? reader->kinds.at[reader->column]
 							    : SCHED_UNRELATED;
 	if (reader->kind == SCHED_SWITCH)
-		reader->leaving = switches_leaving(head->rest);
+		reader->prev_state = switches_prev_state(head->rest);
 	if (reader->kind == SCHED_OFF_CPU || !head->has_thread)
 		return 0;
 	if (scheduler_see(scheduler, &reader->at, error))

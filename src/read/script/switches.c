@@ -3,7 +3,7 @@
 int switches_take_record(struct scheduler *scheduler, const struct sample_head *head,
 			 struct error *error)
 {
-	struct sighting at = { head->time, head->pid, head->tid, head->cpu };
+	struct sample_id at = { head->time, head->pid, head->tid, head->cpu };
 	/* A head's event lacks the last byte of its word, which for a sample is a colon. */
 	struct span kind = { head->event.at, head->event.length + 1 }, rest = head->rest;
 	struct span first = span_word(&rest);
@@ -24,17 +24,17 @@ int switches_take_record(struct scheduler *scheduler, const struct sample_head *
 }
 
 /* The kernel's form is "prev_state=S ==>", and that of libtraceevent's plugin "[120] S ==>". */
-enum leaving switches_leaving(struct span fields)
+enum prev_state switches_prev_state(struct span fields)
 {
 	const char *arrow = span_find(fields, " ==> "), *state = arrow;
 
 	if (!arrow)
-		return LEAVING_UNTOLD;
+		return PREV_STATE_UNTOLD;
 	while (state > fields.at && state[-1] != '=' && state[-1] != ' ')
 		state--;
 	if (*state == 'R')
-		return LEAVING_RUNNABLE;
-	return *state == 'D' ? LEAVING_UNINTERRUPTIBLE : LEAVING_ASLEEP;
+		return PREV_STATE_RUNNABLE;
+	return *state == 'D' ? PREV_STATE_UNINTERRUPTIBLE : PREV_STATE_ASLEEP;
 }
 
 /* "comm=app pid=12 prio=120", or "app:12 [120]". */

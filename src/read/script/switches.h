@@ -9,7 +9,7 @@
 int switches_take_record(struct scheduler *scheduler, const struct sample_head *head,
 			 struct error *error);
 /* From the fields of sched:sched_switch. */
-enum leaving switches_leaving(struct span fields);
+enum prev_state switches_prev_state(struct span fields);
 /* From the fields of a wake-up; 0 if they do not tell. */
 uint32_t switches_woken(struct span fields);
 

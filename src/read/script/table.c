@@ -1,13 +1,13 @@
 /* CPU THREAD VAL ENA RUN TIME EVENT, where VAL, ENA and RUN are running totals and TIME is in ns.
  */
+#include "read/counter_deltas.h"
 #include "read/lines.h"
-#include "read/rounds.h"
 #include "read/script/script.h"
 
 enum { CPU, THREAD, VALUE, ENABLED, RUNNING, TIME, NUMBERS };
 
 struct reader {
-	struct rounds rounds;
+	struct counter_deltas deltas;
 	uint64_t time;
 	VECTOR(struct seen {
 		uint64_t round;
@@ -58,7 +58,7 @@ static uint32_t column_of(struct reader *reader, uint32_t event, const uint64_t 
 	EXTEND(reader->seen, event + 1);
 
 	struct seen *seen = &reader->seen.at[event];
-	uint64_t round = reader->rounds.slice.interval + 1;
+	uint64_t round = reader->deltas.slice.interval + 1;
 
 	if (seen->round != round)
 		*seen = (struct seen){ round, (uint32_t)numbers[CPU], (uint32_t)numbers[THREAD],
@@ -75,45 +75,45 @@ static int take_line(void *context, struct span line, size_t number, bool unterm
 		     struct error *error)
 {
 	struct reader *reader = context;
-	struct recording *recording = reader->rounds.recording;
+	struct recording *recording = reader->deltas.recording;
 	uint64_t numbers[NUMBERS];
 	struct span name;
 	uint32_t event;
 
 	if (!parse_row(line, numbers, &name) ||
-	    (unterminated && reader->rounds.slice.interval &&
+	    (unterminated && reader->deltas.slice.interval &&
 	     names_find(&recording->spellings, name) == NO_NAME)) {
 		if (span_trim(line).length && !is_header(line) && !reader->skipped++)
 			reader->first_skipped = number;
 		return 0;
 	}
 	if (numbers[TIME] != reader->time &&
-	    rounds_end(&reader->rounds, (double)reader->time / 1e9, true, error))
+	    counter_deltas_end(&reader->deltas, (double)reader->time / 1e9, true, error))
 		return -1;
 	reader->time = numbers[TIME];
 	if (recording_event(recording, name, &event, error))
 		return -1;
 	if (event_is_software_clock(&recording->events.at[event]))
 		recording->events.at[event].unit = "ns";
-	return rounds_add(&reader->rounds,
-			  (struct counter_key){ column_of(reader, event, numbers),
-						(uint32_t)numbers[CPU], (uint32_t)numbers[THREAD] },
-			  event,
-			  (struct reading){ numbers[VALUE], numbers[ENABLED], numbers[RUNNING] },
-			  error);
+	return counter_deltas_add(
+		&reader->deltas,
+		(struct counter_key){ column_of(reader, event, numbers), (uint32_t)numbers[CPU],
+				      (uint32_t)numbers[THREAD] },
+		event, (struct reading){ numbers[VALUE], numbers[ENABLED], numbers[RUNNING] },
+		error);
 }
 
 int script_table_read(struct source *source, struct error *error)
 {
-	struct reader reader = { .rounds = { .recording = source->recording,
+	struct reader reader = { .deltas = { .recording = source->recording,
 					     .batcher = source->batcher,
 					     .by = source->options->by } };
 	int status = lines_each(source, source->lines_skipped + 1, take_line, &reader, error) ||
-		     rounds_end(&reader.rounds, (double)reader.time / 1e9,
-				reader.rounds.slice.interval > 0, error);
+		     counter_deltas_end(&reader.deltas, (double)reader.time / 1e9,
+					reader.deltas.slice.interval > 0, error);
 
 	source_note_skipped(source, reader.skipped, reader.first_skipped);
-	rounds_free(&reader.rounds);
+	counter_deltas_free(&reader.deltas);
 	names_free(&reader.columns);
 	free(reader.seen.at);
 	return status ? -1 : 0;

@@ -125,7 +125,8 @@ int interval_add(struct interval *interval, const struct row *row, struct error 
 	return 0;
 }
 
-size_t interval_add_expected(struct interval *interval, const struct sequel *sequels, size_t count)
+size_t interval_add_expected(struct interval *interval, const struct fast_row *fast_rows,
+			     size_t count)
 {
 	size_t first = interval->counts.count, added = 0;
 
@@ -138,14 +139,15 @@ size_t interval_add_expected(struct interval *interval, const struct sequel *seq
 	struct origin *origins = interval->origins.at + first;
 
 	for (; added < count; added++) {
-		const struct sequel *sequel = &sequels[added];
+		const struct fast_row *fast_row = &fast_rows[added];
 
-		if (usual[added].is_clock || !span_equal(sequel_name(sequel), usual[added].name))
+		if (usual[added].is_clock ||
+		    !span_equal(fast_row_name(fast_row), usual[added].name))
 			break;
-		origins[added] = (struct origin){ .run_ns = sequel->run_ns };
-		counts[added] = (struct count){ .value = sequel->value,
-						.running = sequel->running,
-						.seconds = sequel->run_ns * 1e-9,
+		origins[added] = (struct origin){ .run_ns = fast_row->run_ns };
+		counts[added] = (struct count){ .value = fast_row->value,
+						.running = fast_row->running,
+						.seconds = fast_row->run_ns * 1e-9,
 						.spread = NAN,
 						.event = usual[added].event };
 	}

@@ -3,9 +3,9 @@
 #define READ_STAT_INTERVAL_H
 
 #include "read/source.h"
+#include "read/stat/fast_row.h"
 #include "read/stat/row.h"
 #include "read/stat/runs.h"
-#include "read/stat/sequel.h"
 
 enum { MAX_PMU_BYTES = 64 };
 
@@ -39,8 +39,9 @@ void interval_free(struct interval *interval);
 /* The name of the event that the last interval had in the next position, or an empty span. */
 struct span interval_expected(const struct interval *interval);
 int interval_add(struct interval *interval, const struct row *row, struct error *error);
-/* Adds sequels for as long as they have the expected names, and returns how many. */
-size_t interval_add_expected(struct interval *interval, const struct sequel *sequels, size_t count);
+/* Adds fast rows for as long as they have the expected names, and returns how many. */
+size_t interval_add_expected(struct interval *interval, const struct fast_row *fast_rows,
+			     size_t count);
 /* Adds the row's top-down share, for that PMU or "". */
 int interval_add_share(struct interval *interval, const struct row *metric, const char *pmu,
 		       struct error *error);

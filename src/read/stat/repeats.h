@@ -1,6 +1,6 @@
 /*
  * Most intervals of a long recording repeat the one before but for their numbers. Those go from a
- * chunk's sequels straight into the batch.
+ * chunk's fast rows straight into the batch.
  */
 #ifndef READ_STAT_REPEATS_H
 #define READ_STAT_REPEATS_H
@@ -8,14 +8,15 @@
 #include "read/stat/interval.h"
 
 struct repeats {
-	size_t sequels, lines;
+	size_t fast_rows, lines;
 };
 
 /*
- * The interval has its times and no rows yet, and the sequels begin with its rows. Emits the whole
- * intervals among them that repeat the last, and gives the interval the times of the next one.
+ * The interval has its times and no rows yet, and the fast rows begin with its rows. Emits the
+ * whole intervals among them that repeat the last, and gives the interval the times of the next
+ * one.
  */
-int repeats_emit(struct interval *interval, const struct sequel *sequels, size_t count,
+int repeats_emit(struct interval *interval, const struct fast_row *fast_rows, size_t count,
 		 struct repeats *emitted, struct error *error);
 
 #endif

@@ -35,7 +35,7 @@ struct row {
 	double run_ns; /* NaN where perf prints none */
 	double metric_value; /* NaN if perf could not work it out */
 	float running, spread;
-	uint32_t sequels, empty_lines; /* that follow it, in this order */
+	uint32_t fast_rows, empty_lines; /* that follow it, in this order */
 	uint8_t kind, layout, metric;
 	uint8_t metric_decimals;
 	uint8_t printer; /* of a node, as in counts/recording.h */

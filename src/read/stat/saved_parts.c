@@ -1,25 +1,10 @@
 #include "read/stat/saved_parts.h"
 
 #include "base/utf8.h"
-#include "read/code_parts.h"
 #include "read/number.h"
+#include "trace/code_parts.h"
 
 enum { MAX_COUNTS = 32 };
-
-/* Those of the watching, which a reader cannot work out again from the counts. */
-const char *saved_warning_code(struct span code)
-{
-	static const char *const codes[] = { "no-samples",	    "no-kernel-samples",
-					     "samples-interrupted", "samples-in-bursts",
-					     "stacks-not-unwound",  "waits-unseen",
-					     "many-threads",	    "brief-processes",
-					     "lost-samples" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		if (span_is(code, codes[i]))
-			return codes[i];
-	return NULL;
-}
 
 struct span saved_parts_text(struct span line)
 {
@@ -157,25 +142,25 @@ static void take_lane(struct recording *recording, struct span text)
 	double step, seconds;
 	bool is_whole = thread != NO_NAME && state >= WALL_RUNNING && state <= WALL_IDLE &&
 			number_parse(span_cut(&text, '\t'), '.', &step) && step > 0;
-	struct lane *lane = is_whole ? lanes_of_thread(&recording->lanes, thread) : NULL;
+	struct lane *lane = is_whole ? thread_timeline_lane(&recording->lanes, thread) : NULL;
 
 	for (int i = 0; lane && i < LANE_STEPS && text.length; i++)
 		if (number_parse(span_trim(span_cut(&text, '\t')), '.', &seconds))
-			lanes_add(&recording->lanes, lane, state, i * step, (i + 1) * step,
-				  fmin(seconds / step, 1));
+			thread_timeline_add(&recording->lanes, lane, state, i * step,
+					    (i + 1) * step, fmin(seconds / step, 1));
 	if (lane)
 		lane_name(lane, own);
 	free(event);
 	free(own);
 }
 
-static void take_warning(struct warnings *warnings, struct span text)
+static void take_warning(struct recording *recording, struct span text)
 {
-	const char *code = saved_warning_code(span_cut(&text, '\t'));
+	enum limit limit = limit_of_code(span_cut(&text, '\t'));
 	char *message = text_printable(span_trim(text));
 
-	if (code && *message && !warnings_have(warnings, code))
-		warnings_add(warnings, code, "%s", message);
+	if (limit < LIMIT_COUNT && *message && !recording->limits[limit])
+		RECORDING_LIMIT(recording, limit, "%s", message);
 	free(message);
 }
 
@@ -265,7 +250,7 @@ int saved_parts_take(struct saved_parts *saved, const struct source *source, str
 	else if (span_is(kind, "end"))
 		take_end(saved, &recording->ending, text);
 	else if (span_is(kind, "warning"))
-		take_warning(&recording->warnings, text);
+		take_warning(recording, text);
 	else
 		return take_detail(saved, source, kind, text, error);
 	return 0;

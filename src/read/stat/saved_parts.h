@@ -29,8 +29,6 @@ struct saved_parts {
 	bool is_open; /* a recording has begun, and its end has not come */
 };
 
-/* The same code as a literal, if such warnings are saved; else NULL. */
-const char *saved_warning_code(struct span code);
 /* What follows the mark, if the line is one of these; else an empty span. */
 struct span saved_parts_text(struct span line);
 /* Whether that text begins or ends a run. */

@@ -370,7 +370,7 @@ static bool is_cut_short(const struct reader *reader, const struct row *row)
 	return row->bare && is_novel(reader, row);
 }
 
-/* Whether a sequel with the expected name would only be added to the interval. */
+/* Whether a fast row with the expected name would only be added to the interval. */
 static bool is_steady(const struct reader *reader, double time)
 {
 	return in_timed_run(reader) && reader->interval.slice.end == time && reader->full_rows &&
@@ -378,15 +378,15 @@ static bool is_steady(const struct reader *reader, double time)
 }
 
 /* Takes one at least, and adds how many to *taken. */
-static int take_some(struct reader *reader, const struct sequel *sequels, size_t count, double time,
-		     size_t *taken, struct error *error)
+static int take_some(struct reader *reader, const struct fast_row *fast_rows, size_t count,
+		     double time, size_t *taken, struct error *error)
 {
 	size_t added = is_steady(reader, time)
-			       ? interval_add_expected(&reader->interval, sequels, count)
+			       ? interval_add_expected(&reader->interval, fast_rows, count)
 			       : 0;
 
 	if (!added) {
-		struct row row = sequel_row(sequels, time);
+		struct row row = fast_row_expanded(fast_rows, time);
 
 		++*taken;
 		reader->line++;
@@ -395,32 +395,33 @@ static int take_some(struct reader *reader, const struct sequel *sequels, size_t
 	*taken += added;
 	reader->line += added;
 	reader->novel_name = false;
-	shares_follow(&reader->shares, &reader->interval, sequels[added - 1].running,
-		      sequels[added - 1].run_ns);
+	shares_follow(&reader->shares, &reader->interval, fast_rows[added - 1].running,
+		      fast_rows[added - 1].run_ns);
 	return 0;
 }
 
-static int take_sequels(struct reader *reader, const struct row *row, struct error *error)
+static int take_fast_rows(struct reader *reader, const struct row *row, struct error *error)
 {
-	const struct sequel *sequels = (const void *)(row + 1);
+	const struct fast_row *fast_rows = (const void *)(row + 1);
 	double time = row->time;
 
-	for (size_t taken = 0; taken < row->sequels;) {
-		if (!sequels[taken].name) {
-			bool goes_on = is_steady(reader, time) && sequels[taken].value > time &&
+	for (size_t taken = 0; taken < row->fast_rows;) {
+		if (!fast_rows[taken].name) {
+			bool goes_on = is_steady(reader, time) && fast_rows[taken].value > time &&
 				       isnan(reader->torn_fraction);
 			struct repeats repeats = { 0 };
 
-			time = sequels[taken++].value;
+			time = fast_rows[taken++].value;
 			if (goes_on && (start_interval(reader, time, error) ||
-					(repeats_emit(&reader->interval, sequels + taken,
-						      row->sequels - taken, &repeats, error))))
+					(repeats_emit(&reader->interval, fast_rows + taken,
+						      row->fast_rows - taken, &repeats, error))))
 				return -1;
-			time = repeats.sequels ? reader->interval.slice.end : time;
-			taken += repeats.sequels;
+			time = repeats.fast_rows ? reader->interval.slice.end : time;
+			taken += repeats.fast_rows;
 			reader->line += repeats.lines;
 		}
-		if (take_some(reader, sequels + taken, row->sequels - taken, time, &taken, error))
+		if (take_some(reader, fast_rows + taken, row->fast_rows - taken, time, &taken,
+			      error))
 			return -1;
 	}
 	return 0;
@@ -434,10 +435,10 @@ static int consume(void *context, const struct chunk *chunk, struct error *error
 	for (size_t at = 0; at < chunk->items.count;) {
 		const struct row *row = (const void *)(chunk->items.at + at);
 
-		at += sizeof(*row) + row->sequels * sizeof(struct sequel);
+		at += sizeof(*row) + row->fast_rows * sizeof(struct fast_row);
 		if (chunk->unterminated && at == chunk->items.count && is_cut_short(reader, row))
 			note(&reader->cut, reader->line);
-		else if (take_row(reader, row, error) || take_sequels(reader, row, error))
+		else if (take_row(reader, row, error) || take_fast_rows(reader, row, error))
 			return -1;
 		reader->line += 1 + row->empty_lines;
 	}
@@ -496,10 +497,10 @@ static void parse(const void *context, struct chunk *chunk)
 
 		if (next) {
 			size_t at = chunk->items.count - sizeof(*row);
-			uint32_t sequels = sequels_parse(chunk, line, &next, plain_separator);
+			uint32_t fast_rows = fast_rows_parse(chunk, line, &next, plain_separator);
 
 			row = (void *)(chunk->items.at + at);
-			row->sequels = sequels;
+			row->fast_rows = fast_rows;
 		} else {
 			next = (const char *)memchr(line, '\n', (size_t)(end - line)) + 1;
 			parse_line(tidy(line, (size_t)(next - 1 - line)), &dialect, row);

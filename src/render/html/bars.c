@@ -141,20 +141,24 @@ static void draw_states(FILE *out, const struct workload *workload)
 	}
 }
 
-static void draw_bill(FILE *out, const struct workload *workload, int row, double width)
+static void draw_cost_table(FILE *out, const struct workload *workload, int row, double width)
 {
-	const struct bill *bill = &workload_costs(workload)->bill;
+	const struct cost_table *cost_table = &workload_costs(workload)->cost_table;
 	const struct cause *cause = workload->verdict.cause;
 	struct box box = { .unit = "percent of the running time, by estimate", .row = row };
 
-	for (size_t i = 0; i < bill->count + 2; i++) {
-		const struct bill_line *line = i && i <= bill->count ? &bill->at[i - 1] : NULL;
+	for (size_t i = 0; i < cost_table->count + 2; i++) {
+		const struct cost_row *line =
+			i && i <= cost_table->count ? &cost_table->at[i - 1] : NULL;
 
 		box.title = line ? line->event->name : i ? "Unexplained" : "Useful work";
 		box.kind = category_class(line ? line->category
 					  : i  ? CATEGORY_UNKNOWN
 					       : CATEGORY_RETIRING);
-		box.value = 100 * (line ? line->share : i ? bill->unexplained : bill->work).usual;
+		box.value = 100 * (line ? line->share
+				   : i	? cost_table->unexplained
+					: cost_table->work)
+					  .usual;
 		box.is_marked =
 			cause && (line ? cause->event == line->event
 				       : workload->verdict.breakdown->method == &costs_method &&
@@ -175,18 +179,18 @@ const char *chart_walltime(FILE *out, const struct workload *workload)
 	const struct tree *tree = workload_tree(workload);
 	double running = 100 * fmin(rows->shares[NODE_RUNNING], 1);
 	int own = 0, levels = depth_of(tree, INNER_LEVELS);
-	bool has_bill = !levels && workload_costs(workload)->bill.count &&
-			!isnan(workload_costs(workload)->bill.cycles);
+	bool has_cost_table = !levels && workload_costs(workload)->cost_table.count &&
+			      !isnan(workload_costs(workload)->cost_table.cycles);
 
 	for (enum wall_node node = 0; node < WALL_NODE_COUNT; node++)
 		own = is_wide(rows, node) ? MAX(own, wall_nodes[node].level) : own;
-	open_bars(out, "The elapsed time", own + levels + has_bill);
+	open_bars(out, "The elapsed time", own + levels + has_cost_table);
 	draw_states(out, workload);
 	if (levels)
 		draw_children(&(struct canvas){ out, tree, INNER_LEVELS, own, running }, NO_NODE, 0,
 			      running);
-	if (has_bill)
-		draw_bill(out, workload, own, running);
+	if (has_cost_table)
+		draw_cost_table(out, workload, own, running);
 	markup(out, "</svg>\n");
-	return levels ? "top-down" : has_bill ? "the estimated costs" : NULL;
+	return levels ? "top-down" : has_cost_table ? "the estimated costs" : NULL;
 }

@@ -7,7 +7,7 @@
 #include "report/report.h"
 
 void chart_tree(FILE *out, const struct tree *tree, int level);
-/* With top-down, or else the bill, under the running share. Returns what that is, or NULL. */
+/* With top-down, or else the cost table, under the running share. Returns what that is, or NULL. */
 const char *chart_walltime(FILE *out, const struct workload *workload);
 
 #endif

@@ -44,14 +44,14 @@ static void put_tree(FILE *out, const struct workload *workload, const struct ta
 	markup(out, "</details>\n</section>\n");
 }
 
-static void put_bill(FILE *out, const struct workload *workload, const struct table *table)
+static void put_cost_table(FILE *out, const struct workload *workload, const struct table *table)
 {
-	if (!bill_is_shown(workload))
+	if (!cost_table_is_shown(workload))
 		return;
 	markup(out,
 	       "<section>\n<h2>Estimated costs</h2>\n<p class=\"note\">Shares of the %s, at each "
 	       "event's typical cost. What is unexplained %s.</p>\n",
-	       phrase_bill_basis(&workload_costs(workload)->bill, NULL),
+	       phrase_cost_basis(&workload_costs(workload)->cost_table, NULL),
 	       workload_costs(workload)->rest_is_back_end ? "is mostly the back end"
 							  : "may be the front end");
 	page_table(out, table, false);
@@ -77,7 +77,7 @@ static void put_walltime(FILE *out, const struct workload *workload, const struc
 
 static void put_threads(FILE *out, const struct workload *workload)
 {
-	const struct lanes *lanes = &workload->analysis->recording->lanes;
+	const struct thread_timeline *lanes = &workload->analysis->recording->lanes;
 
 	if (!(lanes->end > 0))
 		return;
@@ -220,7 +220,7 @@ static void put_workload(FILE *out, const struct report *report, const struct wo
 	put_hotspots(out, workload, &tables);
 	put_threads(out, workload);
 	put_tree(out, workload, &tables.at[TABLE_TOPDOWN], view);
-	put_bill(out, workload, &tables.at[TABLE_COSTS]);
+	put_cost_table(out, workload, &tables.at[TABLE_COSTS]);
 	section_flames(out, workload, report->workloads.count);
 	put_ceilings(out, workload, &tables.at[TABLE_RANKING]);
 	put_timeline(out, workload, &tables.at[TABLE_PHASES]);

@@ -11,7 +11,7 @@
 enum { MAX_ROWS = 24, HEIGHT = 20, TICKS = 5 };
 
 /* In each step the states are stacked, each as high as its share of the time that was seen. */
-static void draw_lane(FILE *out, const struct lane *lane, const struct lanes *lanes)
+static void draw_lane(FILE *out, const struct lane *lane, const struct thread_timeline *lanes)
 {
 	int tops[LANE_STEPS] = { 0 };
 	double sums[LANE_STEPS] = { 0 }, wholes[LANE_STEPS] = { 0 };
@@ -42,7 +42,7 @@ static void draw_lane(FILE *out, const struct lane *lane, const struct lanes *la
 	markup(out, "</svg>");
 }
 
-static void put_row(FILE *out, const struct lane_row *row, const struct lanes *lanes)
+static void put_row(FILE *out, const struct lane_row *row, const struct thread_timeline *lanes)
 {
 	const char *comma = "";
 
@@ -85,7 +85,7 @@ static void put_axis(FILE *out, double length)
 	markup(out, "</svg>\n");
 }
 
-void chart_threads(FILE *out, const struct lanes *lanes)
+void chart_threads(FILE *out, const struct thread_timeline *lanes)
 {
 	struct arena arena = { 0 };
 	struct lane_rows rows = lane_rows_of(lanes, &arena);

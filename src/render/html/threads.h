@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "counts/lanes.h"
+#include "counts/thread_timeline.h"
 
-void chart_threads(FILE *out, const struct lanes *lanes);
+void chart_threads(FILE *out, const struct thread_timeline *lanes);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef RENDER_TEXT_HOTSPOTS_H
 #define RENDER_TEXT_HOTSPOTS_H
 
-#include "render/text/screen.h"
+#include "render/text/text_output.h"
 
-void print_hotspots(const struct screen *screen);
+void print_hotspots(const struct text_output *text_out);
 
 #endif

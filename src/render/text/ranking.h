@@ -2,9 +2,9 @@
 #ifndef RENDER_TEXT_RANKING_H
 #define RENDER_TEXT_RANKING_H
 
-#include "render/text/screen.h"
+#include "render/text/text_output.h"
 
-void print_ranking(const struct screen *screen);
-void print_what_ifs(const struct screen *screen);
+void print_ranking(const struct text_output *text_out);
+void print_what_ifs(const struct text_output *text_out);
 
 #endif

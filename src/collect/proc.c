@@ -1,0 +1,184 @@
+#include "collect/proc.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <linux/rtnetlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
+
+#include "base/input.h"
+
+enum { PAGE_BYTES = 4096 };
+
+double proc_now(void)
+{
+	return monotonic_seconds();
+}
+
+double proc_seconds_until(double time)
+{
+	return fmax(time - monotonic_seconds(), 0);
+}
+
+double proc_own_cpu_seconds(void)
+{
+	return own_cpu_seconds();
+}
+
+double proc_tick_seconds(void)
+{
+	struct timespec tick = { 0 };
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return (double)tick.tv_nsec / 1e9;
+}
+
+void proc_yield(void)
+{
+	sched_yield();
+}
+
+/* Descriptors are handed out from the lowest, and half of them are left for all other files. */
+static bool is_to_spare(int file)
+{
+	struct rlimit files;
+
+	return !getrlimit(RLIMIT_NOFILE, &files) && (rlim_t)file < files.rlim_cur / 2;
+}
+
+struct span proc_start(const char *path, int *kept, char *buffer, size_t size)
+{
+	bool was_kept = kept && *kept;
+	int file = was_kept ? *kept : open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = file < 0 ? 0 : pread(file, buffer, size - 1, 0);
+
+	if (file >= 0 && !was_kept && kept && is_to_spare(file))
+		*kept = file;
+	else if (file >= 0 && !was_kept)
+		close(file);
+	buffer[MAX(length, 0)] = '\0';
+	return (struct span){ buffer, (size_t)MAX(length, 0) };
+}
+
+void proc_close(int kept)
+{
+	if (kept)
+		close(kept);
+}
+
+char *proc_text(const char *path)
+{
+	VECTOR(char) text = { 0 };
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (file < 0)
+		return NULL;
+	for (ssize_t length = 1; length > 0; text.count += (size_t)MAX(length, 0)) {
+		RESERVE(text, text.count + PAGE_BYTES + 1);
+		length = read(file, text.at + text.count, PAGE_BYTES);
+	}
+	close(file);
+	text.at[text.count] = '\0';
+	return text.at;
+}
+
+struct span proc_link(const char *path, char *buffer, size_t size)
+{
+	ssize_t length = readlink(path, buffer, size - 1);
+
+	buffer[MAX(length, 0)] = '\0';
+	return (struct span){ buffer, (size_t)MAX(length, 0) };
+}
+
+struct stat proc_status(const char *path, bool follows_link)
+{
+	struct stat file;
+
+	return (follows_link ? stat : lstat)(path, &file) ? (struct stat){ 0 } : file;
+}
+
+bool proc_list(const char *path, size_t most, struct numbers *numbers)
+{
+	DIR *directory = opendir(path);
+
+	if (!directory)
+		return false;
+	for (const struct dirent *entry; most && (entry = readdir(directory));) {
+		if (!is_digit(entry->d_name[0]))
+			continue;
+		*APPEND(*numbers) = (int)strtol(entry->d_name, NULL, 10);
+		most--;
+	}
+	closedir(directory);
+	return true;
+}
+
+/* Page by page, as a stack may end within the range. */
+size_t proc_memory(pid_t thread, uint64_t address, void *buffer, size_t size)
+{
+	struct iovec remote[PROC_MOST_MEMORY / PAGE_BYTES + 1], local = { buffer, size };
+	size_t count = 0;
+
+	for (size_t left = MIN(size, PROC_MOST_MEMORY); left; count++) {
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's */
+		remote[count].iov_base = (void *)(uintptr_t)address;
+		remote[count].iov_len = MIN(PAGE_BYTES - address % PAGE_BYTES, left);
+		address += remote[count].iov_len;
+		left -= remote[count].iov_len;
+	}
+
+	ssize_t length = process_vm_readv(thread, &local, 1, remote, count, 0);
+
+	return (size_t)MAX(length, 0);
+}
+
+int proc_cpus(pid_t thread)
+{
+	cpu_set_t allowed;
+
+	return sched_getaffinity(thread, sizeof(allowed), &allowed) ? 0 : CPU_COUNT(&allowed);
+}
+
+/* The peer is the first attribute of the answer, as the only one that is asked for. */
+ino_t proc_unix_peer(ino_t inode)
+{
+	struct {
+		struct nlmsghdr header;
+		struct unix_diag_req body;
+	} question = { { .nlmsg_len = sizeof(question),
+			 .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+			 .nlmsg_flags = NLM_F_REQUEST },
+		       { .sdiag_family = AF_UNIX,
+			 .udiag_ino = (uint32_t)inode,
+			 .udiag_show = UDIAG_SHOW_PEER,
+			 .udiag_cookie = { UINT32_MAX, UINT32_MAX } } };
+	struct {
+		struct nlmsghdr header;
+		struct unix_diag_msg body;
+		struct rtattr attribute;
+		uint32_t peer;
+	} answer;
+	int channel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+
+	if (channel < 0)
+		return 0;
+
+	bool is_answered = send(channel, &question, sizeof(question), 0) > 0 &&
+			   recv(channel, &answer, sizeof(answer), MSG_DONTWAIT) == sizeof(answer);
+
+	close(channel);
+	return is_answered && answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
+			       answer.attribute.rta_type == UNIX_DIAG_PEER
+		       ? answer.peer
+		       : 0;
+}

@@ -1,0 +1,19 @@
+/* What a blocked thread waits for, whether its system call or its stack has told. */
+#ifndef STACKS_WAIT_H
+#define STACKS_WAIT_H
+
+#include <stdbool.h>
+
+#include "counts/wall.h"
+
+struct wait {
+	enum wall_column state; /* WALL_NONE if the thread does not wait, or nothing tells why */
+	bool is_passive; /* it waits for other threads or children to finish, or to hand it work */
+	bool is_timed; /* it is a lock only while another thread runs, and else a sleep */
+	bool is_sync; /* it waits for the disk to write, as in fsync, and not to read */
+	bool is_unsure; /* the state is a guess, as when the system call may not be read */
+	bool is_on_futex;
+	bool may_be_condition; /* it is taken for a lock, but only its stack can tell */
+};
+
+#endif

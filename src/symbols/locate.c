@@ -1,0 +1,76 @@
+#include "symbols/locate.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Its name ends in a symbol, whose address stands in the place of the offset. */
+static struct module *map_kernel(struct code *code, struct span path, uint64_t offset)
+{
+	struct module *kernel = code_module(code, span_of(KERNEL_MODULE), span_of(""));
+
+	path = span_skip(path, strlen(KERNEL_MODULE));
+	kernel->reference = path.length ? arena_strndup(&code->arena, path.at, path.length) : NULL;
+	kernel->reference_address = offset;
+	return kernel;
+}
+
+/* A just-in-time compiler says in a file what it has put into anonymous memory, by address. */
+static struct module *map_generated(struct code *code, uint32_t pid, struct map *map)
+{
+	char path[32];
+	uint64_t slide = map->start >> PLACE_BITS << PLACE_BITS;
+
+	snprintf(path, sizeof(path), "/tmp/perf-%u.map", pid);
+
+	struct module *module = code_module(code, span_of(path), KEY(slide));
+
+	module->slide = slide;
+	map->offset = map->start - slide;
+	return module;
+}
+
+static bool is_anonymous(struct span path)
+{
+	return !path.length || span_starts(path, "//anon") || span_starts(path, "/anon_hugepage") ||
+	       span_starts(path, "/dev/zero") || span_starts(path, "[anon") ||
+	       span_starts(path, "[heap]") || span_starts(path, "/memfd:");
+}
+
+struct module *module_of_map(struct code *code, uint32_t pid, struct map *map, struct span path,
+			     struct span build)
+{
+	struct module *module = span_starts(path, KERNEL_MODULE)
+					? map_kernel(code, path, map->offset)
+				: is_anonymous(path) ? map_generated(code, pid, map)
+						     : code_module(code, path, build);
+
+	map->module = module->number;
+	return module;
+}
+
+uint32_t locate_in_process(struct code *code, const struct maps *maps, uint64_t address)
+{
+	const struct map *map = maps_find(maps, address);
+
+	return map ? code_locate_in_file(code, code->modules.at[map->module],
+					 address - map->start + map->offset)
+		   : UNKNOWN_LOCATION;
+}
+
+uint32_t locate_roughly(struct code *code, const struct maps *maps, uint64_t address)
+{
+	const struct map *map = maps_find(maps, address);
+
+	return map ? code_locate_roughly(code, code->modules.at[map->module],
+					 address - map->start + map->offset)
+		   : UNKNOWN_LOCATION;
+}
+
+uint32_t locate_in_kernel(struct code *code, const struct maps *maps, uint64_t address)
+{
+	const struct map *map = maps_find(maps, address);
+
+	return code_locate_in_kernel(
+		code, map ? code->modules.at[map->module] : code_module_of(code, KERNEL_LOCATION),
+		address);
+}

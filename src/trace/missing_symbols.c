@@ -1,0 +1,115 @@
+#include "trace/missing_symbols.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+
+/* Below this, a stripped library is not worth a warning. */
+#define LEAST_NAMELESS_SHARE 0.05
+
+struct missing_symbols {
+	struct text_list missing, barred, generated, changed, unchecked, stripped;
+};
+
+/* By module, the largest share of any column that is in its nameless code. */
+static double *nameless_shares(struct calls *calls)
+{
+	double *shares = xcalloc(calls->code.modules.count, sizeof(*shares)),
+	       *totals = xcalloc(calls->events.count, sizeof(*totals));
+	VECTOR(double) sums = { 0 };
+	struct keys index = { 0 };
+
+	EACH (weight, calls->weights)
+		totals[weight->column] += weight->value;
+	EACH (weight, calls->weights) {
+		uint32_t location = calls_location(calls, weight->frame),
+			 module = calls->code.locations.at[location].module;
+
+		if (code_function(&calls->code, location)->is_named || !(weight->value > 0))
+			continue;
+
+		uint32_t number = keys_add(&index, key_of_pair(module, weight->column));
+
+		EXTEND(sums, (size_t)number + 1);
+		sums.at[number] += weight->value / totals[weight->column];
+		shares[module] = MAX(shares[module], sums.at[number]);
+	}
+	keys_free(&index);
+	free(sums.at);
+	free(totals);
+	return shares;
+}
+
+static void sort_module(struct missing_symbols *lists, const struct module *module,
+			const struct symbol_search *search, double nameless)
+{
+	char *path = text_excerpt(span_of(module->path));
+	bool is_file = path[0] == '/';
+
+	if (module->state == MODULE_OTHER_BUILD)
+		text_list_add(&lists->changed, path);
+	else if (module->state == MODULE_BARRED && module->has_table)
+		text_list_add(&lists->barred, path);
+	else if (module->state == MODULE_MISSING && module->has_table &&
+		 (is_file || module->kind == MODULE_KERNEL))
+		text_list_add(module->kind == MODULE_GENERATED ? &lists->generated
+							       : &lists->missing,
+			      path);
+	else if (is_file && nameless >= LEAST_NAMELESS_SHARE)
+		text_list_add(&lists->stripped, path);
+	if (module->state == MODULE_READ && !module->build_id.size && search->other_host &&
+	    !search->symfs)
+		text_list_add(&lists->unchecked, path);
+	free(path);
+}
+
+static void warn_of(struct text_list *list, const char *code, const char *what, const char *remedy,
+		    struct warnings *warnings)
+{
+	if (list->count)
+		warnings_add(warnings, code, "%s: %s. %s", what, text_list_end(list), remedy);
+	free(list->text);
+}
+
+void missing_symbols_warn(struct calls *calls, struct warnings *warnings)
+{
+#ifdef HAVE_ELF
+	const char *remedy = "Bring the files with perf archive, or give --symfs or --kallsyms";
+#else
+	const char *remedy =
+		"This build has no libelf: install libdw-dev and build spire-perf again";
+#endif
+	double *nameless = nameless_shares(calls);
+	struct missing_symbols lists = { 0 };
+
+	EACH (module, calls->code.modules)
+		sort_module(&lists, *module, &calls->code.binaries.search,
+			    nameless[(*module)->number]);
+	free(nameless);
+	warn_of(&lists.changed, "build-id-differs",
+		"rebuilt since the recording, by its build id or its date, so grouped by module",
+		"Give the recorded build with --symfs, or record again", warnings);
+	warn_of(&lists.missing, "no-symbols", "no symbols, so grouped by module", remedy, warnings);
+	warn_of(&lists.barred, "barred-files",
+		"no symbols, as only regular files are read that the recorded user could read, and "
+		"only that user's perf maps",
+		"If you trust the recording and these files, make them your own with chown",
+		warnings);
+	warn_of(&lists.generated, "no-symbols", "generated code has no names, for lack of its map",
+		"Run node with --perf-basic-prof, or java with -XX:+UnlockDiagnosticVMOptions "
+		"-XX:+DumpPerfMapAtExit",
+		warnings);
+	warn_of(&lists.stripped, "stripped",
+		"stripped of symbols or damaged, so functions are missing",
+		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
+		warnings);
+	warn_of(&lists.unchecked, "symbols-unchecked",
+		"recorded on another host without build ids, so this machine's files may not be "
+		"the same",
+		"Give the recorded files with --symfs", warnings);
+	if (calls->cut_stacks)
+		warnings_add(
+			warnings, "many-stacks",
+			"the call tree reached its limit of %zu frames, so %llu later stacks have "
+			"lost their callers. Record for a shorter time",
+			calls->most_frames, (unsigned long long)calls->cut_stacks);
+}
