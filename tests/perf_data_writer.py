@@ -1,4 +1,5 @@
 """Writes small perf.data files from the format's description."""
+import os
 import struct
 
 IP, TID, TIME, READ, CALLCHAIN, PERIOD, IDENTIFIER = 1, 2, 4, 1 << 4, 1 << 5, 1 << 8, 1 << 16
@@ -43,6 +44,11 @@ class Writer:
     def mmap(self, start, length, path, time, pid=PID, offset=0):
         name = path.encode().ljust(len(path) // 8 * 8 + 8, b"\0")
         self.record(1, self.pack("iiQQQ", pid, pid, start, length, offset) + name + self.trailer(time))
+
+    def mmap2(self, start, length, path, time, device, inode, generation=0):
+        name = path.encode().ljust(len(path) // 8 * 8 + 8, b"\0")
+        identity = self.pack("IIQQII", os.major(device), os.minor(device), inode, generation, 5, 2)
+        self.record(10, self.pack("iiQQQ", PID, PID, start, length, 0) + identity + name + self.trailer(time))
 
     def fork(self, child, time):
         self.record(7, self.pack("IIIIQ", child, PID, child, PID, time) + self.trailer(time))

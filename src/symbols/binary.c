@@ -4,6 +4,8 @@
 #define FIRST_ADDRESS (1ULL << 56)
 
 enum { ADDRESS_BITS = 36, MAX_BINARIES = 1 << 14, LARGE_FILE_BYTES = 2 << 20 };
+/* The largest running program that is copied, and the most that all copies may take. */
+enum { MAX_COPY_BYTES = 8 << 20, MAX_COPIED_BYTES = 16 << 20 };
 
 const struct binary *binary_at(const struct binaries *binaries, uint64_t address)
 {
@@ -20,6 +22,12 @@ uint64_t binary_offset(const struct binary *binary, uint64_t address)
 		if (address - segment->address < segment->size)
 			return address - segment->address + segment->offset;
 	return 0;
+}
+
+bool binary_has_changed(const struct binary *binary)
+{
+	return (!binary->is_copy && file_watch_sees_change(&binary->file)) ||
+	       file_watch_sees_change(&binary->debug_file);
 }
 
 void binaries_drop_pages(const struct binaries *binaries)
@@ -42,9 +50,9 @@ void binaries_count_look(struct binaries *binaries)
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "symbols/debug_file.h"
 #include "symbols/sections.h"
 
@@ -52,7 +60,6 @@ void binaries_count_look(struct binaries *binaries)
 struct finder {
 	Dwfl_Callbacks callbacks;
 	const struct symbol_search *search;
-	Elf *found; /* for the module that is being opened */
 	VECTOR(char *) images; /* of files that are only in memory */
 };
 
@@ -81,23 +88,20 @@ static void reveal_index(Elf *elf)
 		}
 }
 
-/* It keeps no descriptor, as a recording of a whole machine has more files than may be open. */
-static Elf *map_elf(int fd, time_t *changed_at)
+/* The descriptor may be closed afterwards. */
+static Elf *map_elf(int fd)
 {
 	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-	struct stat status;
 
-	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDDONE) || !elf_rawfile(elf, NULL) ||
-	    fstat(fd, &status)) {
+	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDDONE) || !elf_rawfile(elf, NULL)) {
 		elf_end(elf);
 		return NULL;
 	}
-	*changed_at = status.st_mtime;
 	reveal_index(elf);
 	return elf;
 }
 
-/* Every process under one kernel has the same. */
+/* Every process under one kernel has the same vDSO. */
 static Elf *own_vdso(struct finder *finder)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel passes it */
@@ -109,20 +113,6 @@ static Elf *own_vdso(struct finder *finder)
 	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 
 	return elf_memory(*APPEND(finder->images) = memcpy(xmalloc(size), header, size), size);
-}
-
-/* Without a build id, only its date can tell that a file is not the one that ran. */
-static Elf *if_recorded(Elf *elf, time_t changed_at, const struct symbol_search *search,
-			const struct build_id *id, enum absence *absence)
-{
-	bool is_newer = search->recorded_at && changed_at > search->recorded_at && !search->symfs &&
-			!search->other_host;
-
-	if (!elf || (id->size ? is_build(elf, id) : !is_newer))
-		return elf;
-	*absence = ABSENT_OTHER_BUILD;
-	elf_end(elf);
-	return NULL;
 }
 
 /* The places in which a program may be, in the order in which they are tried. */
@@ -145,41 +135,91 @@ static int open_place(const struct symbol_search *search, const struct binary_re
 	return *request->path == '/' ? named_file_open(search->symfs, request->path, authors) : -1;
 }
 
-static Elf *search_elf(struct finder *finder, const struct binary_request *request,
-		       struct authors *authors, enum absence *absence)
+/*
+ * A program may be rebuilt or stripped before its names are read, at the end of the recording.
+ * Package managers do not write into files that exist, so theirs need no copy.
+ */
+static int copy_if_small(struct binaries *binaries, const struct file_watch *file)
 {
-	const struct symbol_search *search = finder->search;
-	const struct build_id *id = request->build_id;
-	time_t changed_at = 0;
-	Elf *elf = NULL;
+	size_t size = (size_t)file->first.st_size;
 
-	for (enum place place = 0; place < PLACE_COUNT && !elf; place++) {
-		*authors = request->authors;
+	if (size > MIN(MAX_COPY_BYTES, MAX_COPIED_BYTES - binaries->copied_bytes) ||
+	    text_matches_any("/usr/lib* /usr/bin/* /usr/sbin/* /lib* /bin/* /sbin/*", file->path))
+		return -1;
+	binaries->copied_bytes += size;
+	return file_watch_copy(file);
+}
 
-		int fd = open_place(search, request, place, authors);
+static enum likeness likeness_of(Elf *elf, int fd, const struct binary_request *request,
+				 const struct symbol_search *search)
+{
+	if (request->build_id->size)
+		return is_build(elf, request->build_id) ? LIKENESS_SAME : LIKENESS_OTHER;
+	if (fd < 0 || (request->live_fd && !request->identity.inode))
+		return LIKENESS_SAME;
+	return identity_compare(&request->identity, fd, search);
+}
+
+/* Lets go of the file that was found, unless it may be the recorded one. fd is -1 for the vDSO. */
+static enum likeness keep_if_recorded(struct binary *found, int fd,
+				      const struct binary_request *request,
+				      const struct symbol_search *search)
+{
+	enum likeness likeness =
+		found->elf ? likeness_of(found->elf, fd, request, search) : LIKENESS_UNKNOWN;
+
+	found->is_unchecked = likeness == LIKENESS_UNKNOWN;
+	if (!found->elf || likeness == LIKENESS_OTHER) {
+		elf_end(found->elf);
+		file_watch_end(&found->file);
+		*found = (struct binary){ .tag = request->tag, .authors = request->authors };
+	}
+	return likeness;
+}
+
+static void search_elf(struct binaries *binaries, const struct binary_request *request,
+		       struct binary *found, enum absence *absence)
+{
+	const struct symbol_search *search = &binaries->search;
+
+	for (enum place place = 0; place < PLACE_COUNT && !found->elf; place++) {
+		found->authors = request->authors;
+
+		int fd = open_place(search, request, place, &found->authors);
 
 		if (fd < 0) {
 			*absence = errno == EPERM ? MAX(*absence, ABSENT_BARRED) : *absence;
 			continue;
 		}
-		elf = map_elf(fd, &changed_at);
-		elf = if_recorded(elf, changed_at, search, id, absence);
+		file_watch_start(&found->file, fd, request->path);
+
+		int copy = request->live_fd ? copy_if_small(binaries, &found->file) : -1;
+
+		found->is_copy = copy >= 0;
+		found->elf = map_elf(found->is_copy ? copy : fd);
+		if (keep_if_recorded(found, fd, request, search) == LIKENESS_OTHER)
+			*absence = ABSENT_OTHER_BUILD;
+		if (copy >= 0)
+			close(copy);
 		close(fd);
 	}
-	if (!elf && !strcmp(request->path, "[vdso]") && (id->size || search->same_kernel))
-		elf = if_recorded(own_vdso(finder), 0, search, id, &(enum absence){ 0 });
-	return elf;
+	if (!found->elf && !strcmp(request->path, "[vdso]") &&
+	    (request->build_id->size || search->same_kernel)) {
+		found->elf = own_vdso(binaries->finder);
+		keep_if_recorded(found, -1, request, search);
+	}
 }
 
 /* What we did not find, a debuginfod server may have. */
 static int find_elf(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
 		    char **file_name, Elf **elf)
 {
-	const struct finder *finder = ((const struct binary *)*context)->finder;
+	const struct binary *binary = *context;
+	const struct finder *finder = binary->finder;
 
-	if (!finder->found)
+	if (!binary->elf)
 		return dwfl_build_id_find_elf(module, context, name, base, file_name, elf);
-	*elf = finder->found;
+	*elf = binary->elf;
 	*file_name = xasprintf("%s%s", finder->search->symfs ? finder->search->symfs : "", name);
 	return -1;
 }
@@ -207,6 +247,8 @@ static int find_debuginfo(Dwfl_Module *module, void **context, const char *name,
 
 	int fd = debug_file_open(search, &request, &binary->authors, debug_name);
 
+	if (fd >= 0 && !binary->debug_file.path)
+		file_watch_start(&binary->debug_file, fd, *debug_name ? *debug_name : "");
 	/* With no names and no directories, the standard search only asks the servers. */
 	return fd >= 0 || !search_has_servers()
 		       ? fd
@@ -241,24 +283,24 @@ static void read_headers(struct binary *binary)
 						  segment.p_vaddr + binary->bias };
 }
 
-static struct binary *report(struct binaries *binaries, const struct binary_request *request)
+/* Tells libdwfl of the binary. If that has no file yet, libdwfl asks the servers for the build. */
+static struct binary *report(struct binaries *binaries, const struct binary *found,
+			     const char *path, const struct build_id *id)
 {
 	uint64_t base = FIRST_ADDRESS + ((uint64_t)binaries->all.count << ADDRESS_BITS);
-	struct binary *binary = *APPEND(binaries->all) = xcalloc(1, sizeof(*binary));
+	struct binary *binary = *APPEND(binaries->all) = xmalloc(sizeof(*binary));
 	void **context;
 
+	*binary = *found;
 	dwfl_report_begin_add(binaries->dwfl);
-	binary->module = allocated(dwfl_report_module(binaries->dwfl, request->path, base,
+	binary->module = allocated(dwfl_report_module(binaries->dwfl, path, base,
 						      base + (1ULL << (ADDRESS_BITS - 1))));
-	if (!binaries->finder->found)
-		dwfl_module_report_build_id(binary->module, request->build_id->bytes,
-					    request->build_id->size, 0);
+	if (!found->elf)
+		dwfl_module_report_build_id(binary->module, id->bytes, id->size, 0);
 	dwfl_report_end(binaries->dwfl, NULL, NULL);
 	dwfl_module_info(binary->module, &context, NULL, NULL, NULL, NULL, NULL, NULL);
 	*context = binary;
 	binary->finder = binaries->finder;
-	binary->tag = request->tag;
-	binary->authors = request->authors;
 	binary->elf = dwfl_module_getelf(binary->module, &binary->bias);
 	if (!binary->elf)
 		return NULL;
@@ -267,7 +309,7 @@ static struct binary *report(struct binaries *binaries, const struct binary_requ
 	size_t size = 0;
 
 	/* The vDSO is small. What libdwfl has found itself need not be a mapping. */
-	binary->is_spared = binaries->search.spares_memory && binaries->finder->found &&
+	binary->is_spared = binaries->search.spares_memory && found->elf &&
 			    elf_rawfile(binary->elf, &size) && size >= LARGE_FILE_BYTES;
 	return binary;
 }
@@ -275,16 +317,16 @@ static struct binary *report(struct binaries *binaries, const struct binary_requ
 struct binary *binary_open(struct binaries *binaries, const struct binary_request *request,
 			   enum absence *absence)
 {
-	struct binary_request found = *request;
+	struct binary found = { .tag = request->tag };
 
 	*absence = ABSENT_MISSING;
 	if (binaries->all.count == MAX_BINARIES)
 		return NULL;
 	if (!binaries->dwfl)
 		start(binaries);
-	binaries->finder->found = search_elf(binaries->finder, request, &found.authors, absence);
-	return binaries->finder->found || (request->build_id->size && search_has_servers())
-		       ? report(binaries, &found)
+	search_elf(binaries, request, &found, absence);
+	return found.elf || (request->build_id->size && search_has_servers())
+		       ? report(binaries, &found, request->path, request->build_id)
 		       : NULL;
 }
 
@@ -295,10 +337,11 @@ struct binary *binary_open_again(struct binaries *binaries, const struct binary 
 
 	binaries->search = *binary->finder->search;
 	start(binaries);
-	binaries->finder->found = allocated(elf_begin(-1, ELF_C_READ, binary->elf));
 	return report(binaries,
-		      &(struct binary_request){ path, NULL, &(struct build_id){ .size = 0 },
-						binary->tag, binary->authors });
+		      &(struct binary){ .elf = allocated(elf_begin(-1, ELF_C_READ, binary->elf)),
+					.tag = binary->tag,
+					.authors = binary->authors },
+		      path, &(struct build_id){ .size = 0 });
 }
 
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count)
@@ -336,6 +379,8 @@ void binaries_free(struct binaries *binaries)
 		return;
 	dwfl_end(binaries->dwfl);
 	EACH (binary, binaries->all) {
+		file_watch_end(&(*binary)->file);
+		file_watch_end(&(*binary)->debug_file);
 		free((*binary)->segments.at);
 		free(*binary);
 	}

@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 #include "base/memory.h"
-#include "symbols/search.h"
+#include "symbols/file_watch.h"
+#include "symbols/identity.h"
 
 struct binary_request {
 	const char *path; /* as it was mapped */
@@ -17,9 +18,10 @@ struct binary_request {
 	const struct build_id *build_id;
 	uint32_t tag; /* the caller's */
 	struct authors authors; /* of the path */
+	struct file_identity identity; /* counts only without a build ID */
 };
 
-/* Why a file is not to be had. */
+/* Why a file cannot be opened. */
 enum absence { ABSENT_MISSING, ABSENT_BARRED, ABSENT_OTHER_BUILD };
 
 struct binary {
@@ -30,6 +32,9 @@ struct binary {
 	struct finder *finder;
 	uint16_t machine; /* EM_X86_64 and the like */
 	bool is_spared; /* it is large, and the pages that have been read of it are given back */
+	bool is_unchecked; /* nothing shows that it is the file that was recorded */
+	bool is_copy; /* it is read from a copy, which no change of its file reaches */
+	struct file_watch file, debug_file;
 	uint64_t bias; /* from the file's own addresses to the synthetic ones */
 	VECTOR(struct segment { uint64_t offset, size, address; }) segments;
 };
@@ -40,14 +45,17 @@ struct binaries {
 	struct finder *finder;
 	struct Dwfl *dwfl;
 	VECTOR(struct binary *) all;
-	unsigned looks; /* into their files */
+	unsigned looks; /* how many names and lines have been read from their files */
+	size_t copied_bytes;
 };
 
-/* NULL if it is not to be had. */
+/* NULL if the file cannot be opened. */
 struct binary *binary_open(struct binaries *binaries, const struct binary_request *request,
 			   enum absence *absence);
 /* The same file in other binaries, so that what is read of it there can be freed sooner. */
 struct binary *binary_open_again(struct binaries *binaries, const struct binary *binary);
+/* Whether its files have been written to, so that what was just read may be another program's. */
+bool binary_has_changed(const struct binary *binary);
 /* Gives back what has been read of its file, if it is spared. All pointers into it still hold. */
 void binary_drop_pages(const struct binary *binary);
 void binaries_drop_pages(const struct binaries *binaries);

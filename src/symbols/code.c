@@ -5,8 +5,7 @@
 #include "symbols/demangle.h"
 #include "symbols/instructions.h"
 
-/* A location's key is its module, and in the low bits its place: an offset, or a symbol's number.
- */
+/* A location's key has its module, and in the low bits an offset or a symbol's number. */
 enum { MAX_MODULES = 1 << 20 };
 enum { UNKNOWN_NUMBER, KERNEL_NUMBER };
 
@@ -114,6 +113,7 @@ static uint32_t add_function(struct code *code, const struct module *module, con
 	struct function function = { .name = name,
 				     .module = keep(code, span_of(module->name)),
 				     .symbol = symbol,
+				     .module_number = module->number,
 				     .owner = module->owner,
 				     .is_named = name };
 
@@ -148,17 +148,21 @@ static uint32_t function_by_name(struct code *code, const struct module *module,
 }
 
 /* Generated code is compiled again and again, and stays one function. */
-static uint32_t function_of_symbol(struct code *code, const struct module *module,
-				   struct symbol *symbol)
+static uint32_t function_of_symbol(struct code *code, struct module *module, struct symbol *symbol)
 {
-	if (!symbol)
-		return function_by_name(code, module, span_of(""), span_of(""));
-	if (symbol->tag)
+	if (symbol && symbol->tag)
 		return symbol->tag - 1;
-	binaries_count_look(&code->binaries);
+	if (symbol)
+		binaries_count_look(&code->binaries);
 
-	char *plain = demangled_name(symbol->name);
+	/* The first check keeps it from reading a name that has no end any more. */
+	char *plain =
+		symbol && !module_is_overwritten(module) ? demangled_name(symbol->name) : NULL;
 
+	if (!plain || module_is_overwritten(module)) {
+		free(plain);
+		return function_by_name(code, module, span_of(""), span_of(""));
+	}
 	if (symbol->is_stub)
 		text_append(&plain, "@plt");
 
@@ -170,8 +174,7 @@ static uint32_t function_of_symbol(struct code *code, const struct module *modul
 	return symbol->tag - 1;
 }
 
-/* The functions of the kernel's modules are in its kallsyms too, unless it has been booted since.
- */
+/* kallsyms has the functions of loadable modules too, but a later boot puts them elsewhere. */
 uint32_t code_locate_in_kernel(struct code *code, const struct module *module, uint64_t address)
 {
 	struct module *kernel = code->modules.at[KERNEL_NUMBER];
@@ -186,7 +189,8 @@ uint32_t code_locate_in_kernel(struct code *code, const struct module *module, u
 	uint32_t location = code_locate_in_file(code, module, symbol->location);
 
 	if (code->locations.at[location].function == NO_NAME)
-		code->locations.at[location].function = function_of_symbol(code, module, symbol);
+		code->locations.at[location].function =
+			function_of_symbol(code, code->modules.at[module->number], symbol);
 	return location;
 }
 
@@ -279,6 +283,7 @@ static struct source_frame source_frame_of(struct code *code, const struct debug
 struct source_frames code_source(struct code *code, uint32_t location)
 {
 	struct location *known = &code->locations.at[location];
+	struct module *module = code->modules.at[known->module];
 	struct debug_frames *found = &code->debug_frames;
 
 	if (known->source.count)
@@ -289,7 +294,7 @@ struct source_frames code_source(struct code *code, uint32_t location)
 
 	found->count = 0;
 	if (offset != NO_PLACE)
-		module_find_source(code->modules.at[known->module], &code->binaries, offset, found);
+		module_find_source(module, &code->binaries, offset, found);
 	if (!found->count)
 		*APPEND(*found) = (struct debug_frame){ 0 };
 
@@ -297,6 +302,10 @@ struct source_frames code_source(struct code *code, uint32_t location)
 
 	EACH (frame, *found)
 		frames[frame - found->at] = source_frame_of(code, frame, name);
+	if (module_source_is_overwritten(module)) {
+		*frames = (struct source_frame){ name, NULL, 0 };
+		found->count = 1;
+	}
 	return known->source = (struct source_frames){ frames, found->count };
 }
 
@@ -305,8 +314,10 @@ static int compare_keys(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
 }
 
-/* By module and offset, so that each unit is read once. Backwards, so that it is the program's own
- * file that stays open. */
+/*
+ * It goes by module and offset, so that each unit is read once, and backwards, so that the
+ * program's own file is the one that stays open.
+ */
 void code_find_sources(struct code *code)
 {
 	VECTOR(uint64_t) order = { 0 };
@@ -331,8 +342,9 @@ const char *code_signature(struct code *code, uint32_t number)
 {
 	struct function *function = &code->functions.at[number];
 	const struct symbol *symbol = function->symbol;
+	struct module *module = code->modules.at[function->module_number];
 
-	if (function->signature || !symbol || symbol->is_stub)
+	if (function->signature || !symbol || symbol->is_stub || module_is_overwritten(module))
 		return function->signature ? function->signature : function->name;
 	binaries_count_look(&code->binaries);
 
@@ -342,12 +354,14 @@ const char *code_signature(struct code *code, uint32_t number)
 	function->signature = symbol->file ? adopt(code, xasprintf("%s [%s]", name, symbol->file))
 					   : keep(code, span_of(name));
 	free(full);
+	if (module_is_overwritten(module))
+		function->signature = function->name;
 	return function->signature;
 }
 
 uint32_t code_callee(struct code *code, uint32_t location)
 {
-	const struct module *module = code_module_of(code, location);
+	struct module *module = code->modules.at[code->locations.at[location].module];
 	uint64_t offset = offset_of(code, location);
 
 	if (offset == NO_PLACE || !module->binary)
@@ -357,7 +371,7 @@ uint32_t code_callee(struct code *code, uint32_t location)
 		call_before(module->binary, binary_address(module->binary, offset) + 1).target;
 	const struct symbol *symbol = symbol_table_find(&module->table, target);
 
-	return symbol && symbol->start == target
+	return symbol && symbol->start == target && !module_is_overwritten(module)
 		       ? code_locate_in_file(code, module, binary_offset(module->binary, target))
 		       : NO_NAME;
 }

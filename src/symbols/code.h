@@ -16,6 +16,7 @@ struct function {
 	const char *module;
 	const char *signature; /* what tells it from others of that name; see code_signature() */
 	const struct symbol *symbol; /* or NULL */
+	uint32_t module_number; /* of the module that has the symbol */
 	enum owner owner;
 	bool is_named;
 };
@@ -72,7 +73,7 @@ struct code {
 	struct source_file {
 		const char *path;
 		const struct module *module; /* that names it */
-		FILE *stream; /* NULL if it is not to be had */
+		FILE *stream; /* NULL if it cannot be opened */
 		unsigned lines_read;
 	} source_file; /* the one that was read last */
 	bool hides_source;

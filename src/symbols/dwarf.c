@@ -286,6 +286,11 @@ void debug_info_find(struct debug_info *info, uint64_t address, struct debug_fra
 		frame->directory = text_of(&unit->die, DW_AT_comp_dir);
 }
 
+bool debug_info_has_changed(const struct debug_info *info)
+{
+	return binary_has_changed(info->binary);
+}
+
 struct authors debug_info_authors(const struct debug_info *info)
 {
 	return info->binary->authors;
@@ -320,6 +325,12 @@ void debug_info_find(struct debug_info *info, uint64_t address, struct debug_fra
 {
 	(void)info, (void)address;
 	frames->count = 0;
+}
+
+bool debug_info_has_changed(const struct debug_info *info)
+{
+	(void)info;
+	return false;
 }
 
 struct authors debug_info_authors(const struct debug_info *info)

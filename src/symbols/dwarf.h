@@ -27,6 +27,8 @@ struct debug_info *debug_info_open(const struct binary *binary);
 void debug_info_find(struct debug_info *info, uint64_t address, struct debug_frames *frames);
 /* Of the paths in its frames. */
 struct authors debug_info_authors(const struct debug_info *info);
+/* Whether its separate debug file has been written to since it was opened. */
+bool debug_info_has_changed(const struct debug_info *info);
 void debug_info_free(struct debug_info *info);
 
 #endif

@@ -36,13 +36,24 @@ static bool is_anonymous(struct span path)
 	       span_starts(path, "[heap]") || span_starts(path, "/memfd:");
 }
 
+/* A file that has been overwritten since it was opened is another module from then on. */
+static struct module *map_file(struct code *code, struct span path, struct span build)
+{
+	struct module *module = code_module(code, path, build);
+
+	while (code->binaries.search.spares_memory && module->binary &&
+	       file_watch_sees_change(&module->binary->file))
+		module = code_module(code, path, KEY(module->number));
+	return module;
+}
+
 struct module *module_of_map(struct code *code, uint32_t pid, struct map *map, struct span path,
 			     struct span build)
 {
 	struct module *module = span_starts(path, KERNEL_MODULE)
 					? map_kernel(code, path, map->offset)
 				: is_anonymous(path) ? map_generated(code, pid, map)
-						     : code_module(code, path, build);
+						     : map_file(code, path, build);
 
 	map->module = module->number;
 	return module;

@@ -38,13 +38,20 @@ const struct binary *module_open(struct module *module, struct binaries *binarie
 
 	if (module->state != MODULE_UNREAD || module->kind != MODULE_FILE)
 		return module->binary;
-	module->binary =
-		binary_open(binaries,
-			    &(struct binary_request){ module->path, live_fd, &module->build_id,
-						      module->number, module->authors },
-			    &absence);
+	module->binary = binary_open(binaries,
+				     &(struct binary_request){ module->path, live_fd,
+							       &module->build_id, module->number,
+							       module->authors, module->identity },
+				     &absence);
 	module->state = module->binary ? MODULE_READ : states[absence];
 	return module->binary;
+}
+
+bool module_is_overwritten(struct module *module)
+{
+	if (module->binary && module->state == MODULE_READ && binary_has_changed(module->binary))
+		module->state = MODULE_OVERWRITTEN;
+	return module->state == MODULE_OVERWRITTEN;
 }
 
 /* The running kernel's notes hold its id as it is, so there is no need to take them apart. */
@@ -114,11 +121,12 @@ static void read_table(struct module *module, struct binaries *binaries)
 		read_kernel(module, &binaries->search);
 	} else if (module->kind == MODULE_GENERATED) {
 		read_generated(module, &binaries->search);
-	} else if (module_open(module, binaries, NULL)) {
+	} else if (module_open(module, binaries, NULL) && !module_is_overwritten(module)) {
 		if (module->binary->is_spared)
 			binaries_drop_pages(binaries);
 		elf_read_symbols(module->binary, &module->table);
 		module->lacks_lines = !debug_info_exists(module->binary);
+		module_is_overwritten(module);
 	}
 }
 
@@ -126,6 +134,8 @@ struct symbol *module_symbol(struct module *module, struct binaries *binaries, u
 {
 	if (!module->has_table)
 		read_table(module, binaries);
+	if (module->state == MODULE_OVERWRITTEN)
+		return NULL;
 	if (module->kind == MODULE_KERNEL)
 		return kallsyms_find(&module->kallsyms, place + module->slide);
 	return symbol_table_find(&module->table, module->binary
@@ -142,14 +152,21 @@ bool module_is_rough(struct module *module, struct binaries *binaries)
 	return !module->binary || module->lacks_lines;
 }
 
+bool module_source_is_overwritten(struct module *module)
+{
+	return module->debug_info &&
+	       (module_is_overwritten(module) || debug_info_has_changed(module->debug_info));
+}
+
 void module_find_source(struct module *module, struct binaries *binaries, uint64_t offset,
 			struct debug_frames *frames)
 {
-	if (!module->has_sought_debug_info && module_open(module, binaries, NULL))
+	if (!module->has_sought_debug_info && module_open(module, binaries, NULL) &&
+	    !module_is_overwritten(module))
 		module->debug_info = debug_info_open(module->binary);
 	module->has_sought_debug_info = true;
 	frames->count = 0;
-	if (!module->binary || !module->debug_info)
+	if (!module->debug_info || module_source_is_overwritten(module))
 		return;
 	module->authors = debug_info_authors(module->debug_info);
 	binaries_count_look(binaries);

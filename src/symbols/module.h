@@ -1,5 +1,4 @@
-/* A program, a library, the kernel or generated code. Its files are read when they are first
- * needed. */
+/* A program, a library, the kernel or generated code. Its files are read at the first need. */
 #ifndef SYMBOLS_MODULE_H
 #define SYMBOLS_MODULE_H
 
@@ -13,7 +12,14 @@
 
 /* Only a file has lines; the others have at most a list of functions. */
 enum module_kind { MODULE_FILE, MODULE_KERNEL, MODULE_GENERATED, MODULE_UNKNOWN };
-enum module_state { MODULE_UNREAD, MODULE_READ, MODULE_MISSING, MODULE_BARRED, MODULE_OTHER_BUILD };
+enum module_state {
+	MODULE_UNREAD,
+	MODULE_READ,
+	MODULE_MISSING,
+	MODULE_BARRED,
+	MODULE_OTHER_BUILD,
+	MODULE_OVERWRITTEN, /* after it was opened, so no more is read of it */
+};
 
 struct module {
 	const char *path, *name; /* the caller's; the name is the path's end */
@@ -21,10 +27,11 @@ struct module {
 	enum module_kind kind;
 	enum owner owner;
 	struct build_id build_id;
+	struct file_identity identity;
 	const char *reference; /* a kernel symbol, and where it was when recording */
 	uint64_t reference_address;
 	struct authors authors; /* of its path; once its lines are read, of their files' too */
-	bool is_of_known_user; /* the user of its process is among those */
+	bool is_of_known_user; /* the user of its process is among the authors */
 
 	enum module_state state;
 	struct binary *binary;
@@ -33,20 +40,24 @@ struct module {
 	struct kallsyms kallsyms; /* in the place of the table, for the kernel */
 	struct debug_info *debug_info;
 	bool has_table, lacks_lines;
-	bool has_sought_debug_info; /* or is not worth it */
+	bool has_sought_debug_info; /* also set where it is not worth seeking */
 	uint64_t slide; /* from a place to the table's address, where it is no file */
 };
 
 struct module *module_new(const char *path, uint32_t number);
-/* NULL if it is no file, or not to be had. live_fd is as in struct binary_request. */
+/* NULL if it is no file, or cannot be opened. live_fd is as in struct binary_request. */
 const struct binary *module_open(struct module *module, struct binaries *binaries,
 				 const int *live_fd);
+/* Call after reading from its binary: if this is true, what was read must not be used. */
+bool module_is_overwritten(struct module *module);
 /* place is an offset into a file, or an address less the slide. NULL if no function is there. */
 struct symbol *module_symbol(struct module *module, struct binaries *binaries, uint64_t place);
 /* Whether it is a file that has no lines to tell its offsets apart. */
 bool module_is_rough(struct module *module, struct binaries *binaries);
 void module_find_source(struct module *module, struct binaries *binaries, uint64_t offset,
 			struct debug_frames *frames);
+/* The same as module_is_overwritten(), after using the strings of those frames. */
+bool module_source_is_overwritten(struct module *module);
 /* Frees its debug info, which is read again if it is asked for. */
 void module_drop_source(struct module *module);
 /* Frees all that was read of its files, which are not read again. The caller frees the module. */

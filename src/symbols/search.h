@@ -2,6 +2,7 @@
 #ifndef SYMBOLS_SEARCH_H
 #define SYMBOLS_SEARCH_H
 
+#include <stdint.h>
 #include <time.h>
 
 #include "base/named_file.h"
@@ -21,7 +22,9 @@ struct symbol_search {
 	bool same_kernel; /* the recording's kernel has this one's release */
 	bool other_host;
 	bool spares_memory; /* at the price of reading parts of large files again */
-	time_t recorded_at; /* no later than this; 0 if unknown */
+	time_t recorded_at; /* the date of the recording's file, which may be a later copy; or 0 */
+	uint64_t
+		started_at; /* the time of its first record, in nanoseconds on perf's clock; or 0 */
 };
 
 /* "DIRECTORY/.build-id/ab/cdef" and the suffix, for the caller to free. */

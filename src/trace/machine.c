@@ -58,18 +58,32 @@ void machine_set_build_id(struct machine *machine, struct span path, const struc
 	code_module(machine->code, path, span_of(""))->build_id = *id;
 }
 
-void machine_map(struct machine *machine, uint32_t pid, struct map map, struct span path,
-		 const struct build_id *id)
+static bool is_other_inode(const struct file_identity *first, const struct file_identity *second)
+{
+	return first->inode != second->inode ||
+	       (first->generation && second->generation && first->generation != second->generation);
+}
+
+/* Build IDs that come apart from the maps are given by path, to the first file of that path. */
+struct module *machine_map(struct machine *machine, uint32_t pid, struct map map, struct span path,
+			   const struct build_id *id, const struct file_identity *identity)
 {
 	struct module *module = module_of_map(machine->code, pid, &map, path,
 					      (struct span){ (const char *)id->bytes, id->size });
+	uint64_t inode[] = { identity->device, identity->inode, identity->generation };
 
+	if (!module->build_id.size && module->identity.inode &&
+	    is_other_inode(&module->identity, identity))
+		module = module_of_map(machine->code, pid, &map, path, KEY(inode));
+	if (!module->identity.inode && module->kind == MODULE_FILE)
+		module->identity = *identity;
 	if (id->size)
 		module->build_id = *id;
 	if (pid == KERNEL_PID)
 		module->owner = OWNER_KERNEL;
 	maps_insert(pid == KERNEL_PID ? &machine->kernel_maps : &thread_of(machine, pid)->maps,
 		    map);
+	return module;
 }
 
 const struct maps *machine_maps(struct machine *machine, uint32_t pid)

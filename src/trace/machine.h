@@ -27,9 +27,9 @@ uint32_t machine_thread(struct machine *machine, uint32_t tid);
 void machine_name_thread(struct machine *machine, uint32_t tid, struct span name, bool is_exec);
 void machine_fork(struct machine *machine, uint32_t parent_pid, uint32_t parent_tid, uint32_t pid,
 		  uint32_t tid, bool copies_maps);
-/* map.module is ignored. */
-void machine_map(struct machine *machine, uint32_t pid, struct map map, struct span path,
-		 const struct build_id *id);
+/* Returns the map's module; map.module is ignored. */
+struct module *machine_map(struct machine *machine, uint32_t pid, struct map map, struct span path,
+			   const struct build_id *id, const struct file_identity *identity);
 void machine_set_build_id(struct machine *machine, struct span path, const struct build_id *id);
 /* pid is KERNEL_PID for the kernel's. They hold until the machine changes. */
 const struct maps *machine_maps(struct machine *machine, uint32_t pid);

@@ -7,7 +7,7 @@
 #define LEAST_NAMELESS_SHARE 0.05
 
 struct missing_symbols {
-	struct text_list missing, barred, generated, changed, unchecked, stripped;
+	struct text_list missing, barred, generated, changed, overwritten, unchecked, stripped;
 };
 
 /* By module, the largest share of any column that is in its nameless code. */
@@ -39,14 +39,15 @@ static double *nameless_shares(struct calls *calls)
 	return shares;
 }
 
-static void sort_module(struct missing_symbols *lists, const struct module *module,
-			const struct symbol_search *search, double nameless)
+static void sort_module(struct missing_symbols *lists, const struct module *module, double nameless)
 {
 	char *path = text_excerpt(span_of(module->path));
 	bool is_file = path[0] == '/';
 
 	if (module->state == MODULE_OTHER_BUILD)
 		text_list_add(&lists->changed, path);
+	else if (module->state == MODULE_OVERWRITTEN)
+		text_list_add(&lists->overwritten, path);
 	else if (module->state == MODULE_BARRED && module->has_table)
 		text_list_add(&lists->barred, path);
 	else if (module->state == MODULE_MISSING && module->has_table &&
@@ -56,8 +57,7 @@ static void sort_module(struct missing_symbols *lists, const struct module *modu
 			      path);
 	else if (is_file && nameless >= LEAST_NAMELESS_SHARE)
 		text_list_add(&lists->stripped, path);
-	if (module->state == MODULE_READ && !module->build_id.size && search->other_host &&
-	    !search->symfs)
+	if (module->binary && module->binary->is_unchecked && module->has_table)
 		text_list_add(&lists->unchecked, path);
 	free(path);
 }
@@ -82,12 +82,14 @@ void missing_symbols_warn(struct calls *calls, struct warnings *warnings)
 	struct missing_symbols lists = { 0 };
 
 	EACH (module, calls->code.modules)
-		sort_module(&lists, *module, &calls->code.binaries.search,
-			    nameless[(*module)->number]);
+		sort_module(&lists, *module, nameless[(*module)->number]);
 	free(nameless);
 	warn_of(&lists.changed, "build-id-differs",
-		"rebuilt since the recording, by its build id or its date, so grouped by module",
+		"rebuilt since the recording, by its build id, inode or date, so grouped by module",
 		"Give the recorded build with --symfs, or record again", warnings);
+	warn_of(&lists.overwritten, "build-id-differs",
+		"overwritten before its names were read, so grouped by module",
+		"Leave the file as it is until the report is done", warnings);
 	warn_of(&lists.missing, "no-symbols", "no symbols, so grouped by module", remedy, warnings);
 	warn_of(&lists.barred, "barred-files",
 		"no symbols, as only regular files are read that the recorded user could read, and "
@@ -103,9 +105,9 @@ void missing_symbols_warn(struct calls *calls, struct warnings *warnings)
 		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
 		warnings);
 	warn_of(&lists.unchecked, "symbols-unchecked",
-		"recorded on another host without build ids, so this machine's files may not be "
-		"the same",
-		"Give the recorded files with --symfs", warnings);
+		"the names may be wrong, as the recording has no build ids and nothing else shows "
+		"that these are the files that ran",
+		"Record with --buildid-mmap, or give the recorded files with --symfs", warnings);
 	if (calls->cut_stacks)
 		warnings_add(
 			warnings, "many-stacks",

@@ -1,5 +1,6 @@
 /* What each kind of record does. Kinds that are not here are skipped. */
 #include <linux/perf_event.h>
+#include <sys/sysmacros.h>
 
 #include "read/perfdata/state.h"
 
@@ -8,10 +9,19 @@ enum { MISC_DATA_MAP = 1 << 13, MISC_EXEC = 1 << 13, MISC_BUILD_ID = 1 << 14 };
 enum { MISC_SWITCH_OUT = 1 << 13, MISC_PREEMPTED = 1 << 14 };
 enum { UPDATE_NAME = 2, STAT_ROUND_INTERVAL = 0 };
 
-static void apply_map(struct machine *machine, struct record *record)
+static struct file_identity take_identity(struct cursor fields, uint64_t time)
+{
+	uint32_t major = cursor_u32(&fields), minor = cursor_u32(&fields);
+	uint64_t inode = cursor_u64(&fields);
+
+	return (struct file_identity){ makedev(major, minor), inode, cursor_u64(&fields), time };
+}
+
+static void apply_map(struct machine *machine, struct record *record, uint64_t time)
 {
 	struct cursor *body = &record->body;
 	struct build_id id = { 0 };
+	struct file_identity file = { 0 };
 	uint32_t pid = cursor_u32(body);
 
 	cursor_u32(body);
@@ -21,16 +31,18 @@ static void apply_map(struct machine *machine, struct record *record)
 	if (__builtin_add_overflow(map.start, cursor_u64(body), &map.end))
 		map.end = UINT64_MAX;
 	map.offset = cursor_u64(body);
-	if (record->type == PERF_RECORD_MMAP2) {
+	if (record->type == PERF_RECORD_MMAP2 && !(record->misc & MISC_BUILD_ID)) {
+		file = take_identity(cursor_take(body, 32), time);
+	} else if (record->type == PERF_RECORD_MMAP2) {
 		struct cursor identity = cursor_take(body, 32);
 		size_t size = cursor_u8(&identity);
 
 		cursor_take(&identity, 3);
-		id.size = record->misc & MISC_BUILD_ID ? MIN(size, BUILD_ID_BYTES) : 0;
+		id.size = MIN(size, BUILD_ID_BYTES);
 		cursor_copy(&identity, id.bytes, id.size);
 	}
 	if (!body->overrun && !(record->misc & MISC_DATA_MAP))
-		machine_map(machine, pid, map, cursor_text(body), &id);
+		machine_map(machine, pid, map, cursor_text(body), &id, &file);
 }
 
 static void apply_task(struct machine *machine, struct record *record)
@@ -76,9 +88,10 @@ static int apply_change(struct perfdata *perfdata, struct record *record, uint64
 
 	if (record->type == PERF_RECORD_EXIT)
 		return scheduler_exit(&perfdata->scheduler, &at, error);
-	(record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2
-		 ? apply_map
-		 : apply_task)(&perfdata->sampler.machine, record);
+	if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+		apply_map(&perfdata->sampler.machine, record, time);
+	else
+		apply_task(&perfdata->sampler.machine, record);
 	return record->type == PERF_RECORD_COMM && record->misc & MISC_EXEC && time
 		       ? scheduler_see(&perfdata->scheduler, &at, error)
 		       : 0;
@@ -100,7 +113,10 @@ static void apply_deferred(struct perfdata *perfdata, const struct record *recor
 int queued_record_deliver(void *context, const struct queued_record *item, struct error *error)
 {
 	struct perfdata *perfdata = context;
+	struct symbol_search *search = &perfdata->sampler.machine.code->binaries.search;
 
+	if (!search->started_at)
+		search->started_at = item->time;
 	if (item->column == BATCH_COLUMN)
 		return plain_samples_deliver(perfdata, item, error);
 	if (item->column != NO_COLUMN)
