@@ -25,6 +25,14 @@ double proc_now(void)
 	return monotonic_seconds();
 }
 
+double proc_date(void)
+{
+	struct timespec date = { 0 };
+
+	clock_gettime(CLOCK_REALTIME, &date);
+	return (double)date.tv_sec + (double)date.tv_nsec / 1e9;
+}
+
 double proc_seconds_until(double time)
 {
 	return fmax(time - monotonic_seconds(), 0);
@@ -78,6 +86,11 @@ void proc_close(int kept)
 
 char *proc_text(const char *path)
 {
+	return proc_head(path, SIZE_MAX);
+}
+
+char *proc_head(const char *path, size_t most)
+{
 	VECTOR(char) text = { 0 };
 	int file = open(path, O_RDONLY | O_CLOEXEC);
 
@@ -85,7 +98,7 @@ char *proc_text(const char *path)
 		return NULL;
 	for (ssize_t length = 1; length > 0; text.count += (size_t)MAX(length, 0)) {
 		RESERVE(text, text.count + PAGE_BYTES + 1);
-		length = read(file, text.at + text.count, PAGE_BYTES);
+		length = read(file, text.at + text.count, MIN(PAGE_BYTES, most - text.count));
 	}
 	close(file);
 	text.at[text.count] = '\0';

@@ -24,6 +24,8 @@ struct numbers {
 
 /* Times are in seconds, of a monotonic clock. */
 double proc_now(void);
+/* The time of day, by CLOCK_REALTIME. */
+double proc_date(void);
 /* How long the caller must wait for that time to come. */
 double proc_seconds_until(double time);
 double proc_own_cpu_seconds(void);
@@ -40,6 +42,8 @@ struct span proc_start(const char *path, int *kept, char *buffer, size_t size);
 void proc_close(int kept);
 /* A whole file, for the caller to free; NULL with errno. */
 char *proc_text(const char *path);
+/* The same, but at most so many bytes of it. */
+char *proc_head(const char *path, size_t most);
 /* A link's target, with a NUL after it. Empty, with errno, if it cannot be read. */
 struct span proc_link(const char *path, char *buffer, size_t size);
 /* As stat() or lstat(). All is zero if it fails. */

@@ -18,6 +18,7 @@
 #include "collect/proc.h"
 
 #define START_SECONDS 1000.0
+#define BOOT_DATE 1e9
 #define WAKING_SECONDS 11e-6
 #define YIELD_SECONDS 37e-6
 
@@ -97,6 +98,11 @@ double proc_now(void)
 	return now;
 }
 
+double proc_date(void)
+{
+	return BOOT_DATE + now;
+}
+
 double proc_seconds_until(double time)
 {
 	now = fmax(now, time) + WAKING_SECONDS;
@@ -136,9 +142,14 @@ void proc_close(int kept)
 
 char *proc_text(const char *path)
 {
+	return proc_head(path, SIZE_MAX);
+}
+
+char *proc_head(const char *path, size_t most)
+{
 	struct span content = content_at(path);
 
-	return content.at ? xstrdup(content.at) : NULL;
+	return content.at ? xstrndup(content.at, MIN(content.length, most)) : NULL;
 }
 
 struct span proc_link(const char *path, char *buffer, size_t size)
