@@ -193,7 +193,7 @@ class Markdown(Case):
     def test_a_report_begins_with_the_answer(self):
         page, workload = self.parsed(*SIMULATED), self.workload(*SIMULATED)
         self.assertEqual(page.find("p/strong").text, workload["summary"])
-        self.assertEqual([title.text for title in page.iter("h4")], ["Top-down", "Limits"])
+        self.assertEqual([title.text for title in page.iter("h4")], ["Top-down", "Limits on IPC"])
         self.assertEqual(self.column(page.findall("table")[1], "Event")[0], "LLC-load-misses")
 
     def test_names_stay_text(self):

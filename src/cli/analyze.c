@@ -11,7 +11,7 @@ static int add_file(struct report *report, const char *path, struct error *error
 	for (size_t i = first; i < report->workloads.count; i++)
 		if (workload_ceilings(&report->workloads.at[i])->count)
 			return 0;
-	if (!warnings_have(&report->workloads.at[first].warnings, "not-in-model"))
+	if (!workload_roofline(&report->workloads.at[first])->has_unranked_events)
 		return time_work_refuse(
 			&report->workloads.at[first].analysis->profile.pairing.time_work, error);
 	return FAIL(error,

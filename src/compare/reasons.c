@@ -60,8 +60,16 @@ static int compare_changes(const void *a, const void *b, void *whole)
 		       sign * ((const struct reason *)a)->change);
 }
 
-/* The mean seconds of a run in each node, of the first workload of each analysis; NaN if one lacks
- * it. */
+/* NaN if unknown. A watched run lists the last two nodes only if it spent time in them. */
+static double seconds_in(const struct walltime_rows *rows, int node)
+{
+	bool is_absent = rows->was_watched && isnan(rows->shares[node]) &&
+			 (node == NODE_STOPPED || node == NODE_UNOBSERVED);
+
+	return is_absent ? 0 : rows->shares[node] * rows->seconds;
+}
+
+/* The mean seconds of a run in each node, over the first workload of each analysis. */
 static void sum_states(const struct report *report, double *seconds, double *all)
 {
 	double runs = 0;
@@ -74,7 +82,7 @@ static void sum_states(const struct report *report, double *seconds, double *all
 		runs += workload->totals.runs;
 		*all += rows->seconds;
 		for (int node = 0; node < WALL_NODE_COUNT; node++)
-			seconds[node] += rows->shares[node] * rows->seconds;
+			seconds[node] += seconds_in(rows, node);
 	}
 	*all /= runs;
 	for (int node = 0; node < WALL_NODE_COUNT; node++)
@@ -88,7 +96,7 @@ static bool state_is_within_noise(const struct report *const sides[2], int node)
 	for (enum side side = BEFORE; side <= AFTER; side++) {
 		EACH (workload, sides[side]->workloads) {
 			const struct walltime_rows *rows = workload_walltime(workload);
-			double seconds = rows->shares[node] * rows->seconds / workload->totals.runs;
+			double seconds = seconds_in(rows, node) / workload->totals.runs;
 
 			if (workload > sides[side]->workloads.at &&
 			    workload->analysis->recording == workload[-1].analysis->recording)

@@ -294,12 +294,14 @@ static struct range saving_of(const struct costs_rows *rows)
 	return share;
 }
 
-static struct breakdown run(const struct selection *selection, const struct method_inputs *inputs)
+struct breakdown costs_run(const struct selection *selection, const struct method_inputs *inputs)
 {
 	struct costs_rows *rows = arena_alloc(inputs->arena, 1, sizeof(*rows));
-	struct breakdown breakdown = {
-		.of = OF_CYCLES, .standing = STANDING_HINT, .saving = NO_SAVING, .rows = rows
-	};
+	struct breakdown breakdown = { .of = OF_CYCLES,
+				       .standing = STANDING_HINT,
+				       .saving = NO_SAVING,
+				       .title = "The estimate from typical costs",
+				       .rows = rows };
 
 	*rows = (struct costs_rows){ .cost_table = cost_table_of(selection, inputs->totals,
 								 inputs->arena) };
@@ -315,10 +317,9 @@ static struct breakdown run(const struct selection *selection, const struct meth
 	if (breakdown.outcome == OUTCOME_BOUND) {
 		breakdown.found = &breakdown.causes.at[found];
 		breakdown.doubts = doubts_of(selection, inputs->totals, rows, breakdown.found);
+		breakdown.is_minor = breakdown.found->event && rows->category.usual < LARGE_COST;
 		if (rows->finding == FINDING_LINE)
 			breakdown.saving = saving_of(rows);
 	}
 	return breakdown;
 }
-
-const struct method costs_method = { "costs", run, NULL };

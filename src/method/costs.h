@@ -24,6 +24,8 @@ struct costs_rows {
 	struct range category; /* the share of all that category's lines */
 };
 
-extern const struct method costs_method;
+extern const struct method costs_method; /* in costs_words.c */
+
+struct breakdown costs_run(const struct selection *selection, const struct method_inputs *inputs);
 
 #endif

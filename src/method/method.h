@@ -1,12 +1,13 @@
 /*
- * A method explains a selection of a profile, and returns a breakdown. To add one, write its
- * struct method and name it in table.c: the verdict, JSON and the first lines of a report need
- * no more than the breakdown.
+ * A method explains a selection of a profile, returns a breakdown, and supplies its own words,
+ * sections and next step. To add one, write its struct method and name it in table.c; every output
+ * then has it.
  */
 #ifndef METHOD_METHOD_H
 #define METHOD_METHOD_H
 
 #include "method/doubts.h"
+#include "method/section.h"
 #include "profile/totals.h"
 #include "spire/estimator.h"
 #include "topdown/tree.h"
@@ -65,7 +66,24 @@ struct breakdown {
 	const struct cause *found; /* one of those, with OUTCOME_BOUND; else NULL */
 	doubt_set doubts; /* about that one */
 	struct range saving; /* the share of its basis that would go without it; or NO_SAVING */
+	bool saves_at_most; /* the saving is a bound, not an estimate */
+	bool is_minor; /* the cause is the largest that it counted, but too small to bind the run */
+	const char
+		*title; /* as the subject of a sentence, "The model"; NULL for the method's name */
 	void *rows; /* the method's own; they live in the arena */
+};
+
+/* What report/verdict.c makes of all breakdowns. It points into them. */
+struct verdict {
+	enum outcome outcome;
+	const struct breakdown *breakdown; /* whose outcome that is */
+	const struct cause *cause; /* NULL unless it is OUTCOME_BOUND */
+	enum confidence confidence;
+	doubt_set doubts;
+	struct range saving; /* the share of the elapsed time that would go without the cause */
+	bool saves_of_counted; /* it is of the user or sys time instead, whose share is unknown */
+	const struct breakdown *second; /* another that found a cause; or NULL */
+	enum answer agreement; /* of that one's category */
 };
 
 struct scenario {
@@ -91,17 +109,88 @@ struct method_inputs {
 	const struct totals *totals;
 	const struct estimator *estimator;
 	const struct formulas *formulas;
+	struct calls *calls; /* the call tree of the whole recording; NULL without samples */
 	const struct breakdown *whole; /* for a part: the same method's, of the whole; else NULL */
 	struct arena *arena;
 };
 
+/* What a method is given, once the verdict is in, to put its breakdown into words. */
+struct method_context {
+	const struct breakdown *own;
+	struct {
+		const struct breakdown *at;
+		size_t count;
+	} all;
+	const struct verdict *verdict;
+	const struct totals *totals;
+	const struct recording *recording;
+	const struct method_options *options;
+};
+
+/* Which samples show where a cause arises, if it has no event that was sampled. */
+struct cause_samples {
+	enum wall_column state;
+	bool is_off_cpu; /* so the running code is no guess at it */
+	unsigned activities,
+		guessed; /* bits of enum activity: the cause's own, and the next best */
+};
+
+enum tool {
+	TOOL_USUAL, /* the method leaves the step to the report */
+	TOOL_NONE, /* no command would tell more */
+	TOOL_RECORD,
+	TOOL_RECORD_AS_ROOT,
+	TOOL_STAT,
+	TOOL_PERF,
+	TOOL_TOPLEV,
+};
+
+/* What to run on the same target next. The receiver frees its strings, which may be NULL. */
+struct step {
+	enum tool tool;
+	char *purpose;
+	char *options; /* of the tool; for spire-perf record, those of perf that come closest */
+};
+
+/* All but the first two may be NULL or false. */
 struct method {
 	const char *name;
 	struct breakdown (*run)(const struct selection *selection,
 				const struct method_inputs *inputs);
-	/* Called straight after run(), for a whole workload. May be NULL. */
+	/* Called straight after run(), for a whole workload. */
 	void (*warn)(const struct selection *selection, const struct method_inputs *inputs,
 		     const struct breakdown *breakdown, struct warnings *warnings);
+	/* These append, as text_append() does: what follows "Bound by memory: ", and else the
+	 * sentences on an outcome of its own. */
+	void (*tell_cause)(char **text, const struct method_context *context);
+	void (*tell_outcome)(char **text, const struct method_context *context);
+	/* Called only for an output that prints them. Without it, its causes are listed. */
+	void (*add_sections)(struct sections *out, const struct method_context *context);
+	/* The next three are asked of the method whose cause is the verdict. */
+	char *(*tell_worth)(const struct method_context *context);
+	struct step (*next_step)(const struct method_context *context);
+	struct cause_samples (*samples_of_cause)(const struct breakdown *breakdown);
+	bool tells_events_apart; /* of one category, well enough for them to be different causes */
 };
+
+enum answer causes_agree(const struct cause *a, const struct cause *b);
+/* Whether they found the same category. */
+enum answer breakdowns_agree(const struct breakdown *a, const struct breakdown *b);
+/* The same context, as another method has it. */
+struct method_context context_of(const struct method_context *context, const struct method *method);
+/* Whether any method has measured the shares of the pipeline. */
+bool context_has_measured(const struct method_context *context);
+bool has_hardware_counts(const struct totals *totals);
+
+static inline bool context_leads(const struct method_context *context)
+{
+	return context->verdict->breakdown == context->own;
+}
+
+/* The time now, over that without a share of it. NaN if that is unknown. */
+static inline double speedup_by(double saving)
+{
+	return saving < 1 ? 1 / (1 - saving) : NAN;
+}
 
 #endif

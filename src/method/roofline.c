@@ -200,18 +200,31 @@ static void list_causes(struct breakdown *breakdown, const struct roofline_rows 
 	breakdown->found = found == SIZE_MAX ? NULL : &breakdown->causes.at[found];
 }
 
-static struct breakdown run(const struct selection *selection, const struct method_inputs *inputs)
+static bool is_unranked(const struct selection *selection, const struct estimator *estimator,
+			uint32_t event)
+{
+	return selection->sums->events.at[event].samples && !estimator->metrics.at[event] &&
+	       !selection_recording(selection)->events.at[event].timer;
+}
+
+struct breakdown roofline_run(const struct selection *selection, const struct method_inputs *inputs)
 {
 	struct roofline_rows *rows = arena_alloc(inputs->arena, 1, sizeof(*rows));
 	struct breakdown breakdown = {
 		.of = isnan(unit_seconds(inputs->totals->time_unit)) ? OF_CYCLES : OF_ELAPSED,
 		.standing = estimator_is_self_fit(inputs->estimator) ? STANDING_HINT
 								     : STANDING_MODELLED,
+		.title =
+			estimator_is_self_fit(inputs->estimator) ? "A fit to the run" : "The model",
 		.rows = rows,
 	};
 
 	*rows = (struct roofline_rows){ .estimator = inputs->estimator,
 					.ceilings = ceilings_of(selection, inputs) };
+	for (uint32_t i = 0; !inputs->whole && breakdown.standing == STANDING_MODELLED &&
+			     i < selection->sums->events.count;
+	     i++)
+		rows->has_unranked_events |= is_unranked(selection, rows->estimator, i);
 	pick_contenders(rows);
 	breakdown.outcome = qualified(decide(selection, inputs, rows), selection, rows->estimator);
 	if (breakdown.outcome == OUTCOME_BOUND && rows->nearest) {
@@ -243,8 +256,7 @@ static void check_model(const struct selection *selection, const struct roofline
 	struct text_list lacking = { 0 }, other_level = { 0 }, other_core = { 0 };
 
 	for (uint32_t i = 0; i < selection->sums->events.count; i++)
-		if (selection->sums->events.at[i].samples && !estimator->metrics.at[i] &&
-		    !events[i].timer)
+		if (is_unranked(selection, estimator, i))
 			text_list_add(&lacking, events[i].name);
 	if (work != NO_EVENT && privileges_differ(&events[work], estimator->model->work))
 		text_list_add(&other_level, events[work].name);
@@ -266,8 +278,8 @@ static void check_model(const struct selection *selection, const struct roofline
 			     estimator->model->cpu);
 }
 
-static void add_warnings(const struct selection *selection, const struct method_inputs *inputs,
-			 const struct breakdown *breakdown, struct warnings *warnings)
+void roofline_warn(const struct selection *selection, const struct method_inputs *inputs,
+		   const struct breakdown *breakdown, struct warnings *warnings)
 {
 	const struct roofline_rows *rows = breakdown->rows;
 
@@ -280,5 +292,3 @@ static void add_warnings(const struct selection *selection, const struct method_
 	if (!estimator_is_self_fit(rows->estimator))
 		check_model(selection, rows, warnings);
 }
-
-const struct method roofline_method = { "roofline", run, add_warnings };

@@ -11,13 +11,19 @@ struct roofline_rows {
 	const struct ceiling *nearest; /* the lowest cause, whether or not it explains the run */
 	const struct ceiling *found; /* the same if it does; else NULL */
 	const struct ceiling *rival; /* the lowest cause of another category */
+	bool has_unranked_events; /* a whole workload has counts that a trained model lacks */
 	struct {
 		struct what_if *at;
 		size_t count;
 	} what_ifs; /* those that the user asked for */
 };
 
-extern const struct method roofline_method;
+extern const struct method roofline_method; /* in roofline_words.c */
+
+struct breakdown roofline_run(const struct selection *selection,
+			      const struct method_inputs *inputs);
+void roofline_warn(const struct selection *selection, const struct method_inputs *inputs,
+		   const struct breakdown *breakdown, struct warnings *warnings);
 
 /* NULL if no event of that name has one. */
 const struct ceiling *ceiling_named(const struct ceilings *ceilings, const char *event);

@@ -143,8 +143,7 @@ static doubt_set doubts_of(const struct selection *selection, const struct metho
 	       doubt_if(has_close_rival(tree), DOUBT_CLOSE_RIVAL) |
 	       doubt_if(running < ALL_THE_TIME && running * inputs->totals->seconds < SHORT_SECONDS,
 			DOUBT_SHORT_MULTIPLEXED) |
-	       doubt_if(warnings_have(&inputs->formulas->warnings, "cpu-assumed"),
-			DOUBT_CPU_ASSUMED);
+	       doubt_if(inputs->formulas->binding->cpu_is_assumed, DOUBT_CPU_ASSUMED);
 }
 
 static const char *advice_of(const struct node *node)
@@ -214,12 +213,15 @@ static struct topdown_rows evaluate(const struct selection *selection,
 	return rows;
 }
 
-static struct breakdown run(const struct selection *selection, const struct method_inputs *inputs)
+struct breakdown topdown_run(const struct selection *selection, const struct method_inputs *inputs)
 {
 	struct topdown_rows *rows = arena_alloc(inputs->arena, 1, sizeof(*rows));
-	struct breakdown breakdown = {
-		.of = OF_SLOTS, .standing = STANDING_MEASURED, .saving = NO_SAVING, .rows = rows
-	};
+	struct breakdown breakdown = { .of = OF_SLOTS,
+				       .standing = STANDING_MEASURED,
+				       .saving = NO_SAVING,
+				       .saves_at_most = true,
+				       .title = "Top-down",
+				       .rows = rows };
 
 	*rows = evaluate(selection, inputs);
 	if (tree_is_known(&rows->tree))
@@ -241,8 +243,8 @@ static struct breakdown run(const struct selection *selection, const struct meth
 	return breakdown;
 }
 
-static void add_warnings(const struct selection *selection, const struct method_inputs *inputs,
-			 const struct breakdown *breakdown, struct warnings *warnings)
+void topdown_warn(const struct selection *selection, const struct method_inputs *inputs,
+		  const struct breakdown *breakdown, struct warnings *warnings)
 {
 	const struct topdown_rows *rows = breakdown->rows;
 	const struct method_options *options = inputs->options;
@@ -269,5 +271,3 @@ static void add_warnings(const struct selection *selection, const struct method_
 	tree_check_events(&rows->tree, inputs->formulas->binding, level, options->other_metrics,
 			  warnings);
 }
-
-const struct method topdown_method = { "topdown", run, add_warnings };

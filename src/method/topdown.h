@@ -15,7 +15,11 @@ struct topdown_rows {
 	uint32_t larger; /* the bottleneck, where that only follows from the finding; or NO_NODE */
 };
 
-extern const struct method topdown_method;
+extern const struct method topdown_method; /* in topdown_words.c */
+
+struct breakdown topdown_run(const struct selection *selection, const struct method_inputs *inputs);
+void topdown_warn(const struct selection *selection, const struct method_inputs *inputs,
+		  const struct breakdown *breakdown, struct warnings *warnings);
 
 /* Chooses the formulas for a whole selection, unless the recording has no new events since. */
 int formulas_update(struct formulas *formulas, const struct formula_choice *choice,

@@ -352,7 +352,7 @@ static struct cause cause_of(const struct walltime_rows *rows, enum wall_node no
 			       .high = NAN };
 }
 
-static struct breakdown run(const struct selection *selection, const struct method_inputs *inputs)
+struct breakdown walltime_run(const struct selection *selection, const struct method_inputs *inputs)
 {
 	struct walltime_rows *rows = arena_alloc(inputs->arena, 1, sizeof(*rows));
 	struct breakdown breakdown = {
@@ -381,5 +381,3 @@ static struct breakdown run(const struct selection *selection, const struct meth
 		breakdown.saving = range_exactly(saving_of(rows));
 	return breakdown;
 }
-
-const struct method walltime_method = { "walltime", run, NULL };

@@ -49,6 +49,9 @@ struct walltime_rows {
 };
 
 extern const struct wall_node_row wall_nodes[WALL_NODE_COUNT];
-extern const struct method walltime_method;
+extern const struct method walltime_method; /* in walltime_words.c */
+
+struct breakdown walltime_run(const struct selection *selection,
+			      const struct method_inputs *inputs);
 
 #endif

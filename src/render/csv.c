@@ -2,7 +2,7 @@
  */
 #include "base/quote.h"
 #include "render/render.h"
-#include "render/report_tables.h"
+#include "render/sections.h"
 #include "report/part_walk.h"
 
 static void print_text(FILE *out, const char *text, char after, char separator)
@@ -31,45 +31,32 @@ static void print_row(FILE *out, const struct table *table, size_t row, char sep
 	}
 }
 
-/* Each by itself, as there may be millions. */
-static void print_part_rows(FILE *out, const struct workload *whole, const struct view *view)
+struct csv {
+	FILE *out;
+	char separator;
+};
+
+static void print_sections(const struct sections *sections, void *context)
 {
-	EACH_PART (part, whole, workload_asked_parts(whole)) {
-		struct report_tables tables;
+	const struct csv *csv = context;
 
-		report_tables_init(&tables, view->level, false);
-		report_tables_add_part_row(&tables, whole, part);
-		print_row(out, &tables.at[TABLE_PARTS], 0, view->separator);
-		report_tables_free(&tables);
-	}
-}
-
-static void print_workload(FILE *out, const struct workload *whole, const struct workload *part,
-			   const struct view *view)
-{
-	struct report_tables tables;
-
-	report_tables_init(&tables, view->level, false);
-	tables.has_own_part_rows = true;
-	report_tables_add(&tables, whole, part);
-	for (size_t i = 0; i < TABLE_COUNT; i++) {
-		if (i == TABLE_PARTS && !part)
-			print_part_rows(out, whole, view);
-		for (size_t row = 0; row < tables.at[i].marks.count; row++)
-			print_row(out, &tables.at[i], row, view->separator);
-	}
-	report_tables_free(&tables);
+	EACH (section, *sections)
+		for (size_t row = 0; row < section->table.marks.count; row++)
+			print_row(csv->out, &section->table, row, csv->separator);
 }
 
 int render_csv(FILE *out, const struct report *report, const struct view *view, struct error *error)
 {
+	struct sections sections = sections_for(FOR_DATA, view);
+	struct section_printer printer = { print_sections, &(struct csv){ out, view->separator } };
+
 	(void)error;
 	for (const char *c = "workload,pmu,part,table,name,variable,value,text\n"; *c; c++)
 		fputc(*c == ',' ? view->separator : *c, out);
 	EACH (workload, report->workloads) {
-		print_workload(out, workload, NULL, view);
+		sections_add(&sections, workload, NULL, &printer);
 		EACH_PART (part, workload, workload_asked_parts(workload))
-			print_workload(out, workload, part, view);
+			sections_add(&sections, workload, part, &printer);
 	}
 	return 0;
 }

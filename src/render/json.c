@@ -1,5 +1,6 @@
 #include "render/json.h"
 
+#include "method/topdown_words.h"
 #include "render/answer.h"
 #include "render/json_code.h"
 #include "render/next_step.h"
@@ -114,7 +115,7 @@ static enum answer topdown_agrees(const struct workload *workload)
 {
 	const struct verdict *verdict = &workload->verdict;
 
-	return verdict->breakdown->method == &topdown_method
+	return verdict->breakdown->standing == STANDING_MEASURED
 		       ? verdict->agreement
 		       : workload_topdown_agrees(workload, verdict->breakdown->method);
 }
@@ -225,6 +226,17 @@ static void set_totals(json_t *object, const struct workload *workload)
 		json_add_code_place(object, workload->place.code);
 }
 
+static json_t *json_of_next(const struct workload *workload)
+{
+	struct next_step next = next_step_of(workload);
+	char *text = next.purpose ? xasprintf("%s%s  %s", next.purpose, next_step_joint(&next),
+					      next.command)
+				  : NULL;
+
+	next_step_free(&next);
+	return json_own_text(text);
+}
+
 static void set_answer(json_t *object, const struct workload *workload)
 {
 	const struct estimator *estimator = &workload->analysis->estimator;
@@ -241,7 +253,7 @@ static void set_answer(json_t *object, const struct workload *workload)
 		      json_figure(estimator->model->error.ceiling)));
 	set(object, "summary", json_text(answer.summary));
 	set(object, "verdict", json_of_verdict(workload));
-	set(object, "next", json_own_text(next_step(workload)));
+	set(object, "next", json_of_next(workload));
 	set(object, "breakdowns", breakdowns);
 	answer_free(&answer);
 }

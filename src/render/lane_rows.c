@@ -19,9 +19,9 @@ struct lane_rows lane_rows_of(const struct thread_timeline *lanes, struct arena 
 		struct lane_row row = { *lane, arena_printf(arena, "%s-%u", name, (*lane)->thread),
 					.life = 0 };
 
-		for (enum wall_column state = WALL_RUNNING; state <= WALL_IDLE; state++)
+		for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++)
 			row.life += row.seconds[state] = lane_total(*lane, state);
-		row.busy = row.life - row.seconds[WALL_IDLE];
+		row.busy = row.life - row.seconds[WALL_IDLE] - row.seconds[WALL_UNOBSERVED];
 		if (row.life > 0)
 			rows.at[rows.count++] = row;
 		free(name);
@@ -38,6 +38,7 @@ const char *lane_state_words(enum wall_column state)
 		[WALL_LOCK] = "on a lock",	   [WALL_PIPE] = "on a pipe",
 		[WALL_NETWORK] = "on the network", [WALL_SLEEP] = "sleeping",
 		[WALL_OTHER] = "blocked",	   [WALL_IDLE] = "idle",
+		[WALL_STOPPED] = "stopped",	   [WALL_UNOBSERVED] = "unobserved",
 	};
 
 	return words[state];

@@ -8,7 +8,7 @@ struct lane_row {
 	const struct lane *lane;
 	const char *name; /* "worker-1234" */
 	double seconds[LANE_STATES];
-	double life, busy; /* all of those; all but the waits for work */
+	double life, busy; /* seconds in all states; in all but idle and unobserved */
 };
 
 struct lane_rows {

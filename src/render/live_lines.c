@@ -10,13 +10,16 @@ enum { LINE_WIDTH = 80, TIME_WIDTH = 7, RATE_WIDTH = 5, SHARE_WIDTH = 4, LONGEST
 enum figure { FIGURE_RATIO, FIGURE_SHARE, FIGURE_COUNT };
 
 static const struct rate_column {
-	const char *key, *heading;
+	const char *key; /* NULL where JSON has the figure in its breakdowns alone */
+	const char *heading;
 	enum figure figure;
 } columns[RATE_COUNT] = {
 	[RATE_CPUS] = { "cpus_used", "CPUs", FIGURE_RATIO },
 	[RATE_RUNNING] = { "running", "run", FIGURE_SHARE },
 	[RATE_WAITING] = { "waiting_for_cpu", "wait", FIGURE_SHARE },
 	[RATE_BLOCKED] = { "blocked", "blkd", FIGURE_SHARE },
+	[RATE_STOPPED] = { NULL, "stop", FIGURE_SHARE },
+	[RATE_UNOBSERVED] = { NULL, "unob", FIGURE_SHARE },
 	[RATE_IPC] = { "ipc", "IPC", FIGURE_RATIO },
 	[RATE_MPKI] = { "mpki", "MPKI", FIGURE_RATIO },
 	[RATE_FAULTS] = { "faults_per_second", "flt/s", FIGURE_COUNT },
@@ -122,7 +125,9 @@ static json_t *json_of_rates(const struct reading *reading)
 	json_t *rates = json_object();
 
 	for (int rate = 0; rate < RATE_COUNT; rate++)
-		json_object_set_new(rates, columns[rate].key, json_figure(reading->rates[rate]));
+		if (columns[rate].key)
+			json_object_set_new(rates, columns[rate].key,
+					    json_figure(reading->rates[rate]));
 	return rates;
 }
 

@@ -7,10 +7,10 @@
 #include "render/next_step.h"
 #include "render/phrases.h"
 #include "render/render.h"
-#include "render/report_tables.h"
+#include "render/sections.h"
 #include "symbols/demangle.h"
 
-enum { USUAL_ROWS = 10, NAME_WIDTH = 80 };
+enum { NAME_WIDTH = 80 };
 
 /* A zero-width space keeps a name from mentioning a person, an address, an issue, a site or an
  * emoji. */
@@ -77,14 +77,13 @@ static void put_cell(FILE *out, const struct table_column *column, const struct 
 	free(text);
 }
 
-static void put_table(FILE *out, const struct table *table, size_t most, bool origins)
+static void put_table(FILE *out, const struct table *table, size_t hidden)
 {
 	size_t width = table_width(table);
 	bool *is_shown = xcalloc(width, sizeof(*is_shown));
 
 	for (size_t i = 0; i < width; i++)
-		if ((is_shown[i] = (origins || table->columns[i].kind != COLUMN_ORIGIN) &&
-				   !table_column_is_empty(table, i)))
+		if ((is_shown[i] = !table_column_is_empty(table, i)))
 			fprintf(out, "| %s ", table->columns[i].title);
 	fputs("|\n", out);
 	for (size_t i = 0; i < width; i++)
@@ -93,24 +92,16 @@ static void put_table(FILE *out, const struct table *table, size_t most, bool or
 							   : "| --: ",
 		      out);
 	fputs("|\n", out);
-	for (size_t row = 0; row < MIN(table->marks.count, most); row++) {
+	for (size_t row = 0; row < table->marks.count; row++) {
 		for (size_t i = 0; i < width; i++)
 			if (is_shown[i])
 				put_cell(out, &table->columns[i], table_cell(table, row, i));
 		fputs("|\n", out);
 	}
 	fputc('\n', out);
-	if (table->marks.count > most)
-		fprintf(out, "And %zu more.\n\n", table->marks.count - most);
+	if (hidden)
+		fprintf(out, "And %zu more.\n\n", hidden);
 	free(is_shown);
-}
-
-static void put_section(FILE *out, const char *title, const struct table *table, size_t most)
-{
-	if (!table->marks.count)
-		return;
-	fprintf(out, "#### %s\n\n", title);
-	put_table(out, table, most, false);
 }
 
 static void put_warnings(FILE *out, const struct warnings *warnings)
@@ -119,24 +110,11 @@ static void put_warnings(FILE *out, const struct warnings *warnings)
 		put_paragraph(out, "> Warning: ", warning->message, "");
 }
 
-/* A command stands after two blanks. Indented, it is code whatever it holds. */
-static void put_next(FILE *out, char *next)
-{
-	char *command = next ? strstr(next, "  ") : NULL;
-
-	if (command)
-		*command = '\0';
-	put_paragraph(out, "Next: ", next, "");
-	if (command)
-		fprintf(out, "    %s\n\n", command + 2);
-	free(next);
-}
-
 static void put_answer(FILE *out, const struct workload *workload)
 {
 	struct answer_text answer = answer_of(workload);
-	char *title = xasprintf("%s%s%s", workload->name, workload->totals.pmu ? ", " : "",
-				workload->totals.pmu ? workload->totals.pmu : "");
+	struct next_step next = next_step_for_people(workload);
+	char *title = phrase_title(workload);
 
 	put_paragraph(out, "### ", title, "");
 	put_paragraph(out, "**", answer.summary, "**");
@@ -145,37 +123,32 @@ static void put_answer(FILE *out, const struct workload *workload)
 	put_paragraph(out, "", answer.worth, "");
 	put_paragraph(out, "", answer.advice, "");
 	put_own_paragraph(out, "", phrase_extent(workload));
-	put_next(out, next_step_for_people(workload));
+	put_paragraph(out, "Next: ", next.purpose, next_step_joint(&next));
+	/* Indented, a command is code whatever it holds. */
+	if (next.command)
+		fprintf(out, "    %s\n\n", next.command);
 	put_warnings(out, &workload->warnings);
 	answer_free(&answer);
+	next_step_free(&next);
 	free(title);
 }
 
 static void put_workload(FILE *out, const struct workload *workload, const struct view *view)
 {
-	enum { USUAL_LEVEL = 2 };
-	size_t most = view->rows_given ? view->rows : USUAL_ROWS;
-	struct report_tables tables;
+	struct sections sections = sections_for(FOR_MARKDOWN, view);
 
-	report_tables_init(&tables, view->level ? view->level : USUAL_LEVEL, true);
-	report_tables_add(&tables, workload, NULL);
-	put_answer(out, workload);
-	if (walltime_is_shown(workload))
-		put_section(out, "Where the time went", &tables.at[TABLE_WALLTIME], SIZE_MAX);
-	if (where_is_shown(workload))
-		put_section(out, "Where that arises", &tables.at[TABLE_WHERE], most);
-	put_section(out, "Hotspots", &tables.at[TABLE_HOTSPOTS], most);
-	put_section(out, "Hot lines", &tables.at[TABLE_LINES], most);
-	if (tree_is_known(workload_tree(workload)))
-		put_section(out, "Top-down", &tables.at[TABLE_TOPDOWN],
-			    MAX(most, 2 * (size_t)USUAL_ROWS));
-	if (cost_table_is_shown(workload))
-		put_section(out, "Estimated costs", &tables.at[TABLE_COSTS], most);
-	if (ceilings_are_shown(workload) && ceilings_are_drawn(workload))
-		put_section(out, "Limits", &tables.at[TABLE_RANKING], most);
-	if (workload->parts.were_asked_for)
-		put_section(out, "Parts", &tables.at[TABLE_PARTS], most);
-	report_tables_free(&tables);
+	sections_add(&sections, workload, NULL, NULL);
+	EACH (section, sections) {
+		if (section->kind == SECTION_ANSWER)
+			put_answer(out, workload);
+		if (section->table.marks.count) {
+			put_paragraph(out, "#### ", section->title, "");
+			put_table(out, &section->table, section->hidden_rows);
+		}
+		EACH (remark, section->remarks)
+			put_paragraph(out, "", *remark, "");
+	}
+	sections_free(&sections);
 }
 
 int render_markdown(FILE *out, const struct report *report, const struct view *view,
@@ -206,7 +179,7 @@ void comparison_markdown(FILE *out, const struct comparison *comparison,
 		free(runs);
 	}
 	if (changes->marks.count)
-		put_table(out, changes, SIZE_MAX, true);
+		put_table(out, changes, 0);
 	if (hidden)
 		fprintf(out, "And %zu more.\n", hidden);
 }

@@ -4,8 +4,8 @@
 #include "base/quote.h"
 #include "base/text.h"
 #include "counts/event_table.h"
-#include "counts/known_nodes.h"
 
+/* Hotspots with less than this share of the samples in the user's own code need stacks. */
 #define LEAST_OWN_SHARE 0.5
 
 /* One event for each usual cause of which none was counted. NULL if there is no such cause. */
@@ -29,7 +29,7 @@ static char *uncounted_events(const struct workload *workload)
 	return list;
 }
 
-/* Our own target, as it may be shown. */
+/* The target that spire-perf itself counted, without arguments where those are hidden. */
 static char *own_target(const struct analysis *analysis)
 {
 	const char *target = analysis->recording->target, *dashes = strstr(target, "-- ");
@@ -79,163 +79,135 @@ static char *target_of(const struct workload *workload)
 	return text;
 }
 
-/* events may be NULL. */
-static char *perf_command(const struct workload *workload, const char *purpose, const char *start,
-			  const char *events)
+/* Whether spire-perf record made it, now or when it was saved. */
+static bool is_own_recording(const struct workload *workload)
 {
-	const char *own = workload->analysis->recording->target;
-	char *target = target_of(workload), *word = events ? text_shell_word(events) : NULL;
-	char *text = xasprintf("%s%s:  perf %s%s%s %s", purpose,
-			       own ? "" : ", on the machine that it ran on", start,
-			       word ? " -e " : "", word ? word : "", target);
+	const struct recording *recording = workload->analysis->recording;
 
-	free(target);
-	free(word);
-	return text;
+	return (recording->calls || recording->limits[LIMIT_NO_SAMPLES]) &&
+	       (recording->target ||
+		(workload_walltime(workload)->was_watched && !workload->totals.sampled));
 }
 
-static char *record_it(const struct workload *workload, const char *purpose)
+static struct next_step pattern(const char *purpose, const char *command)
 {
+	return (struct next_step){ xstrdup(purpose), xstrdup(command), true };
+}
+
+static struct next_step check_a_fix(void)
+{
+	return pattern("check a fix", "spire-perf diff --run 'OLD COMMAND' 'NEW COMMAND'");
+}
+
+/* For a recording that has all that another would have. */
+static struct next_step look_closer(const struct workload *workload)
+{
+	return workload->parts.were_asked_for ? check_a_fix()
+					      : pattern("list every function", "--by function");
+}
+
+/* Frees the strings of the step. Where spire-perf record can see no more than it did, perf is
+ * named. */
+static struct next_step command_for(const struct workload *workload, struct step step)
+{
+	static const char *const tools[] = { [TOOL_RECORD] = "spire-perf record",
+					     [TOOL_RECORD_AS_ROOT] = "sudo spire-perf record",
+					     [TOOL_STAT] = "spire-perf stat",
+					     [TOOL_PERF] = "perf",
+					     [TOOL_TOPLEV] = "toplev" };
+	const struct analysis *analysis = workload->analysis;
 	char *target = target_of(workload);
-	char *text = xasprintf("%s:  spire-perf record %s", purpose, target);
+	bool needs_root = step.tool == TOOL_RECORD_AS_ROOT,
+	     records = needs_root || step.tool == TOOL_RECORD,
+	     is_of_cpus = !strncmp(target, "-a ", 3) || !strncmp(target, "-C ", 3);
+	const char *options = records ? NULL : step.options;
+	struct next_step next = { 0 };
 
-	free(target);
-	return text;
-}
-
-static char *find_where(const struct workload *workload)
-{
-	const struct totals *totals = &workload->totals;
-	const struct event *event = workload->verdict.cause->event;
-
-	if (workload->analysis->recording->limits[LIMIT_NO_SAMPLES])
-		return record_it(workload, "with sampling allowed, find the hotspots");
-	if (workload->hotspots.count &&
-	    workload->hotspots.own_share < LEAST_OWN_SHARE * (1 - workload->hotspots.idle_share))
-		return record_it(workload, "find which of its own functions that is called from");
-	if (totals->sampled)
-		return xasprintf("list every hotspot with  spire-perf --by %s",
-				 workload->hotspots.count && workload->hotspots.at->lines.count
-					 ? "line"
-					 : "function");
-	if (!event && workload->verdict.breakdown->method == &walltime_method)
-		return record_it(workload, "find the hotspots");
-	if (!event && workload_category(workload) == CATEGORY_RETIRING)
-		return perf_command(workload, "find where the instructions are", "record -g",
-				    "instructions");
-	if (!event || !event->meaning->topic->what)
-		return perf_command(workload, "find the hotspots", "record -g", NULL);
-	return perf_command(workload, "find where", "record -g", event->name);
-}
-
-static char *count_more(const struct workload *workload, bool with_topdown)
-{
-	char *events = uncounted_events(workload);
-
-	if (!events || with_topdown) {
-		free(events);
-		return perf_command(workload, "measure the top-down split", "stat -M TopdownL1",
-				    NULL);
+	if (records && (is_of_cpus || (needs_root && analysis->options->records_as_root))) {
+		step.tool = TOOL_PERF;
+		options = step.options ? step.options : "record -g";
 	}
+	if (step.tool == TOOL_RECORD && is_own_recording(workload) &&
+	    !analysis->options->records_no_samples) {
+		next = look_closer(workload);
+	} else if (step.tool != TOOL_NONE) {
+		next.purpose = xasprintf("%s%s%s", needs_root ? "as root, " : "", step.purpose,
+					 step.tool == TOOL_PERF && !analysis->recording->target
+						 ? ", on the machine that it ran on"
+						 : "");
+		next.command = xasprintf("%s%s%s %s", tools[step.tool], options ? " " : "",
+					 options ? options : "", target);
+	}
+	free(target);
+	free(step.purpose);
+	free(step.options);
+	return next;
+}
 
-	char *all = xasprintf("cycles,instructions,%s", events),
-	     *text = perf_command(workload, "count the other usual causes", "stat", all);
+/* events may be NULL. */
+static struct next_step run_perf(const struct workload *workload, const char *purpose,
+				 const char *start, const char *events)
+{
+	char *word = events ? text_shell_word(events) : NULL,
+	     *options = word ? xasprintf("%s -e %s", start, word) : xstrdup(start);
 
+	free(word);
+	return command_for(workload, (struct step){ TOOL_PERF, xstrdup(purpose), options });
+}
+
+static struct next_step record_it(const struct workload *workload, enum tool tool,
+				  const char *purpose)
+{
+	return command_for(workload, (struct step){ tool, xstrdup(purpose), NULL });
+}
+
+static struct next_step find_where(const struct workload *workload)
+{
+	const struct hotspots *hotspots = &workload->hotspots;
+	const struct event *event = workload->verdict.cause->event;
+	enum scope finest = hotspots->count && hotspots->at->lines.count ? BY_LINE : BY_FUNCTION;
+
+	if (workload->analysis->options->records_no_samples && is_own_recording(workload))
+		return record_it(workload, TOOL_RECORD, "without --no-samples, find the hotspots");
+	if (workload->analysis->recording->limits[LIMIT_NO_SAMPLES])
+		return record_it(workload, TOOL_RECORD_AS_ROOT,
+				 "with sampling allowed, find the hotspots");
+	if (hotspots->count && hotspots->own_share < LEAST_OWN_SHARE * (1 - hotspots->idle_share))
+		return record_it(workload, TOOL_RECORD,
+				 "find which of its own functions that is called from");
+	if (workload->totals.sampled)
+		return workload_asked_parts(workload).by >= finest
+			       ? check_a_fix()
+			       : pattern("list every hotspot",
+					 finest == BY_LINE ? "spire-perf --by line"
+							   : "spire-perf --by function");
+	if (!event && workload->verdict.breakdown->standing == STANDING_OUTER)
+		return record_it(workload, TOOL_RECORD, "find the hotspots");
+	if (!event && workload_category(workload) == CATEGORY_RETIRING)
+		return run_perf(workload, "find where the instructions are", "record -g",
+				"instructions");
+	if (!event || !event->meaning->topic->what)
+		return run_perf(workload, "find the hotspots", "record -g", NULL);
+	return run_perf(workload, "find where", "record -g", event->name);
+}
+
+/* Counts the usual causes that are missing, and else what top-down needs. */
+static struct next_step count_more(const struct workload *workload)
+{
+	char *events = uncounted_events(workload),
+	     *all = events ? xasprintf("cycles,instructions,%s", events) : NULL;
+	struct next_step next;
+
+	if (workload->verdict.cause && workload->verdict.breakdown->standing == STANDING_MEASURED &&
+	    (!events || workload->totals.sampled))
+		next = find_where(workload);
+	else if (!events || workload->verdict.outcome == OUTCOME_MISCOUNTED)
+		next = run_perf(workload, "measure the top-down split", "stat -M TopdownL1", NULL);
+	else
+		next = run_perf(workload, "count the other usual causes", "stat", all);
 	free(all);
 	free(events);
-	return text;
-}
-
-static bool has_known_child(const struct tree *tree, uint32_t parent)
-{
-	EACH (node, tree->definitions->nodes)
-		if (node->parent == parent &&
-		    !isnan(tree_value(tree, (uint32_t)(node - tree->definitions->nodes.at))))
-			return true;
-	return false;
-}
-
-/* perf's groups for all levels down to the children of the node. */
-static char *groups_down_to(const struct tree *tree, uint32_t number)
-{
-	const struct node *node = &tree->definitions->nodes.at[number];
-	char *text = node->parent == NO_NODE ? xstrdup("stat -M TopdownL1")
-					     : groups_down_to(tree, node->parent),
-	     *name = text_lower(xstrdup(node->name));
-
-	text_append(&text, ",tma_%s_group", name);
-	free(name);
-	return text;
-}
-
-static bool is_amds(const struct workload *workload)
-{
-	return workload->analysis->recording->vendor == VENDOR_AMD ||
-	       definitions_find(workload_tree(workload)->definitions, "SMT_Contention") != NO_NODE;
-}
-
-static bool is_intels(const struct workload *workload)
-{
-	const struct tree *tree = workload_tree(workload);
-
-	return !tree->definitions->is_arm && !is_amds(workload) &&
-	       (!tree->is_printed || tree->printer == PRINTER_PERF_TMA ||
-		tree->printer == PRINTER_TOPLEV);
-}
-
-/* The command for the level under the verdict's node. NULL if that is known, or there is none. */
-static char *drill_down(const struct workload *workload)
-{
-	const struct tree *tree = workload_tree(workload);
-	uint32_t found = workload_topdown(workload)->found;
-	const struct node *node = &tree->definitions->nodes.at[found];
-	const struct known_node *known = known_node_named(span_of(node->name));
-
-	if (!known || !known_node_has_children(known) || has_known_child(tree, found) ||
-	    !(is_intels(workload) || (is_amds(workload) && node->level == 1)))
-		return NULL;
-
-	char *purpose = xasprintf("split %s up", node->title), *target = target_of(workload),
-	     *groups = groups_down_to(tree, found), *text;
-
-	if (workload->analysis->recording->target)
-		text = xasprintf("%s:  spire-perf stat --level %d %s", purpose, node->level + 1,
-				 target);
-	else if (tree->printer == PRINTER_TOPLEV)
-		text = xasprintf("%s:  toplev -l%d %s", purpose, node->level + 1, target);
-	else
-		text = perf_command(workload, purpose,
-				    is_amds(workload) ? "stat -M PipelineL1,PipelineL2" : groups,
-				    NULL);
-	free(purpose);
-	free(target);
-	free(groups);
-	return text;
-}
-
-static bool lacks_usual_causes(const struct workload *workload)
-{
-	char *events = uncounted_events(workload);
-	bool lacks = events;
-
-	free(events);
-	return lacks;
-}
-
-static char *after_topdown(const struct workload *workload)
-{
-	enum category category = workload_category(workload);
-
-	if (category == CATEGORY_RETIRING || workload->totals.sampled)
-		return find_where(workload);
-
-	char *deeper = drill_down(workload);
-
-	if (deeper)
-		return deeper;
-	return category == CATEGORY_BACK_END && lacks_usual_causes(workload)
-		       ? count_more(workload, false)
-		       : find_where(workload);
+	return next;
 }
 
 static bool lacks_pmu(const struct totals *totals)
@@ -246,64 +218,62 @@ static bool lacks_pmu(const struct totals *totals)
 	return false;
 }
 
-static char *check_a_fix(void)
+static struct next_step after_verdict(const struct workload *workload)
 {
-	return xstrdup("check a fix with  spire-perf diff --run 'OLD COMMAND' 'NEW COMMAND'");
+	const struct breakdown *breakdown = workload->verdict.breakdown;
+	const struct recording *recording = workload->analysis->recording;
+	struct method_context context = workload_context(workload, breakdown);
+	struct step step = breakdown->method->next_step ? breakdown->method->next_step(&context)
+							: (struct step){ 0 };
+	bool was_watched = workload_walltime(workload)->was_watched,
+	     is_placed = was_watched && workload->where.count,
+	     is_whole = was_watched && breakdown->standing == STANDING_OUTER && recording->calls &&
+			!recording->limits[LIMIT_NO_SAMPLES];
+
+	if (step.tool != TOOL_NONE &&
+	    (is_placed || (is_whole && step.tool != TOOL_RECORD_AS_ROOT))) {
+		free(step.purpose);
+		free(step.options);
+		return is_placed ? check_a_fix() : look_closer(workload);
+	}
+	if (step.tool != TOOL_USUAL)
+		return command_for(workload, step);
+	return workload_category(workload) == CATEGORY_BACK_END ? count_more(workload)
+								: find_where(workload);
 }
 
-/* So recording it again would find no more of where its time goes. */
-static bool was_recorded_whole(const struct workload *workload)
+struct next_step next_step_of(const struct workload *workload)
 {
-	return workload->verdict.cause && workload->verdict.breakdown->method == &walltime_method &&
-	       workload_walltime(workload)->was_watched && workload->analysis->recording->calls &&
-	       !workload->analysis->recording->limits[LIMIT_NO_SAMPLES];
-}
-
-char *next_step(const struct workload *workload)
-{
-	const struct verdict *verdict = &workload->verdict;
+	enum outcome outcome = workload->verdict.outcome;
 	const struct totals *totals = &workload->totals;
 
-	if (workload->place.kind || verdict->outcome == OUTCOME_IDLE ||
-	    verdict->outcome == OUTCOME_NO_WORK || verdict->outcome == OUTCOME_IDLE_MACHINE ||
-	    verdict->outcome == OUTCOME_HARDLY_USED)
-		return NULL;
-	if (workload->where.count && workload_walltime(workload)->was_watched)
-		return check_a_fix();
-
-	enum wall_node node = verdict->breakdown->method == &walltime_method
-				      ? workload_walltime(workload)->found
-				      : NODE_RUNNING;
-
-	if (node == NODE_SYSTEM_CALLS &&
-	    workload->analysis->recording->limits[LIMIT_NO_KERNEL_SAMPLES])
-		return record_it(workload, "as root, find which function makes the calls");
-	if (node >= NODE_BLOCKED && workload->analysis->recording->limits[LIMIT_WAITS_UNSEEN])
-		return record_it(workload,
-				 "as root, find what it waits for, and in which function");
-	if (was_recorded_whole(workload))
-		return workload->parts.were_asked_for
-			       ? check_a_fix()
-			       : xstrdup("list every function with  --by function");
-	if (node >= NODE_BLOCKED)
-		return record_it(workload, "find what it waits for, and in which function");
-	if (verdict->cause && verdict->breakdown->method == &topdown_method)
-		return after_topdown(workload);
-	if (verdict->cause && verdict->cause->category == CATEGORY_BACK_END)
-		return count_more(workload, false);
-	if (verdict->cause)
-		return find_where(workload);
-	if (verdict->outcome == OUTCOME_WAITING)
-		return perf_command(workload, "find where it waits", "record -g",
-				    "context-switches");
+	if (workload->place.kind || outcome == OUTCOME_IDLE || outcome == OUTCOME_NO_WORK ||
+	    outcome == OUTCOME_IDLE_MACHINE || outcome == OUTCOME_HARDLY_USED)
+		return (struct next_step){ 0 };
+	if (workload->verdict.cause)
+		return after_verdict(workload);
+	if (outcome == OUTCOME_WAITING)
+		return run_perf(workload, "find where it waits", "record -g", "context-switches");
 	if (totals->sampled && !totals->is_ipc)
-		return NULL;
+		return (struct next_step){ 0 };
 	if (lacks_pmu(totals) || totals->time_unit)
-		return perf_command(workload, "find the hotspots", "record -g", NULL);
-	return count_more(workload, verdict->outcome == OUTCOME_MISCOUNTED);
+		return run_perf(workload, "find the hotspots", "record -g", NULL);
+	return count_more(workload);
 }
 
-char *next_step_for_people(const struct workload *workload)
+struct next_step next_step_for_people(const struct workload *workload)
 {
-	return workload_asked_parts(workload).by >= BY_FUNCTION ? NULL : next_step(workload);
+	return workload_asked_parts(workload).by >= BY_FUNCTION ? (struct next_step){ 0 }
+								: next_step_of(workload);
+}
+
+const char *next_step_joint(const struct next_step *next)
+{
+	return next->is_pattern ? " with" : ":";
+}
+
+void next_step_free(struct next_step *next)
+{
+	free(next->purpose);
+	free(next->command);
 }

@@ -1,18 +1,11 @@
 #include "render/no_verdict.h"
 
+#include "base/number_format.h"
 #include "base/text.h"
 #include "render/code_words.h"
-#include "render/phrases.h"
 
+/* Idle CPUs are mentioned from this share of the samples on. */
 #define NOTABLE_SHARE 0.05
-
-static bool has_hardware_counts(const struct totals *totals)
-{
-	EACH (row, totals->events)
-		if (!isnan(row->total) && event_is_of_hardware(row->event))
-			return true;
-	return false;
-}
 
 static void add_lack(char **text, const struct workload *workload)
 {
@@ -40,61 +33,10 @@ static void add_lack(char **text, const struct workload *workload)
 			    wants_ipc ? "IPC" : "throughput");
 }
 
-static void add_unexplained(char **text, const struct workload *workload)
-{
-	const struct roofline_rows *rows = workload_roofline(workload);
-	const struct ceiling *nearest = rows->nearest, *lowest = rows->ceilings.lowest;
-	const char *name = workload->totals.throughput_name;
-
-	text_append(text, "The cause is not among the counted events");
-	if (workload->verdict.outcome == OUTCOME_TIE)
-		text_append(text, ", or is several: %s and %s give nearly the same ceiling.",
-			    nearest->event->name, rows->rival->event->name);
-	else if (nearest)
-		text_append(text, ": the nearest, %s, allows %s %s, and the run has %s.",
-			    nearest->event->name, name,
-			    phrase_throughput(workload, nearest->value).text,
-			    phrase_throughput(workload, workload->totals.throughput).text);
-	else
-		text_append(text, ": none of them lowers %s much.", name);
-	if (lowest && lowest->role == ROLE_SYMPTOM)
-		text_append(text, " %s follows it closely, but is a symptom.", lowest->event->name);
-}
-
-static void add_sys_time(char **text, const struct footer *times)
-{
-	if (times->system > times->user)
-		text_append(text,
-			    " %.0f%% of the CPU time is in the kernel, perhaps in system calls.",
-			    100 * times->system / (times->user + times->system));
-}
-
-static void add_nothing_large(char **text, const struct workload *workload)
-{
-	const struct costs_rows *rows = workload_costs(workload);
-	const struct cost_table *cost_table = &rows->cost_table;
-
-	if (isnan(cost_table->cycles) && !has_hardware_counts(&workload->totals)) {
-		text_append(
-			text,
-			"no hardware counters, so no IPC, and faults and switches cost little.");
-		add_sys_time(text, &workload->totals.times);
-		return;
-	}
-	text_append(text, "at typical costs, no counted event takes a quarter of the %s.",
-		    phrase_cost_basis(cost_table, NULL));
-	if (rows->largest->share.usual >= NOTABLE_SHARE)
-		text_append(text, " The largest is %s, at about %.0f%%.",
-			    rows->largest->event->name, 100 * rows->largest->share.usual);
-	if (!isnan(cost_table->ipc))
-		text_append(text, " About %.0f%% is unexplained.",
-			    100 * cost_table->unexplained.usual);
-	add_sys_time(text, &workload->totals.times);
-}
-
 static void add_no_verdict(char **text, const struct workload *workload)
 {
 	const struct totals *totals = &workload->totals;
+	struct method_context context = workload_context(workload, workload->verdict.breakdown);
 
 	switch (workload->verdict.outcome) {
 	case OUTCOME_NO_COUNTS:
@@ -106,38 +48,6 @@ static void add_no_verdict(char **text, const struct workload *workload)
 					  ? "No verdict: too few samples."
 					  : "No verdict: there is no model, and too few intervals "
 					    "to fit one to.");
-		break;
-	case OUTCOME_STEADY:
-		text_append(text,
-			    "No verdict: there is no model, and %s is too steady to fit one to.",
-			    totals->throughput_name);
-		break;
-	case OUTCOME_UNCORRELATED:
-		text_append(text,
-			    "No verdict: there is no model, and no one event explains the variance "
-			    "in %s.",
-			    totals->throughput_name);
-		break;
-	case OUTCOME_MODEL_LACKS:
-		text_append(text, "No verdict: the model's events do not explain it, and it lacks "
-				  "some that were counted.");
-		break;
-	case OUTCOME_NOTHING_LARGE:
-		text_append(text, "No verdict: ");
-		add_nothing_large(text, workload);
-		break;
-	case OUTCOME_WAITING:
-		text_append(text,
-			    "No verdict: it was on a CPU for only %.*f%% of the elapsed time, and "
-			    "these counts do not tell what it waited for.",
-			    totals->cpu_seconds < 0.01 * totals->seconds,
-			    100 * totals->cpu_seconds / totals->seconds);
-		break;
-	case OUTCOME_NO_WORK:
-		text_append(text,
-			    "No verdict: it is idle, waiting for requests or input %.0f%% of the "
-			    "time. Record it under load.",
-			    100 * workload_walltime(workload)->idle);
 		break;
 	case OUTCOME_IDLE_MACHINE:
 		text_append(text,
@@ -152,21 +62,14 @@ static void add_no_verdict(char **text, const struct workload *workload)
 			    "little.",
 			    totals->pmu);
 		break;
-	case OUTCOME_UNHINDERED:
-		text_append(text,
-			    "No counted event holds it back: %s %s is about the most that the "
-			    "model's workloads reach.",
-			    totals->throughput_name,
-			    phrase_throughput(workload, totals->throughput).text);
-		break;
-	case OUTCOME_MISCOUNTED:
-		text_append(text, "No verdict: the top-down events are miscounted.");
-		break;
 	case OUTCOME_IDLE:
 		text_append(text, "No verdict: the program did not run while it was counted.");
 		break;
 	default:
-		add_unexplained(text, workload);
+		if (context.own->method->tell_outcome)
+			context.own->method->tell_outcome(text, &context);
+		else
+			text_append(text, "No verdict: no method finds a cause.");
 	}
 }
 

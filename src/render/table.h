@@ -1,5 +1,4 @@
-/* Rows under typed columns: what the workbook, the CSV, the page's tables, diff and validate share.
- */
+/* Tables with fixed columns, as diff and validate have, and what all outputs ask of a table. */
 #ifndef RENDER_TABLE_H
 #define RENDER_TABLE_H
 
@@ -7,41 +6,7 @@
 
 #include "base/json.h"
 #include "base/number_format.h"
-
-enum column_kind {
-	COLUMN_TEXT,
-	COLUMN_ORIGIN, /* text that says which workload or part a row is of */
-	COLUMN_SOURCE, /* text that is a line of code */
-	COLUMN_EFFECT, /* text that is "better" or "worse", if it is either */
-	COLUMN_NUMBER,
-	COLUMN_COUNT,
-	COLUMN_ORDINAL, /* a number without separators, such as a line's */
-	COLUMN_SHARE, /* 0.25 is shown as 25% */
-	COLUMN_CHANGE, /* the same with a sign */
-	COLUMN_FLAG,
-};
-
-struct table_column {
-	const char *key; /* for programs; the last column has none */
-	const char *title;
-	enum column_kind kind;
-	bool charted; /* the first column that is no origin names the bars */
-};
-
-/* The text is NULL or the number NaN where it is unknown. */
-struct table_cell {
-	const char *text;
-	double number;
-};
-
-/* Zero it and set the first three. Its strings stay the caller's. */
-struct table {
-	const char *key, *title;
-	const struct table_column *columns;
-	size_t most_rows; /* on a page; 0 for as many as is usual there */
-	VECTOR(struct table_cell) cells;
-	VECTOR(bool) marks; /* by row: the verdict, a critical part, a real change */
-};
+#include "method/section.h"
 
 /* Starts a row, whose cells then follow in order. */
 void table_row(struct table *table, bool marked);

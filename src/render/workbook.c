@@ -1,7 +1,7 @@
 #include "render/workbook.h"
 
 #include "render/render.h"
-#include "render/report_tables.h"
+#include "render/sections.h"
 
 #ifdef HAVE_XLSX
 #include <xlsxwriter.h>
@@ -250,14 +250,17 @@ int workbook_check(struct error *error)
 int render_xlsx(FILE *out, const struct report *report, const struct view *view,
 		struct error *error)
 {
-	struct report_tables tables;
+	struct sections sections = sections_for(FOR_DATA, view);
+	VECTOR(struct table) tables = { 0 };
 
-	report_tables_init(&tables, view->level, false);
 	EACH (workload, report->workloads)
-		report_tables_add(&tables, workload, NULL);
+		sections_add(&sections, workload, NULL, NULL);
+	EACH (section, sections)
+		*APPEND(tables) = section->table;
 
-	int status = workbook_write(out, tables.at, TABLE_COUNT, error);
+	int status = workbook_write(out, tables.at, tables.count, error);
 
-	report_tables_free(&tables);
+	free(tables.at);
+	sections_free(&sections);
 	return status;
 }

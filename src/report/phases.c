@@ -63,14 +63,14 @@ static double variance_of(const struct series *series)
 /* The share of each state, or with only a task clock that of running. */
 static struct series series_of_states(const struct selection *selection)
 {
-	struct series series = { 0, WALL_IDLE + 1,
+	struct series series = { 0, WALL_STATE_END,
 				 xcalloc(selection->blocks.count + 1, sizeof(size_t)),
 				 xcalloc(selection->blocks.count + 1, sizeof(*series.sums)), 0 };
 
 	for (size_t b = 0; b < selection->blocks.count; b++) {
 		const struct sums *block = &selection->blocks.at[b];
 		struct wall_times times = wall_times_of(selection_recording(selection), block);
-		double shares[WALL_IDLE + 1] = {
+		double shares[WALL_STATE_END] = {
 			times.system / (times.user + times.system) * times.columns[WALL_RUNNING] /
 				block->seconds,
 			isnan(times.columns[WALL_TIME]) ? times.task_clock / block->seconds : 0
@@ -78,7 +78,7 @@ static struct series series_of_states(const struct selection *selection)
 
 		if (!(block->seconds > 0))
 			continue;
-		for (int state = WALL_RUNNING; state <= WALL_IDLE; state++)
+		for (int state = WALL_RUNNING; state < WALL_STATE_END; state++)
 			shares[state] = times.columns[state] / block->seconds;
 		for (size_t f = 0; f < series.features; f++)
 			series.sums[series.count + 1][f] =
@@ -228,16 +228,15 @@ struct parts phases_of(const struct selection *selection, const struct workload 
 	return phases;
 }
 
-/* Only a model tells the events of one category apart well enough. */
 static bool are_alike(const struct verdict *first, const struct verdict *second)
 {
 	const struct cause *a = first->cause, *b = second->cause;
 
-	if (first->breakdown->method == &walltime_method ||
-	    second->breakdown->method == &walltime_method)
+	if (first->breakdown->standing == STANDING_OUTER ||
+	    second->breakdown->standing == STANDING_OUTER)
 		return !strcmp(a->node, b->node);
-	if (first->breakdown->method != &roofline_method ||
-	    second->breakdown->method != &roofline_method)
+	if (!first->breakdown->method->tells_events_apart ||
+	    !second->breakdown->method->tells_events_apart)
 		return categories_agree(a->category, b->category);
 	return a->event == b->event ||
 	       (a->event->meaning->topic == b->event->meaning->topic && a->title);

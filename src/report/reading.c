@@ -55,6 +55,8 @@ static void set_rates(double *rates, const struct workload *workload)
 	rates[RATE_RUNNING] = rows->shares[NODE_RUNNING];
 	rates[RATE_WAITING] = rows->shares[NODE_WAITING_FOR_CPU];
 	rates[RATE_BLOCKED] = rows->shares[NODE_BLOCKED];
+	rates[RATE_STOPPED] = rows->shares[NODE_STOPPED];
+	rates[RATE_UNOBSERVED] = rows->shares[NODE_UNOBSERVED];
 	rates[RATE_IPC] = totals->is_ipc ? totals->throughput : NAN;
 	rates[RATE_MPKI] = cache_mpki(workload);
 	rates[RATE_FAULTS] = per_second(totals, CHARGE_FAULTS);
@@ -67,7 +69,7 @@ static const char *state_of(const struct verdict *verdict)
 		return "waiting for work";
 	if (!verdict->cause)
 		return verdict->outcome == OUTCOME_IDLE ? "idle" : NULL;
-	if (verdict->breakdown->method == &walltime_method)
+	if (verdict->breakdown->standing == STANDING_OUTER)
 		return verdict->cause->title;
 	/* Which method finds them is no change of cause. */
 	return is_charged_as(verdict->cause->event, CHARGE_FAULTS)

@@ -9,6 +9,8 @@ enum rate {
 	RATE_RUNNING,
 	RATE_WAITING,
 	RATE_BLOCKED,
+	RATE_STOPPED,
+	RATE_UNOBSERVED,
 	RATE_IPC,
 	RATE_MPKI, /* of the last-level cache */
 	RATE_FAULTS,

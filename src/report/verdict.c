@@ -13,19 +13,6 @@
 /* perf scales the counts of a kind of core that ran for less than this up from mere moments. */
 #define LEAST_USE 0.05
 
-/*
- * The pipeline's categories say nothing for or against one of the kernel, such as page faults. And
- * a busy pipeline still has its largest stall.
- */
-static enum answer agreement_of(const struct cause *a, const struct cause *b)
-{
-	if (!a->category || !b->category ||
-	    (a->category == CATEGORY_SYSTEM) != (b->category == CATEGORY_SYSTEM) ||
-	    (a->category == CATEGORY_RETIRING) != (b->category == CATEGORY_RETIRING))
-		return ANSWER_UNKNOWN;
-	return categories_agree(a->category, b->category) ? ANSWER_YES : ANSWER_NO;
-}
-
 static bool is_busy(const struct breakdown *breakdown)
 {
 	return breakdown->found && !breakdown->found->event &&
@@ -75,7 +62,7 @@ static bool names_event(const struct breakdown *leader, const struct breakdown *
 		return false;
 	if (other->found->category == CATEGORY_SYSTEM)
 		return is_trained(other) || is_estimate(other);
-	return is_trained(other) && agreement_of(leader->found, other->found) == ANSWER_YES;
+	return is_trained(other) && causes_agree(leader->found, other->found) == ANSWER_YES;
 }
 
 /* A weak hint is heard only in support, and what the run itself refutes is not heard. */
@@ -85,15 +72,15 @@ static bool is_heard(const struct breakdown *leader, const struct breakdown *oth
 		return false;
 	return other->found && other != leader &&
 	       (other->standing > STANDING_HINT || is_credible(other) ||
-		agreement_of(leader->found, other->found) == ANSWER_YES);
+		causes_agree(leader->found, other->found) == ANSWER_YES);
 }
 
 /* One that disagrees must be told, whatever the others say. */
 static bool is_more_telling(const struct breakdown *leader, const struct breakdown *a,
 			    const struct breakdown *b)
 {
-	bool first = agreement_of(leader->found, a->found) == ANSWER_NO,
-	     second = agreement_of(leader->found, b->found) == ANSWER_NO;
+	bool first = causes_agree(leader->found, a->found) == ANSWER_NO,
+	     second = causes_agree(leader->found, b->found) == ANSWER_NO;
 
 	return first != second ? first : outranks(a, b);
 }
@@ -244,14 +231,14 @@ struct verdict verdict_of(const struct breakdown *breakdowns, size_t count,
 		if (!is_heard(leader, each))
 			continue;
 		verdict.doubts |=
-			doubt_if(agreement_of(leader->found, each->found) == ANSWER_NO,
+			doubt_if(causes_agree(leader->found, each->found) == ANSWER_NO,
 				 is_trained(each) && is_credible(each) ? DOUBT_METHODS_DISAGREE
 								       : DOUBT_HINT_DISAGREES);
 		if (!verdict.second || is_more_telling(leader, each, verdict.second))
 			verdict.second = each;
 	}
 	if (verdict.second)
-		verdict.agreement = agreement_of(leader->found, verdict.second->found);
+		verdict.agreement = causes_agree(leader->found, verdict.second->found);
 	verdict.confidence = confidence_with(verdict.doubts);
 	return verdict;
 }
@@ -265,9 +252,4 @@ void verdict_narrow(struct verdict *verdict, double share)
 					     .saving = NO_SAVING };
 	else if (verdict->cause && verdict->cause->category != CATEGORY_SYSTEM && !isnan(share))
 		verdict->saving = range_times(verdict->saving, share);
-}
-
-enum answer breakdowns_agree(const struct breakdown *a, const struct breakdown *b)
-{
-	return a->found && b->found ? agreement_of(a->found, b->found) : ANSWER_UNKNOWN;
 }

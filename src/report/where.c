@@ -5,14 +5,6 @@
 
 enum { MAX_HOTSPOTS = 20, MAX_CULPRITS = 10 };
 
-enum {
-	IN_FAULTS = 1 << ACTIVITY_PAGE_FAULT,
-	IN_CALLS = 1 << ACTIVITY_KERNEL | 1 << ACTIVITY_SYSTEM_CALL,
-	IN_WRAPPERS = 1 << ACTIVITY_WRAPPER,
-	IN_USER_MODE = 1 << ACTIVITY_UNKNOWN | 1 << ACTIVITY_OWN_CODE | 1 << ACTIVITY_RUNTIME |
-		       IN_WRAPPERS,
-};
-
 static bool was_sampled(const struct recording *recording, const struct event *event)
 {
 	EACH (number, recording->calls->events)
@@ -49,44 +41,27 @@ static const struct event *wall_event(const struct workload *workload, enum wall
 	return NULL;
 }
 
-/* Where an ordinary user's samples leave the kernel out, the wrappers of its calls stand for it. */
-static unsigned activities_of(enum wall_node node)
+struct cause_samples where_samples(const struct verdict *verdict)
 {
-	switch (node) {
-	case NODE_USER:
-		return IN_USER_MODE;
-	case NODE_KERNEL:
-		return IN_CALLS | IN_FAULTS;
-	case NODE_SYSTEM_CALLS:
-		return IN_CALLS | IN_WRAPPERS;
-	case NODE_PAGE_FAULTS:
-		return IN_FAULTS;
-	default:
-		return ALL_ACTIVITIES;
-	}
+	const struct method *method = verdict->breakdown->method;
+
+	if (verdict->cause && method->samples_of_cause)
+		return method->samples_of_cause(verdict->breakdown);
+	return (struct cause_samples){ WALL_RUNNING, false, ALL_ACTIVITIES, ALL_ACTIVITIES };
 }
 
-/*
- * Where the cause itself was not sampled, the running code is the best guess. That does not hold of
- * a wait, nor of the kernel's time: the code that runs most need not be what calls it.
+/* Where the cause itself was not sampled, the running code is the best guess, unless it is a wait.
  */
 static struct hotspots find_culprits(const struct workload *workload, bool sums_cores,
 				     struct arena *arena)
 {
-	const struct verdict *verdict = &workload->verdict;
-	enum wall_node node = verdict->breakdown->method == &walltime_method
-				      ? workload_walltime(workload)->found
-				      : NODE_RUNNING;
-	const struct event *state = wall_event(workload, wall_nodes[node].column),
+	struct cause_samples samples = where_samples(&workload->verdict);
+	const struct event *state = wall_event(workload, samples.state),
 			   *running = state ? state : workload->parts.weighed_by;
-	unsigned guessed =
-		node == NODE_KERNEL || node == NODE_SYSTEM_CALLS || node == NODE_PAGE_FAULTS
-			? IN_CALLS | IN_FAULTS
-			: ALL_ACTIVITIES;
 	const struct hotspot_request tries[] = {
-		{ .of = verdict->cause->event, .activities = ALL_ACTIVITIES },
-		{ .of = node < NODE_BLOCKED ? running : state, .activities = activities_of(node) },
-		{ .of = node < NODE_BLOCKED ? running : NULL, .activities = guessed },
+		{ .of = workload->verdict.cause->event, .activities = ALL_ACTIVITIES },
+		{ .of = samples.is_off_cpu ? state : running, .activities = samples.activities },
+		{ .of = samples.is_off_cpu ? NULL : running, .activities = samples.guessed },
 	};
 	struct hotspots found = { 0 };
 

@@ -9,5 +9,7 @@
  * leads a hybrid CPU's report, it gets the hotspots of all kinds.
  */
 void where_find(struct workload *workload, bool sums_cores, struct arena *arena);
+/* Those of the running code, unless the verdict's method says otherwise. */
+struct cause_samples where_samples(const struct verdict *verdict);
 
 #endif

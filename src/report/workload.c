@@ -13,8 +13,18 @@ const struct breakdown *workload_breakdown(const struct workload *workload,
 	return breakdown;
 }
 
-/* A watched run is explained without one, and so are samples of a software clock, unless somebody
- * asked for it. */
+struct method_context workload_context(const struct workload *workload, const struct breakdown *own)
+{
+	return (struct method_context){ own,
+					{ workload->breakdowns.at, workload->breakdowns.count },
+					&workload->verdict,
+					&workload->totals,
+					workload->analysis->recording,
+					&workload->analysis->options->methods };
+}
+
+/* A watched run, or one sampled by a software clock, needs no throughput unless one was asked for.
+ */
 static bool wants_throughput(const struct workload *workload)
 {
 	const struct read_options *options = &workload->analysis->options->read;
@@ -37,6 +47,7 @@ struct workload workload_of(const struct analysis *analysis, const struct select
 					&workload.totals,
 					&analysis->estimator,
 					&analysis->formulas[selection->pmu],
+					analysis->recording->calls,
 					NULL,
 					arena };
 

@@ -6,11 +6,11 @@
 #define REPORT_WORKLOAD_H
 
 #include "method/costs.h"
+#include "method/hotspots.h"
 #include "method/roofline.h"
 #include "method/topdown.h"
 #include "method/walltime.h"
 #include "report/analysis.h"
-#include "report/hotspots.h"
 #include "report/verdict.h"
 
 /* A block of the timeline. */
@@ -21,14 +21,12 @@ struct timeline_point {
 
 /* What more is known of a part that is a function or a line. */
 struct code_place {
-	const char
-		*function; /* that it is compiled into; for most of its samples, if into several */
+	const char *function; /* that most of its samples are compiled into */
 	uint32_t number; /* of that function */
 	const char *signature; /* as in struct hotspot */
 	bool is_named;
 	struct hot_line line; /* of a line; without its share */
-	double inclusive; /* of a function: the share of the stacks that hold it; NaN without stacks
-			   */
+	double inclusive; /* of a function: the share of the stacks that hold it, or NaN */
 	struct neighbours callers; /* of a function */
 };
 
@@ -85,6 +83,9 @@ struct workload workload_of(const struct analysis *analysis, const struct select
 			    const struct workload *whole, struct arena *arena);
 void workload_free(struct workload *workload);
 
+/* For the method of that breakdown, which is one of the workload's. */
+struct method_context workload_context(const struct workload *workload,
+				       const struct breakdown *own);
 const struct breakdown *workload_breakdown(const struct workload *workload,
 					   const struct method *method);
 
@@ -118,7 +119,7 @@ static inline const struct costs_rows *workload_costs(const struct workload *wor
 	return workload_breakdown(workload, &costs_method)->rows;
 }
 
-/* With the finding of that method. */
+/* Whether top-down finds the same category as that method. */
 static inline enum answer workload_topdown_agrees(const struct workload *workload,
 						  const struct method *method)
 {

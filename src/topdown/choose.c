@@ -93,6 +93,7 @@ static void warn_of_rivals(const struct candidates *candidates, const struct can
 		    rival->events_used == best->events_used &&
 		    values_differ(&best->tree, &rival->tree))
 			text_list_add(&rivals, rival->binding->definitions->cpu);
+	best->binding->cpu_is_assumed = rivals.count;
 	if (rivals.count)
 		warnings_add(
 			warnings, "cpu-assumed",

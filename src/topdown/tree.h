@@ -30,6 +30,7 @@ struct binding {
 		bool is_used;
 	}) printed; /* by rising op */
 	enum printed_by printer;
+	bool cpu_is_assumed; /* the events also fit a CPU whose formulas give other values */
 	bool smt; /* as given, or as the events suggest */
 	bool core_wide; /* both threads of a core must be summed */
 	bool sees_one_thread; /* as an ordinary user, who may not count the other */

@@ -3,7 +3,7 @@
 
 #include "base/quote.h"
 #include "base/utf8.h"
-#include "render/compat/sections.h"
+#include "render/compat/extracts.h"
 #include "render/compat/tool_items.h"
 #include "render/render.h"
 
@@ -71,19 +71,19 @@ static void add_items(struct sheet *sheet, const struct tree *tree)
 	}
 }
 
-static int fill(struct sheet *sheet, const struct section *section, struct error *error)
+static int fill(struct sheet *sheet, const struct extract *extract, struct error *error)
 {
-	if (sheet->definitions != workload_tree(section->whole)->definitions) {
-		sheet->definitions = workload_tree(section->whole)->definitions;
+	if (sheet->definitions != workload_tree(extract->whole)->definitions) {
+		sheet->definitions = workload_tree(extract->whole)->definitions;
 		free(sheet->items.at);
 		if (tool_items_select(&sheet->items, sheet->definitions, sheet->view, error))
 			return -1;
 	}
 	sheet->lines.count = 0;
 	sheet->has_values = true;
-	if (section_shows_ceilings(section) && !sheet->view->groups && !sheet->view->node)
-		add_ceilings(sheet, section->workload);
-	add_items(sheet, workload_tree(section->workload));
+	if (extract_shows_ceilings(extract) && !sheet->view->groups && !sheet->view->node)
+		add_ceilings(sheet, extract->workload);
+	add_items(sheet, workload_tree(extract->workload));
 	return 0;
 }
 
@@ -188,33 +188,33 @@ static void print_lines(const struct sheet *sheet)
 int render_topdown_tool(FILE *out, const struct report *report, const struct view *view,
 			struct error *error)
 {
-	struct sections sections = sections_of(report, view);
+	struct extracts extracts = extracts_of(report, view);
 	struct sheet sheet = { .out = out, .view = view };
 	int status = 0;
-	const struct section *section;
+	const struct extract *extract;
 
 	print_endings(out, report);
 	for (size_t i = 0;
-	     (section = sections_next(&sections)) && !(status = fill(&sheet, section, error));
+	     (extract = extracts_next(&extracts)) && !(status = fill(&sheet, extract, error));
 	     i++) {
 		fputs(i ? "\n" : "", out);
-		if (section->label || sections.timed)
-			fprintf(out, "#%s%s%s%s\n", sections.timed ? " " : "",
-				!sections.timed	       ? ""
-				: isnan(section->time) ? "SUMMARY"
-						       : python_float(section->time).text,
-				section->label ? " " : "", section->label ? section->label : "");
+		if (extract->label || extracts.timed)
+			fprintf(out, "#%s%s%s%s\n", extracts.timed ? " " : "",
+				!extracts.timed	       ? ""
+				: isnan(extract->time) ? "SUMMARY"
+						       : python_float(extract->time).text,
+				extract->label ? " " : "", extract->label ? extract->label : "");
 		print_lines(&sheet);
 	}
 	sheet_free(&sheet);
-	sections_free(&sections);
+	extracts_free(&extracts);
 	return status;
 }
 
-static void print_csv_line(FILE *out, const struct section *section, const struct line *line,
+static void print_csv_line(FILE *out, const struct extract *extract, const struct line *line,
 			   bool labelled, char separator)
 {
-	fprintf(out, "%s%c%d%c%d%c", isnan(section->time) ? "" : python_float(section->time).text,
+	fprintf(out, "%s%c%d%c%d%c", isnan(extract->time) ? "" : python_float(extract->time).text,
 		separator, line->level, separator, line->stage, separator);
 	text_csv_cell(out, line->group, separator);
 	fputc(separator, out);
@@ -224,7 +224,7 @@ static void print_csv_line(FILE *out, const struct section *section, const struc
 	text_csv_cell(out, line->unit, separator);
 	if (labelled) {
 		fputc(separator, out);
-		text_csv_cell(out, section->label ? section->label : "", separator);
+		text_csv_cell(out, extract->label ? extract->label : "", separator);
 	}
 	fputs("\r\n", out);
 }
@@ -232,21 +232,21 @@ static void print_csv_line(FILE *out, const struct section *section, const struc
 int render_topdown_tool_csv(FILE *out, const struct report *report, const struct view *view,
 			    struct error *error)
 {
-	struct sections sections = sections_of(report, view);
+	struct extracts extracts = extracts_of(report, view);
 	struct sheet sheet = { .out = out, .view = view };
 	int status = 0;
 
-	for (const char *c = sections.labelled
+	for (const char *c = extracts.labelled
 				     ? "time,level,stage,group,metric,value,units,scope\r\n"
 				     : "time,level,stage,group,metric,value,units\r\n";
 	     *c; c++)
 		fputc(*c == ',' ? view->separator : *c, out);
-	for (const struct section *section;
-	     (section = sections_next(&sections)) && !(status = fill(&sheet, section, error));)
+	for (const struct extract *extract;
+	     (extract = extracts_next(&extracts)) && !(status = fill(&sheet, extract, error));)
 		EACH (line, sheet.lines)
-			print_csv_line(out, section, line, sections.labelled, view->separator);
+			print_csv_line(out, extract, line, extracts.labelled, view->separator);
 	sheet_free(&sheet);
-	sections_free(&sections);
+	extracts_free(&extracts);
 	return status;
 }
 

@@ -19,34 +19,34 @@ enum {
 struct printer {
 	FILE *out;
 	const struct view *view;
-	struct sections sections;
-	/* These only grow, from one section to the next. */
+	struct extracts extracts;
+	/* These only grow, from one extract to the next. */
 	int name_width, unit_width;
 	bool below_column;
 	const char *comma; /* before the next object of JSON */
 };
 
-typedef void print_fn(struct printer *printer, const struct section *section,
+typedef void print_fn(struct printer *printer, const struct extract *extract,
 		      const struct toplev_row *rows, size_t count);
 
-static int print_sections(struct printer *printer, print_fn *print, struct error *error)
+static int print_extracts(struct printer *printer, print_fn *print, struct error *error)
 {
 	struct toplev_plan *plan = NULL;
 	const struct workload *planned = NULL;
 
-	for (const struct section *section; (section = sections_next(&printer->sections));) {
+	for (const struct extract *extract; (extract = extracts_next(&printer->extracts));) {
 		size_t count;
 
-		if (section->whole != planned) {
+		if (extract->whole != planned) {
 			toplev_plan_free(plan);
-			plan = toplev_plan_new(planned = section->whole, printer->view, error);
+			plan = toplev_plan_new(planned = extract->whole, printer->view, error);
 		}
 		if (!plan)
 			return -1;
 
-		const struct toplev_row *rows = toplev_rows(plan, section, &count);
+		const struct toplev_row *rows = toplev_rows(plan, extract, &count);
 
-		print(printer, section, rows, count);
+		print(printer, extract, rows, count);
 	}
 	toplev_plan_free(plan);
 	return 0;
@@ -54,13 +54,13 @@ static int print_sections(struct printer *printer, print_fn *print, struct error
 
 static void print_banner(const struct printer *printer)
 {
-	const struct section *first = printer->sections.at;
+	const struct extract *first = printer->extracts.at;
 	const struct definitions *definitions = workload_tree(first->whole)->definitions;
 
 	fprintf(printer->out, "# %s%s on %s [%s]%s\n",
 		definitions->version ? definitions->version : "spire-perf",
 		definitions->version ? "-full" : "", definitions->title, definitions->cpu,
-		section_shows_ceilings(first) ? ": SPIRE's ceilings, not top-down shares" : "");
+		extract_shows_ceilings(first) ? ": SPIRE's ceilings, not top-down shares" : "");
 }
 
 static void pad(FILE *out, const char *text, int width)
@@ -123,8 +123,8 @@ static void print_text_row(const struct printer *printer, const struct toplev_ro
 	int area = has_area(printer, row) ? MAX(AREA_WIDTH, (int)strlen(row->area)) + 1 : 0;
 	struct number_text value = number_fixed(row->value, row->level ? 1 : 2);
 
-	if (printer->sections.labelled)
-		pad(out, row->label ? row->label : "", printer->sections.label_width + 1);
+	if (printer->extracts.labelled)
+		pad(out, row->label ? row->label : "", printer->extracts.label_width + 1);
 	pad(out, area ? row->area : "", area);
 	pad(out, row->name, printer->name_width + 1 - area);
 	pad(out, row->unit,
@@ -138,14 +138,14 @@ static void print_text_row(const struct printer *printer, const struct toplev_ro
 		print_description(printer, row);
 }
 
-static void print_text(struct printer *printer, const struct section *section,
+static void print_text(struct printer *printer, const struct extract *extract,
 		       const struct toplev_row *rows, size_t count)
 {
 	char time[32] = "";
 
-	if (printer->sections.timed)
-		snprintf(time, sizeof(time), isnan(section->time) ? "SUMMARY     " : "%.9f ",
-			 section->time);
+	if (printer->extracts.timed)
+		snprintf(time, sizeof(time), isnan(extract->time) ? "SUMMARY     " : "%.9f ",
+			 extract->time);
 	measure(printer, rows, count);
 	for (size_t i = 0; i < count; i++) {
 		fputs_unlocked(time, printer->out);
@@ -156,15 +156,15 @@ static void print_text(struct printer *printer, const struct section *section,
 int render_toplev(FILE *out, const struct report *report, const struct view *view,
 		  struct error *error)
 {
-	struct printer printer = { out,	  view, sections_of(report, view), NAME_WIDTH, UNIT_WIDTH,
+	struct printer printer = { out,	  view, extracts_of(report, view), NAME_WIDTH, UNIT_WIDTH,
 				   false, NULL };
 
 	print_banner(&printer);
 	print_endings(out, report);
 
-	int status = print_sections(&printer, print_text, error);
+	int status = print_extracts(&printer, print_text, error);
 
-	sections_free(&printer.sections);
+	extracts_free(&printer.extracts);
 	return status;
 }
 
@@ -181,30 +181,30 @@ static void print_number(const struct printer *printer, const char *text)
 	fputc_unlocked(printer->view->separator, printer->out);
 }
 
-static bool is_idle(const struct section *section)
+static bool is_idle(const struct extract *extract)
 {
 	double busiest = 0;
 
-	if (section->workload->place.site.socket < 0 && section->workload->place.site.cpu < 0)
+	if (extract->workload->place.site.socket < 0 && extract->workload->place.site.cpu < 0)
 		return false;
-	EACH (part, section->whole->parts)
+	EACH (part, extract->whole->parts)
 		busiest = fmax(busiest, part->place.share);
-	return section->workload->place.share < IDLE_SHARE * busiest;
+	return extract->workload->place.share < IDLE_SHARE * busiest;
 }
 
-static void print_csv(struct printer *printer, const struct section *section,
+static void print_csv(struct printer *printer, const struct extract *extract,
 		      const struct toplev_row *rows, size_t count)
 {
-	struct number_text time = python_float(section->time);
-	bool idle = is_idle(section);
+	struct number_text time = python_float(extract->time);
+	bool idle = is_idle(extract);
 
 	for (const struct toplev_row *row = rows; row < rows + count; row++) {
 		char unit[64],
 			*description = row->description ? description_of(printer, row) : NULL;
 
-		if (printer->sections.timed)
-			print_number(printer, isnan(section->time) ? "SUMMARY" : time.text);
-		if (printer->sections.labelled)
+		if (printer->extracts.timed)
+			print_number(printer, isnan(extract->time) ? "SUMMARY" : time.text);
+		if (printer->extracts.labelled)
 			print_cell(printer, row->label);
 		print_cell(printer, row->name);
 		print_number(printer,
@@ -231,21 +231,21 @@ int render_toplev_csv(FILE *out, const struct report *report, const struct view 
 					       "Sample", "Stddev", "Multiplex", "Bottleneck" };
 	struct printer printer = { .out = out,
 				   .view = view,
-				   .sections = sections_of(report, view) };
+				   .extracts = extracts_of(report, view) };
 
-	if (printer.sections.timed)
+	if (printer.extracts.timed)
 		print_cell(&printer, "Timestamp");
-	if (printer.sections.labelled)
+	if (printer.extracts.labelled)
 		print_cell(&printer, "CPUs");
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
 		print_cell(&printer, columns[i]);
 	fputs("Idle\n", out);
 	print_endings(out, report);
 
-	int status = print_sections(&printer, print_csv, error);
+	int status = print_extracts(&printer, print_csv, error);
 
 	print_banner(&printer);
-	sections_free(&printer.sections);
+	extracts_free(&printer.extracts);
 	return status;
 }
 
@@ -262,7 +262,7 @@ static const char *counter_of(const struct toplev_row *row)
 	return row->level == 1 ? "Level1" : row->parent ? row->parent : row->name;
 }
 
-static void print_counter(struct printer *printer, const struct section *section,
+static void print_counter(struct printer *printer, const struct extract *extract,
 			  const struct toplev_row *first, const struct toplev_row *end)
 {
 	char *name = xasprintf("%s%s%s", first->label ? first->label : "", first->label ? " " : "",
@@ -271,7 +271,7 @@ static void print_counter(struct printer *printer, const struct section *section
 	fprintf(printer->out, "%s{\"name\": ", printer->comma);
 	print_string(printer->out, name);
 	fprintf(printer->out, ", \"ph\": \"C\", \"pid\": 0, \"ts\": %s, \"args\": {",
-		number_exact(round(1e6 * fmax(section->time, 0))).text);
+		number_exact(round(1e6 * fmax(extract->time, 0))).text);
 	for (const struct toplev_row *row = first; row < end; row++) {
 		if (strcmp(counter_of(row), counter_of(first)) != 0)
 			continue;
@@ -286,16 +286,16 @@ static void print_counter(struct printer *printer, const struct section *section
 	free(name);
 }
 
-static void print_json(struct printer *printer, const struct section *section,
+static void print_json(struct printer *printer, const struct extract *extract,
 		       const struct toplev_row *rows, size_t count)
 {
-	for (size_t i = 0; i < count && !section->is_summary; i++) {
+	for (size_t i = 0; i < count && !extract->is_summary; i++) {
 		size_t first = 0;
 
 		while (strcmp(counter_of(&rows[first]), counter_of(&rows[i])) != 0)
 			first++;
 		if (first == i)
-			print_counter(printer, section, &rows[i], rows + count);
+			print_counter(printer, extract, &rows[i], rows + count);
 	}
 }
 
@@ -303,14 +303,14 @@ int render_toplev_json(FILE *out, const struct report *report, const struct view
 		       struct error *error)
 {
 	struct printer printer = {
-		.out = out, .view = view, .sections = sections_of(report, view), .comma = ""
+		.out = out, .view = view, .extracts = extracts_of(report, view), .comma = ""
 	};
 
 	fputs("[\n", out);
 
-	int status = print_sections(&printer, print_json, error);
+	int status = print_extracts(&printer, print_json, error);
 
 	fputs("\n]\n", out);
-	sections_free(&printer.sections);
+	extracts_free(&printer.extracts);
 	return status;
 }

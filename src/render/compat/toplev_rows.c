@@ -247,9 +247,9 @@ static bool gets_description(struct toplev_plan *plan, const struct tree *tree, 
 	return plan->nodes[number].described = true;
 }
 
-static void place(struct toplev_plan *plan, const struct section *section, uint32_t number)
+static void place(struct toplev_plan *plan, const struct extract *extract, uint32_t number)
 {
-	const struct tree *tree = workload_tree(section->workload);
+	const struct tree *tree = workload_tree(extract->workload);
 	const struct node *node = &plan->definitions->nodes.at[number];
 	struct planned *planned = &plan->nodes[number];
 
@@ -260,7 +260,7 @@ static void place(struct toplev_plan *plan, const struct section *section, uint3
 
 	planned->placed = true;
 	*row = planned->row;
-	row->label = section->core_label ? section->core_label : section->label;
+	row->label = extract->core_label ? extract->core_label : extract->label;
 	row->value = tree_value(tree, number);
 	row->fraction = node->scale == 100 || !node->is_percent ? tree->values[number].raw
 								: row->value / 100;
@@ -270,9 +270,9 @@ static void place(struct toplev_plan *plan, const struct section *section, uint3
 	row->description = gets_description(plan, tree, number) ? node->description : NULL;
 }
 
-static void add_ceilings(struct toplev_plan *plan, const struct section *section)
+static void add_ceilings(struct toplev_plan *plan, const struct extract *extract)
 {
-	const struct workload *workload = section->workload;
+	const struct workload *workload = extract->workload;
 
 	for (unsigned category = 1; category <= CATEGORY_COUNT; category++) {
 		EACH (each, workload_ceilings(workload)->by_value) {
@@ -290,7 +290,7 @@ static void add_ceilings(struct toplev_plan *plan, const struct section *section
 			if (category == CATEGORY_FRONT_END)
 				path[strlen("front")] = '_';
 			*APPEND(plan->rows) = (struct toplev_row){
-				.label = section->label,
+				.label = extract->label,
 				.area = "Ceiling",
 				.name = path,
 				.running = 1,
@@ -304,17 +304,17 @@ static void add_ceilings(struct toplev_plan *plan, const struct section *section
 	}
 }
 
-const struct toplev_row *toplev_rows(struct toplev_plan *plan, const struct section *section,
+const struct toplev_row *toplev_rows(struct toplev_plan *plan, const struct extract *extract,
 				     size_t *count)
 {
-	bool speaks_for_core = !section->core_label || *section->core_label;
+	bool speaks_for_core = !extract->core_label || *extract->core_label;
 	double running = 1;
 
 	plan->rows.count = 0;
-	if (section_shows_ceilings(section))
-		add_ceilings(plan, section);
+	if (extract_shows_ceilings(extract))
+		add_ceilings(plan, extract);
 	EACH (number, plan->wanted) {
-		const struct tree *tree = workload_tree(section->workload);
+		const struct tree *tree = workload_tree(extract->workload);
 
 		plan->nodes[*number].shown = speaks_for_core && is_shown(plan, tree, *number);
 		plan->nodes[*number].placed = false;
@@ -325,14 +325,14 @@ const struct toplev_row *toplev_rows(struct toplev_plan *plan, const struct sect
 		const struct planned *planned = &plan->nodes[*number];
 		bool pulls = planned->shown && !planned->placed && !plan->view->no_sort;
 
-		place(plan, section, *number);
+		place(plan, extract, *number);
 		for (size_t i = 0; pulls && i < planned->tags.count; i++)
 			EACH (member, plan->tag_members.at[planned->tags.at[i]])
-				place(plan, section, *member);
+				place(plan, extract, *member);
 	}
 	if ((running < 1 || plan->view->verbose) && !plan->view->only_bottleneck &&
 	    !plan->view->no_mux)
-		*APPEND(plan->rows) = (struct toplev_row){ .label = section->label,
+		*APPEND(plan->rows) = (struct toplev_row){ .label = extract->label,
 							   .name = "MUX",
 							   .unit = "%",
 							   .value = 100 * running,

@@ -1,7 +1,9 @@
 #include "render/html/bars.h"
 
+#include "method/costs_words.h"
+#include "method/topdown_words.h"
+#include "method/walltime_words.h"
 #include "render/html/markup.h"
-#include "render/phrases.h"
 
 enum { ROW = 44 };
 
@@ -82,7 +84,7 @@ static void draw_children(const struct canvas *canvas, uint32_t parent, double l
 				       number == tree->bottleneck,
 				       strcmp(node->unit,
 					      definitions->nodes.at[definitions->order.at[0]].unit)
-					       ? phrase_whole(node)
+					       ? node_whole(node)
 					       : NULL });
 		draw_children(canvas, number, left, each * value);
 		left += each * value;
@@ -130,9 +132,9 @@ static void draw_states(FILE *out, const struct workload *workload)
 
 		if (!is_wide(rows, node))
 			continue;
-		draw_box(out, (struct box){ phrase_state(rows, node), "percent of the elapsed time",
-					    kind_of(node), width, lefts[row->level], width,
-					    row->level - 1,
+		draw_box(out, (struct box){ walltime_title(rows, node),
+					    "percent of the elapsed time", kind_of(node), width,
+					    lefts[row->level], width, row->level - 1,
 					    workload->verdict.cause &&
 						    workload->verdict.cause->node == row->path,
 					    NULL });
@@ -143,27 +145,17 @@ static void draw_states(FILE *out, const struct workload *workload)
 
 static void draw_cost_table(FILE *out, const struct workload *workload, int row, double width)
 {
-	const struct cost_table *cost_table = &workload_costs(workload)->cost_table;
-	const struct cause *cause = workload->verdict.cause;
+	struct method_context context =
+		workload_context(workload, workload_breakdown(workload, &costs_method));
 	struct box box = { .unit = "percent of the running time, by estimate", .row = row };
 
-	for (size_t i = 0; i < cost_table->count + 2; i++) {
-		const struct cost_row *line =
-			i && i <= cost_table->count ? &cost_table->at[i - 1] : NULL;
+	for (size_t i = 0; i < workload_costs(workload)->cost_table.count + 2; i++) {
+		struct shown_cost cost = cost_at(&context, i);
 
-		box.title = line ? line->event->name : i ? "Unexplained" : "Useful work";
-		box.kind = category_class(line ? line->category
-					  : i  ? CATEGORY_UNKNOWN
-					       : CATEGORY_RETIRING);
-		box.value = 100 * (line ? line->share
-				   : i	? cost_table->unexplained
-					: cost_table->work)
-					  .usual;
-		box.is_marked =
-			cause && (line ? cause->event == line->event
-				       : workload->verdict.breakdown->method == &costs_method &&
-						  workload_costs(workload)->finding ==
-							  (i ? FINDING_REST : FINDING_WORK));
+		box.title = cost.name;
+		box.kind = category_class(cost.category);
+		box.value = 100 * cost.share.usual;
+		box.is_marked = cost.is_verdict;
 		if (!(box.value > 0))
 			continue;
 		box.width = width * box.value / 100;

@@ -1,6 +1,7 @@
 #include "render/html/charts.h"
 
 #include "base/number_format.h"
+#include "method/roofline_words.h"
 #include "render/axis.h"
 #include "render/html/markup.h"
 #include "render/phrases.h"
@@ -106,7 +107,7 @@ void chart_roofline(FILE *out, const struct workload *workload, const struct cei
 	const struct roofline *roofline = &ceiling->metric->roofline;
 	struct axes axes = axes_for(ceiling);
 	struct point peak = { roofline->peak, roofline_at(roofline, roofline->peak) };
-	char *note = phrase_ceiling(workload, ceiling);
+	char *note = ceiling_note(workload_breakdown(workload, &roofline_method), ceiling);
 
 	markup(out, "<figure class=\"%s\"><figcaption><b>%s</b> ceiling %s, %s</figcaption>\n",
 	       category_class(event_category(ceiling->event)), ceiling->event->name,

@@ -6,17 +6,21 @@
 #include "render/html/charts.h"
 #include "render/html/flame_graphs.h"
 #include "render/html/markup.h"
+#include "render/sections.h"
 
 static void put_side(FILE *out, const struct comparison *comparison, enum side side, double top)
 {
 	const struct workload *first = comparison->sides[side]->workloads.at;
+	struct sections sections = sections_for(FOR_PAGE, &(struct view){ 0 });
 
+	sections_add(&sections, first, NULL, NULL);
 	markup(out, "<section><div>\n<h2>%s: %s</h2>\n", side == BEFORE ? "Before" : "After",
 	       first->name);
 	if (comparison->sides[side]->inputs.count > 1)
 		markup(out, "<p class=\"note\">The first of %d.</p>\n",
 		       (int)comparison->sides[side]->inputs.count);
-	page_verdict(out, first, NULL);
+	page_verdict(out, first, &sections, &(struct next_step){ 0 });
+	sections_free(&sections);
 	markup(out, "</div><div>\n");
 	if (!isnan(workload_walltime(first)->shares[NODE_RUNNING]))
 		chart_walltime(out, first);
@@ -65,7 +69,7 @@ void comparison_page(FILE *out, const struct comparison *comparison, const struc
 	markup(out, "<section>\n<h2>Changes</h2>\n<p class=\"note\">The figures are those of one "
 		    "run. With several runs a side, a change has the range that it lies in, and is "
 		    "coloured only if it is beyond the noise.</p>\n");
-	page_table(out, changes, true);
+	page_table(out, changes);
 	markup(out, "</section>\n");
 	section_changed_flames(out, comparison);
 	markup(out, "<div class=\"sides\">\n");

@@ -4,6 +4,7 @@
 #include "compare/functions.h"
 #include "render/flames.h"
 #include "render/html/markup.h"
+#include "report/where.h"
 #include "symbols/demangle.h"
 
 /* With these, four graphs stay under 3 MB. */
@@ -172,8 +173,7 @@ void section_flames(FILE *out, const struct workload *workload, size_t workloads
 	enum category *categories =
 		xcalloc(recording->calls->code.functions.count, sizeof(*categories));
 	struct painter painter = { out, MOST_FRAMES / workloads + 1, categories, NULL };
-	bool waits_first = workload->verdict.breakdown->method == &walltime_method &&
-			   workload_walltime(workload)->found >= NODE_BLOCKED;
+	bool waits_first = where_samples(&workload->verdict).is_off_cpu;
 
 	EACH (part, workload->parts)
 		if (workload->parts.by == BY_FUNCTION && workload_category(part) != CATEGORY_SYSTEM)

@@ -80,28 +80,14 @@ const char *state_class(enum wall_column state)
 	return strchr(wall_name(state), '.') + 1;
 }
 
-/* A command stands after two blanks. */
-static void put_next(FILE *out, const char *next)
-{
-	const char *command = strstr(next, "  ");
-	char *words = xstrndup(next, command ? (size_t)(command - next) : strlen(next));
-
-	markup(out, "<p class=\"next\"><b>Next:</b> %s", words);
-	if (command)
-		markup(out, " <code>%s</code>", command + 2);
-	markup(out, "</p>\n");
-	free(words);
-}
-
-void page_verdict(FILE *out, const struct workload *workload, const char *next)
+void page_verdict(FILE *out, const struct workload *workload, const struct sections *sections,
+		  const struct next_step *next)
 {
 	struct answer_text answer = answer_of(workload);
 	char *extent = phrase_extent(workload), *model = phrase_model(workload);
-	const struct ceiling *found = ceiling_of_verdict(workload);
-	bool has_model = ceilings_are_drawn(workload);
+	const char *worth = answer.worth ? answer.worth : sections->what_if;
+	bool has_model = sections->rests_on_model;
 
-	if (!answer.worth && found && found->halved.of)
-		answer.worth = phrase_what_if(workload, &found->halved);
 	markup(out,
 	       "<p class=\"facts\">%s%s%s</p>\n<div class=\"verdict %s\">\n<p "
 	       "class=\"answer\">%s</p>\n",
@@ -111,12 +97,13 @@ void page_verdict(FILE *out, const struct workload *workload, const char *next)
 		markup(out, "<p>Caveat: %s.</p>\n", answer.doubts);
 	if (answer.agreement)
 		markup(out, "<p>%s</p>\n", answer.agreement);
-	if (answer.worth)
-		markup(out, "<p>%s</p>\n", answer.worth);
+	if (worth)
+		markup(out, "<p>%s</p>\n", worth);
 	if (answer.advice)
 		markup(out, "<p>%s</p>\n", answer.advice);
-	if (next)
-		put_next(out, next);
+	if (next->purpose)
+		markup(out, "<p class=\"next\"><b>Next:</b> %s%s <code>%s</code></p>\n",
+		       next->purpose, next_step_joint(next), next->command);
 	markup(out, "</div>\n");
 	answer_free(&answer);
 	free(extent);
@@ -139,11 +126,9 @@ struct column_plan {
 	size_t least_row, most_row;
 };
 
-static struct column_plan plan_column(const struct table *table, size_t column, bool origins)
+static struct column_plan plan_column(const struct table *table, size_t column)
 {
-	struct column_plan plan = { (origins || table->columns[column].kind != COLUMN_ORIGIN) &&
-					    !table_column_is_empty(table, column),
-				    0, 0, 0 };
+	struct column_plan plan = { .shown = !table_column_is_empty(table, column) };
 
 	for (size_t row = 0; row < table->marks.count; row++) {
 		double number = table_cell(table, row, column)->number;
@@ -241,13 +226,13 @@ static bool keeps_row(const struct table *table, const struct column_plan *plans
 	       row % (2 * table->marks.count / most_rows(table)) == 0;
 }
 
-void page_table(FILE *out, const struct table *table, bool origins)
+void page_table(FILE *out, const struct table *table)
 {
 	size_t columns = table_width(table);
 	struct column_plan *plans = xcalloc(columns, sizeof(*plans));
 
 	for (size_t i = 0; i < columns; i++)
-		plans[i] = plan_column(table, i, origins);
+		plans[i] = plan_column(table, i);
 	open_table(out, table, plans);
 	for (size_t i = 0; i < columns; i++) {
 		if (plans[i].shown)

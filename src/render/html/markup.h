@@ -2,6 +2,7 @@
 #ifndef RENDER_HTML_MARKUP_H
 #define RENDER_HTML_MARKUP_H
 
+#include "render/next_step.h"
 #include "render/table.h"
 #include "report/report.h"
 
@@ -17,10 +18,10 @@ void page_close(FILE *out);
 const char *category_class(enum category category);
 const char *state_class(enum wall_column state);
 
-/* next is the step to take, or NULL. */
-void page_verdict(FILE *out, const struct workload *workload, const char *next);
+void page_verdict(FILE *out, const struct workload *workload, const struct sections *sections,
+		  const struct next_step *next);
 void page_warnings(FILE *out, const struct warnings *warnings);
-/* Sortable and filterable once the script runs. With origins, also those columns are shown. */
-void page_table(FILE *out, const struct table *table, bool origins);
+/* Sortable and filterable once the script runs. */
+void page_table(FILE *out, const struct table *table);
 
 #endif

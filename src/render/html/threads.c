@@ -22,7 +22,7 @@ static void draw_lane(FILE *out, const struct lane *lane, const struct thread_ti
 	markup(out,
 	       "<svg viewBox=\"0 0 %.2f %d\" preserveAspectRatio=\"none\" aria-hidden=\"true\">",
 	       lanes->end / lanes->step, HEIGHT);
-	for (enum wall_column state = WALL_RUNNING; state <= WALL_IDLE; state++) {
+	for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++) {
 		if (!(lane_total(lane, state) > 0))
 			continue;
 		markup(out, "<path class=\"%s\" d=\"", state_class(state));
@@ -47,7 +47,7 @@ static void put_row(FILE *out, const struct lane_row *row, const struct thread_t
 	const char *comma = "";
 
 	markup(out, "<li><p><b>%s</b> ", row->name);
-	for (enum wall_column state = WALL_RUNNING; state <= WALL_IDLE; state++) {
+	for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++) {
 		if (row->seconds[state] < LEAST_TOLD * row->life)
 			continue;
 		markup(out, "%s%s %.0f%%", comma, lane_state_words(state),
@@ -62,7 +62,7 @@ static void put_row(FILE *out, const struct lane_row *row, const struct thread_t
 static void put_legend(FILE *out, struct lane_rows rows)
 {
 	markup(out, "<ul class=\"legend\">\n");
-	for (enum wall_column state = WALL_RUNNING; state <= WALL_IDLE; state++) {
+	for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++) {
 		bool is_used = false;
 
 		EACH (row, rows)

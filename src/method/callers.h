@@ -1,6 +1,6 @@
 /* Which functions stand next to some others in the stacks: their main callers, or callees. */
-#ifndef REPORT_CALLERS_H
-#define REPORT_CALLERS_H
+#ifndef METHOD_CALLERS_H
+#define METHOD_CALLERS_H
 
 #include "trace/calls.h"
 

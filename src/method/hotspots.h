@@ -2,11 +2,11 @@
  * The functions of the user's own code that have most of an event, each with what it calls in the
  * kernel and the C library. The strings are the recording's, and the lists an arena's.
  */
-#ifndef REPORT_HOTSPOTS_H
-#define REPORT_HOTSPOTS_H
+#ifndef METHOD_HOTSPOTS_H
+#define METHOD_HOTSPOTS_H
 
 #include "counts/recording.h"
-#include "report/callers.h"
+#include "method/callers.h"
 
 enum { MAX_HOT_LINES = 5 };
 

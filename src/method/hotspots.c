@@ -1,4 +1,4 @@
-#include "report/hotspots.h"
+#include "method/hotspots.h"
 
 #include "symbols/source_text.h"
 

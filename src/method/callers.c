@@ -1,4 +1,4 @@
-#include "report/callers.h"
+#include "method/callers.h"
 
 #define LEAST_SHARE 0.05
 

@@ -1,0 +1,184 @@
+#include "method/walltime_words.h"
+
+#include <ctype.h>
+
+#include "base/number_format.h"
+#include "base/text.h"
+#include "method/hotspots.h"
+
+/* A state below the first level is listed from this share of the elapsed time on. */
+#define LEAST_LISTED_SHARE 0.005
+/* A greater speedup is not given as a number. */
+#define MOST_SPEEDUP 50
+
+enum {
+	IN_FAULTS = 1 << ACTIVITY_PAGE_FAULT,
+	IN_CALLS = 1 << ACTIVITY_KERNEL | 1 << ACTIVITY_SYSTEM_CALL,
+	IN_WRAPPERS = 1 << ACTIVITY_WRAPPER,
+	IN_USER_MODE = 1 << ACTIVITY_UNKNOWN | 1 << ACTIVITY_OWN_CODE | 1 << ACTIVITY_RUNTIME |
+		       IN_WRAPPERS,
+};
+
+const char *walltime_title(const struct walltime_rows *rows, enum wall_node node)
+{
+	if (node == NODE_BLOCKED && !rows->was_watched)
+		return "Blocked, or no CPU free";
+	return node == NODE_NETWORK && rows->idle > rows->shares[node] / 2 ? "Idle, awaiting input"
+									   : wall_nodes[node].title;
+}
+
+static void tell_cause(char **text, const struct method_context *context)
+{
+	const struct walltime_rows *rows = context->own->rows;
+	const struct cause *cause = context->own->found;
+	bool is_quota = rows->found == NODE_WAITING_FOR_CPU && rows->throttled > cause->share / 2;
+
+	text_append(text, "%c%s%s: %.0f%% of the elapsed time",
+		    toupper((unsigned char)*cause->title), cause->title + 1,
+		    is_quota ? ", throttled by its cgroup's CPU quota" : "", 100 * cause->share);
+	if (rows->found == NODE_DISK && rows->rests_on_disk_calls)
+		text_append(text, " (about %.0f%% with its system calls)",
+			    100 * (cause->share + rows->disk_calls));
+}
+
+static void tell_outcome(char **text, const struct method_context *context)
+{
+	const struct walltime_rows *rows = context->own->rows;
+
+	text_append(text,
+		    "No verdict: it is idle, waiting for requests or input %.0f%% of the time. "
+		    "Record it under load.",
+		    100 * rows->idle);
+}
+
+static char *tell_worth(const struct method_context *context)
+{
+	const struct walltime_rows *rows = context->own->rows;
+	double speedup = speedup_by(context->verdict->saving.usual);
+
+	if (isnan(speedup) || rows->found == NODE_UNOBSERVED)
+		return NULL;
+	if (speedup > MOST_SPEEDUP)
+		return xstrdup("Without that, hardly any time would be left.");
+	return xasprintf("Without that: about %s s, or %s times as fast.",
+			 number_brief(rows->seconds / speedup).text, number_fixed(speedup, 1).text);
+}
+
+static void add_state(struct sections *out, const struct method_context *context,
+		      enum wall_node node)
+{
+	const struct walltime_rows *rows = context->own->rows;
+	const struct wall_node_row *row = &wall_nodes[node];
+	const char *title = walltime_title(rows, node);
+	double share = fmin(rows->shares[node], 1);
+
+	section_row(out, context_leads(context) && context->own->found && node == rows->found);
+	if (out->medium != FOR_TERMINAL) {
+		/* Em spaces indent it, as a page does not fold those. */
+		section_text(out, "node", "State",
+			     out->medium == FOR_DATA
+				     ? row->path
+				     : section_words(out, "%.*s%s",
+						     (row->level - 1) * (int)strlen("\u2003"),
+						     "\u2003\u2003", title));
+		section_number(out, "seconds", "Seconds", COLUMN_NUMBER, share * rows->seconds);
+		section_bars(out, "share", "Share", COLUMN_SHARE, share);
+		return;
+	}
+	section_extras(out)->depth = row->level - 1;
+	section_brief(out, "", -26, title);
+	section_brief(out, "seconds", 8,
+		      section_words(out, "%.*f",
+				    rows->seconds < 1	  ? 3
+				    : rows->seconds < 100 ? 2
+							  : 0,
+				    share * rows->seconds));
+	section_cell(out, (struct table_column){ "", "share", COLUMN_SHARE, true },
+		     section_words(out, "%.0f%%", 100 * share), share);
+}
+
+static void add_sections(struct sections *out, const struct method_context *context)
+{
+	const struct walltime_rows *rows = context->own->rows;
+	bool is_shown = context_leads(context) || rows->was_watched,
+	     is_slight =
+		     rows->shares[NODE_USER] + fmax(rows->shares[NODE_UNOBSERVED], 0) < SMALL_SHARE,
+	     lists_all = out->verbose || out->medium == FOR_DATA;
+
+	if (!context->own->causes.count ||
+	    !section_open(out, is_shown ? FOR_ALL : FOR_DETAIL,
+			  (struct section){ "walltime", "Elapsed time", "Where the time went",
+					    .kind = SECTION_STATES }))
+		return;
+	out->explains_events |= is_shown;
+	for (enum wall_node node = 0; node < WALL_NODE_COUNT; node++)
+		if (rows->shares[node] >=
+		    (wall_nodes[node].level == 1 || lists_all ? -INFINITY : LEAST_LISTED_SHARE))
+			add_state(out, context, node);
+	if (rows->was_watched && isnan(context->totals->throughput) &&
+	    !has_hardware_counts(context->totals))
+		snprintf(out->footnote, sizeof(out->footnote),
+			 is_slight ? "No hardware counters, so no IPC; user code is %.0f%%, so it "
+				     "would not matter."
+				   : "No hardware counters, so no IPC.",
+			 100 * rows->shares[NODE_USER]);
+}
+
+static bool is_blocked(enum wall_node node)
+{
+	return node >= NODE_BLOCKED && node <= NODE_OTHER;
+}
+
+static struct step next_step(const struct method_context *context)
+{
+	enum wall_node found = ((const struct walltime_rows *)context->own->rows)->found;
+	const bool *limits = context->recording->limits;
+	bool is_unseen =
+		limits[LIMIT_WAITS_UNSEEN] && (is_blocked(found) || found == NODE_UNOBSERVED);
+
+	if (found == NODE_SYSTEM_CALLS && limits[LIMIT_NO_KERNEL_SAMPLES])
+		return (struct step){ TOOL_RECORD_AS_ROOT,
+				      xstrdup("find which function makes the calls"), NULL };
+	if (is_unseen || is_blocked(found))
+		return (struct step){ is_unseen ? TOOL_RECORD_AS_ROOT : TOOL_RECORD,
+				      xstrdup("find what it waits for, and in which function"),
+				      xstrdup("record -g -e context-switches") };
+	return (struct step){ .tool = found == NODE_STOPPED || found == NODE_UNOBSERVED
+					      ? TOOL_NONE
+					      : TOOL_USUAL };
+}
+
+/*
+ * Where an ordinary user's samples leave the kernel out, the wrappers of its calls stand for it.
+ * The user code that runs most is no guess at the kernel's time, as it need not be what calls the
+ * kernel.
+ */
+static struct cause_samples samples_of_cause(const struct breakdown *breakdown)
+{
+	static const unsigned activities[WALL_NODE_COUNT] = {
+		[NODE_USER] = IN_USER_MODE,
+		[NODE_KERNEL] = IN_CALLS | IN_FAULTS,
+		[NODE_SYSTEM_CALLS] = IN_CALLS | IN_WRAPPERS,
+		[NODE_PAGE_FAULTS] = IN_FAULTS,
+	};
+	enum wall_node node = ((const struct walltime_rows *)breakdown->rows)->found;
+
+	return (struct cause_samples){
+		.state = wall_nodes[node].column,
+		.is_off_cpu = wall_nodes[node].column != WALL_RUNNING,
+		.activities = activities[node] ? activities[node] : ALL_ACTIVITIES,
+		.guessed = activities[node] & (IN_CALLS | IN_FAULTS) ? IN_CALLS | IN_FAULTS
+								     : ALL_ACTIVITIES,
+	};
+}
+
+const struct method walltime_method = {
+	.name = "walltime",
+	.run = walltime_run,
+	.tell_cause = tell_cause,
+	.tell_outcome = tell_outcome,
+	.add_sections = add_sections,
+	.tell_worth = tell_worth,
+	.next_step = next_step,
+	.samples_of_cause = samples_of_cause,
+};
