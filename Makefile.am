@@ -68,6 +68,7 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/test_fast_paths.py tests/test_runtimes.py tests/test_privacy.py tests/test_signals.py \
 	tests/test_expert.py tests/test_printed.py \
 	tests/replay/test_changed_files.py \
+	tests/replay/test_owners.py \
 	tests/live/test_what_ran.py \
 	tests/replay/test_polls.py
 TESTS = $(python_tests)

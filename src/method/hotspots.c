@@ -158,7 +158,7 @@ static void choose(const struct search *search, struct hotspots *hotspots)
 		for (size_t place = 0; place < search->width; place++)
 			candidate.largest = fmax(candidate.largest, share_of(search, i, place));
 		hotspots->own_share +=
-			code->functions.at[i].owner > OWNER_RUNTIME ? candidate.share : 0;
+			function_is_of_program(&code->functions.at[i]) ? candidate.share : 0;
 		hotspots->unknown_share +=
 			code->functions.at[i].owner == OWNER_UNKNOWN ? candidate.share : 0;
 		if (candidate.largest >= search->request->least_share &&

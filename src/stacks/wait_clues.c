@@ -63,7 +63,7 @@ struct wait wait_clues_explain(struct wait_clues *waits, struct code *code,
 		uint32_t number = code_function_number(code, *location);
 		const struct function *function = &code->functions.at[number];
 
-		if (function->owner > OWNER_RUNTIME)
+		if (function_is_of_program(function))
 			break;
 		EXTEND(waits->clues, (size_t)number + 1);
 		if (!waits->clues.at[number])

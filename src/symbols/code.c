@@ -107,6 +107,21 @@ void code_init(struct code *code, struct symbol_search search)
 	code_locate_in_file(code, code_module(code, span_of(KERNEL_MODULE), span_of("")), NO_PLACE);
 }
 
+/* For a function in a module of the user's, which may have a runtime linked into it. */
+static void settle_owner(struct function *function, const struct module *module)
+{
+	if (!function->is_named) {
+		function->owner = module->is_interpreter ? OWNER_RUNTIME : OWNER_NAMELESS;
+	} else if (function_is_of_runtime(function->name) ||
+		   (function->symbol && function->symbol->has_reserved_alias)) {
+		function->owner = OWNER_RUNTIME;
+	} else if (module->is_interpreter || (module->kind == MODULE_GENERATED &&
+					      generated_is_of_interpreter(function->name))) {
+		function->owner = OWNER_RUNTIME;
+		function->is_of_interpreter = true;
+	}
+}
+
 static uint32_t add_function(struct code *code, const struct module *module, const char *name,
 			     const struct symbol *symbol)
 {
@@ -120,11 +135,8 @@ static uint32_t add_function(struct code *code, const struct module *module, con
 	if (!name)
 		function.name = *module->name == '[' ? function.module
 						     : adopt(code, xasprintf("[%s]", module->name));
-	if (function.owner == OWNER_USER && !name)
-		function.owner = OWNER_NAMELESS;
-	else if (function.owner == OWNER_USER &&
-		 (function_is_of_runtime(name) || (symbol && symbol->has_reserved_alias)))
-		function.owner = OWNER_RUNTIME;
+	if (function.owner == OWNER_USER)
+		settle_owner(&function, module);
 	*APPEND(code->functions) = function;
 	return (uint32_t)code->functions.count - 1;
 }
@@ -249,6 +261,19 @@ static uint64_t offset_of(const struct code *code, uint32_t location)
 	uint64_t key = code->location_index.at[location];
 
 	return module->owner > OWNER_KERNEL && !(key & NAMED_KEY) ? key & NO_PLACE : NO_PLACE;
+}
+
+void code_renew_generated(struct code *code)
+{
+	EACH (module, code->modules) {
+		if (!module_renew_map(*module, &code->binaries.search))
+			continue;
+		for (uint32_t i = 0; i < code->locations.count; i++)
+			if (code_module_of(code, i) == *module && offset_of(code, i) != NO_PLACE)
+				code->locations.at[i] =
+					(struct location){ .module = (*module)->number,
+							   .function = NO_NAME };
+	}
 }
 
 uint32_t code_resolve(struct code *code, uint32_t location)

@@ -19,6 +19,7 @@ struct function {
 	uint32_t module_number; /* of the module that has the symbol */
 	enum owner owner;
 	bool is_named;
+	bool is_of_interpreter; /* see struct ownership */
 };
 
 /* A line of a function, which may be an inlined one. Equal strings are the same pointer. */
@@ -101,6 +102,8 @@ uint32_t code_locate_by_symbol(struct code *code, struct module *module, uint64_
 uint32_t code_locate_in_kernel(struct code *code, const struct module *module, uint64_t address);
 uint32_t code_locate_by_names(struct code *code, const struct named_location *named);
 
+/* A virtual machine may write its perf map late. Generated code is named anew if that has grown. */
+void code_renew_generated(struct code *code);
 uint32_t code_resolve(struct code *code, uint32_t location);
 struct source_frames code_source(struct code *code, uint32_t location);
 /* Call before asking for most locations' sources: it holds only one debug file at a time. */
@@ -136,6 +139,18 @@ static inline const struct function *code_function(struct code *code, uint32_t l
 	uint32_t number = code_function_number(code, location);
 
 	return &code->functions.at[number];
+}
+
+/* Whether it is the user's or the interpreter's, rather than the system's. */
+static inline bool function_is_of_program(const struct function *function)
+{
+	return function->owner > OWNER_RUNTIME || function->is_of_interpreter;
+}
+
+/* Time is charged to the nearest frame whose function has the highest rank. */
+static inline int function_rank(const struct function *function)
+{
+	return 2 * (int)function->owner + function->is_of_interpreter;
 }
 
 static inline const struct module *code_module_of(const struct code *code, uint32_t location)

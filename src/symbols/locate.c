@@ -55,6 +55,9 @@ struct module *module_of_map(struct code *code, uint32_t pid, struct map *map, s
 				: is_anonymous(path) ? map_generated(code, pid, map)
 						     : map_file(code, path, build);
 
+	/* A process maps no kernel code, whatever its file is called. */
+	if (pid != KERNEL_PID && module->owner == OWNER_KERNEL && *module->path == '/')
+		module->owner = OWNER_USER;
 	map->module = module->number;
 	return module;
 }

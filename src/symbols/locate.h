@@ -5,6 +5,8 @@
 #include "symbols/code.h"
 #include "symbols/maps.h"
 
+#define KERNEL_PID UINT32_MAX
+
 /* Gives the map its module, by its path in that process. build is as in code_module(). */
 struct module *module_of_map(struct code *code, uint32_t pid, struct map *map, struct span path,
 			     struct span build);

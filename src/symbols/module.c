@@ -19,12 +19,14 @@ static enum module_kind kind_of(const char *path)
 struct module *module_new(const char *path, uint32_t number)
 {
 	struct module *module = xmalloc(sizeof(*module));
+	struct ownership ownership = ownership_of_module(path);
 
 	*module = (struct module){ .path = path,
 				   .name = basename(path),
 				   .number = number,
 				   .kind = kind_of(path),
-				   .owner = owner_of_module(basename(path)) };
+				   .owner = ownership.owner,
+				   .is_interpreter = ownership.is_interpreter };
 	return module;
 }
 
@@ -98,20 +100,33 @@ static void read_kernel(struct module *module, const struct symbol_search *searc
  * Anybody can put a file into /tmp, so a map must be of the process's user. That is the recording's
  * owner, unless it is root, who may have recorded anybody.
  */
-static void read_generated(struct module *module, const struct symbol_search *search)
+static bool read_generated(struct module *module, const struct symbol_search *search)
 {
 	struct authors authors = module->authors;
 	int fd = named_file_open(search->symfs, module->path, &authors);
 	bool is_barred = fd < 0 ? errno == EPERM
 				: authors.count > module->authors.count && !search->symfs &&
 					  (search->owner || module->is_of_known_user);
+	struct stat file;
+	off_t size = fd < 0 || fstat(fd, &file) ? -1 : file.st_size;
+	bool is_known = module->map_bytes && size <= module->map_bytes;
 
-	if (is_barred && fd >= 0)
+	if ((is_barred || is_known) && fd >= 0)
 		close(fd);
+	if (is_known)
+		return false;
+	module->map_bytes = size;
+	symbol_table_free(&module->table);
 	perf_map_read(&module->table, is_barred ? -1 : fd);
 	module->state = is_barred		      ? MODULE_BARRED
 			: module->table.symbols.count ? MODULE_READ
 						      : MODULE_MISSING;
+	return true;
+}
+
+bool module_renew_map(struct module *module, const struct symbol_search *search)
+{
+	return module->map_bytes && read_generated(module, search);
 }
 
 static void read_table(struct module *module, struct binaries *binaries)
@@ -194,6 +209,7 @@ void module_close(struct module *module)
 				   module->number,
 				   module->kind,
 				   module->owner,
+				   module->is_interpreter,
 				   .authors = module->authors,
 				   .state = module->state ? module->state : MODULE_MISSING,
 				   .has_table = true,

@@ -26,6 +26,7 @@ struct module {
 	uint32_t number;
 	enum module_kind kind;
 	enum owner owner;
+	bool is_interpreter;
 	struct build_id build_id;
 	struct file_identity identity;
 	const char *reference; /* a kernel symbol, and where it was when recording */
@@ -41,6 +42,7 @@ struct module {
 	struct debug_info *debug_info;
 	bool has_table, lacks_lines;
 	bool has_sought_debug_info; /* also set where it is not worth seeking */
+	off_t map_bytes; /* the size of its perf map when that was read; -1 if there was none */
 	uint64_t slide; /* from a place to the table's address, where it is no file */
 };
 
@@ -52,6 +54,8 @@ const struct binary *module_open(struct module *module, struct binaries *binarie
 bool module_is_overwritten(struct module *module);
 /* place is an offset into a file, or an address less the slide. NULL if no function is there. */
 struct symbol *module_symbol(struct module *module, struct binaries *binaries, uint64_t place);
+/* Reads its perf map again if that has grown since it was read, and returns whether so. */
+bool module_renew_map(struct module *module, const struct symbol_search *search);
 /* Whether it is a file that has no lines to tell its offsets apart. */
 bool module_is_rough(struct module *module, struct binaries *binaries);
 void module_find_source(struct module *module, struct binaries *binaries, uint64_t offset,

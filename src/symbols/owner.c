@@ -2,12 +2,33 @@
 
 #include "base/memory.h"
 #include "base/span.h"
+#include "base/text.h"
 
-static const char *const runtime_modules[] = {
-	"libc.so",  "libc-2",	"libc.musl", "ld-",	"ld64.so", "libpthread", "librt.so",
-	"librt-",   "libdl.so", "libdl-",    "libm.so", "libm-2",  "libstdc++",	 "libc++",
-	"libgcc_s", "libgomp",	"libomp.so", "libstd-", "[vdso",   "[vsyscall",	 "[vectors"
+/*
+ * The first row that has a pattern for a file's name decides. The patterns are whole names, as a
+ * user's program may begin with any word.
+ */
+static const struct known_module {
+	const char *names;
+	struct ownership ownership;
+} known_modules[] = {
+	{ "libc.so* libc-2.*.so libc.musl-*.so* ld.so* ld64.so* ld-*.so ld-*.so.[0-9]* "
+	  "libpthread.so* libpthread-*.so librt.so* librt-*.so libdl.so* libdl-*.so libm.so* "
+	  "libm-2.*.so libstdc++.so* libc++.so* libc++abi.so* libgcc_s.so* libgcc_s-*.so* "
+	  "libgomp.so* libgomp-*.so* libomp.so* libstd-*.so",
+	  { OWNER_RUNTIME, false } },
+	{ "vmlinux vmlinux.debug vmlinux-[0-9]* *.ko *.ko.gz *.ko.xz *.ko.zst *.ko.debug",
+	  { OWNER_KERNEL, false } },
+	{ "python python[23] python[23].[0-9] python3.[0-9][0-9] python3.[0-9]*[dmt] "
+	  "libpython[23]*.so*",
+	  { OWNER_USER, true } },
+	{ "node nodejs libnode.so* libuv.so*", { OWNER_USER, true } },
+	{ "java libjvm.so libjli.so libjava.so libjimage.so libnio.so libnet.so",
+	  { OWNER_USER, true } },
 };
+
+/* What a perf map calls Node's own scripts, and the code that V8 generates for itself. */
+static const char interpreters_generated[] = "*[[:space:]]node:* Builtin:* BytecodeHandler:*";
 
 /* C, C++, Rust and Go. */
 static const char *const runtime_functions[] = { "__",
@@ -44,23 +65,29 @@ static bool starts_with_any(const char *text, const char *const *starts, size_t 
 	return false;
 }
 
-static bool is_kernel_object(const char *name)
+/* perf puts brackets around what is no file: the kernel, its modules and special mappings. */
+static enum owner owner_in_brackets(struct span name)
 {
-	const char *suffix = strstr(name, ".ko");
-
-	return suffix && (!suffix[3] || suffix[3] == '.');
+	if (span_starts(name, "[vdso") || span_is_any(name, "[vsyscall] [vectors]"))
+		return OWNER_RUNTIME;
+	if (span_is_any(name, "[unknown] [stack] [heap]"))
+		return OWNER_UNKNOWN;
+	return span_starts(name, "[JIT]") ? OWNER_USER : OWNER_KERNEL;
 }
 
-enum owner owner_of_module(const char *name)
+struct ownership ownership_of_module(const char *path)
 {
-	if (starts_with_any(name, runtime_modules, ARRAY_SIZE(runtime_modules)))
-		return OWNER_RUNTIME;
-	if (span_is_any(span_of(name), "[unknown] [stack] [heap]"))
-		return OWNER_UNKNOWN;
-	return (*name == '[' && !span_starts(span_of(name), "[JIT]")) ||
-			       span_starts(span_of(name), "vmlinux") || is_kernel_object(name)
-		       ? OWNER_KERNEL
-		       : OWNER_USER;
+	if (*path == '[')
+		return (struct ownership){ owner_in_brackets(span_of(path)), false };
+	for (size_t i = 0; i < ARRAY_SIZE(known_modules); i++)
+		if (text_matches_any(known_modules[i].names, basename(path)))
+			return known_modules[i].ownership;
+	return (struct ownership){ OWNER_USER, strstr(path, "/lib-dynload/") };
+}
+
+bool generated_is_of_interpreter(const char *name)
+{
+	return text_matches_any(interpreters_generated, name);
 }
 
 /* Fortran's modules and Cython begin the user's functions with two underscores too. */

@@ -1,4 +1,4 @@
-/* Whose code a function is. Time is charged to the nearest frame with the highest of these. */
+/* Whose code a function is. The later owners have the better claim to a stack's time. */
 #ifndef SYMBOLS_OWNER_H
 #define SYMBOLS_OWNER_H
 
@@ -13,13 +13,24 @@ enum owner {
 	OWNER_COUNT
 };
 
-/* By the name of its file, without the directory. */
-enum owner owner_of_module(const char *name);
+/*
+ * An interpreter or a virtual machine is the program that runs, so its module is the user's. Its
+ * functions are of OWNER_RUNTIME, and get the time of the C library below them only where no frame
+ * above is the user's.
+ */
+struct ownership {
+	enum owner owner;
+	bool is_interpreter;
+};
+
+struct ownership ownership_of_module(const char *path);
+/* For a name in a perf map. */
+bool generated_is_of_interpreter(const char *name);
 /* For a runtime that is linked statically, or instantiated from templates. */
 bool function_is_of_runtime(const char *name);
-/* The same for inlined code, by the path of its source. */
+/* Whether inlined code is of a runtime, by the path of its source. */
 bool source_is_of_runtime(const char *path);
-/* Of a function of the C library. */
+/* The name must be that of a function of the C library. */
 bool function_wraps_system_call(const char *name);
 
 #endif

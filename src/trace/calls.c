@@ -49,15 +49,15 @@ uint32_t calls_child(struct calls *calls, uint32_t parent, uint32_t location)
 static uint32_t cut_frame(struct calls *calls, const struct stack *stack)
 {
 	size_t own = 0;
-	enum owner best = OWNER_UNKNOWN;
+	int best = 0;
 	uint32_t frame = NO_FRAME;
 
 	calls->cut_stacks++;
-	for (size_t i = 0; i < stack->count && best != OWNER_USER; i++) {
-		enum owner owner = code_function(&calls->code, stack->at[i])->owner;
+	for (size_t i = 0; i < stack->count; i++) {
+		int rank = function_rank(code_function(&calls->code, stack->at[i]));
 
-		own = owner > best ? i : own;
-		best = MAX(best, owner);
+		own = rank > best ? i : own;
+		best = MAX(best, rank);
 	}
 	if (own)
 		frame = child_of(calls, NO_FRAME, stack->at[own], SIZE_MAX);
@@ -174,10 +174,16 @@ static void pass_over_minor_libraries(struct calls *calls)
 	free(shares);
 }
 
+static int rank_of(struct calls *calls, uint32_t frame)
+{
+	return function_rank(code_function(&calls->code, calls_location(calls, frame)));
+}
+
 void calls_settle(struct calls *calls)
 {
 	VECTOR(uint8_t) activities = { 0 }; /* by function; + 1, or 0 */
 
+	code_renew_generated(&calls->code);
 	for (uint32_t i = 0; i < calls->frames.count; i++) {
 		uint32_t number = calls_function(calls, i), parent = calls_parent(calls, i);
 		const struct function *function = &calls->code.functions.at[number];
@@ -191,7 +197,10 @@ void calls_settle(struct calls *calls)
 		frame->activity = activities.at[number] - 1;
 		if (frame->activity >= ACTIVITY_KERNEL)
 			frame->activity = MAX(frame->activity, above.activity);
-		frame->own = above.owner > function->owner ? above.own : i;
+		frame->own =
+			parent != NO_FRAME && rank_of(calls, above.own) > function_rank(function)
+				? above.own
+				: i;
 		frame->has_runtime =
 			frame->own != i && (above.has_runtime || function->owner > OWNER_KERNEL);
 		frame->owner = (uint8_t)MAX(above.owner, function->owner);

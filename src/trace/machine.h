@@ -5,8 +5,6 @@
 
 #include "symbols/locate.h"
 
-#define KERNEL_PID UINT32_MAX
-
 struct thread {
 	uint32_t tid;
 	char name[17];
