@@ -69,6 +69,7 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/test_expert.py tests/test_printed.py \
 	tests/replay/test_changed_files.py \
 	tests/replay/test_owners.py \
+	tests/replay/test_unwinding.py \
 	tests/live/test_what_ran.py \
 	tests/replay/test_polls.py
 TESTS = $(python_tests)
@@ -93,5 +94,6 @@ EXTRA_DIST += $(python_tests) scripts tests/data tests/lib/polls.py tests/browse
 	tests/bench_memory.py tests/compare_builds.py tests/fake_pmu.c tests/record_simulated.py \
 	tests/simulate.py tests/tap.py tests/bench_record.py tests/planted.py tests/planted.c tests/recorded.py \
 	tests/agreement.py tests/hot.c tests/hot.cc tests/hot_case.py tests/own_stack.c \
+	tests/programs/littered_stack.c \
 	tests/mocked_x86.py tests/emulated_arm.py tests/real_slurm.py tests/counted_loop.c \
 	tests/signals.c tests/waiter.c tests/workload.c .clang-format .clang-tidy .flake8

@@ -1,4 +1,8 @@
-/* libdwfl walks the frames in the binaries' synthetic address space, and sees code addresses so. */
+/*
+ * libdwfl walks the frames by the binaries' unwinding rules, and by frame pointers where there are
+ * none. It is given every code address in the binaries' synthetic address space. A stack ends where
+ * the next frame cannot be proven: old return addresses lie all over a stack's unused locals.
+ */
 #include "stacks/unwind.h"
 
 #include <elf.h>
@@ -29,6 +33,8 @@ void unwinder_free(struct unwinder *unwinder)
 #include "symbols/packed_sections.h"
 
 enum { MAX_DEPTH = 1024, MAX_MEMO_DEPTH = 64, MAX_STACK_BYTES = 1 << 23, ANY_THREAD = 1 };
+/* So many callers in a row are no accident, even if the stack breaks off after them. */
+enum { CONVINCING_CALLERS = 8 };
 enum stack_end { ENDING_UNEXAMINED, ENDING_HAS_CALLER, ENDING_IS_LAST };
 
 /* AArch64 may keep a signature in the high bits of a return address. */
@@ -64,6 +70,12 @@ static uint64_t stack_start(const struct unwinder *unwinder)
 	return unwinder->snapshot->registers[unwinder->architecture->sp];
 }
 
+/* A frame pointer that is not known points beyond the copy of the stack. */
+static uint64_t unknown_frame_pointer(const struct unwinder *unwinder)
+{
+	return stack_start(unwinder) + 2ULL * MAX_STACK_BYTES;
+}
+
 static bool stack_word(const struct unwinder *unwinder, uint64_t address, uint64_t *word)
 {
 	struct span stack = unwinder->snapshot->stack;
@@ -89,8 +101,7 @@ static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *co
 	(void)dwfl;
 	unwinder->last_word = 1;
 	*word = 0;
-	/* A 0 ends the stack where its copy does. A failure would have libdwfl unpack the debug
-	 * file. */
+	/* A 0 ends the stack where its copy ends. A failure makes libdwfl unpack the debug file. */
 	if (!stack_word(unwinder, address, &unwinder->last_word))
 		return address >= stack_start(unwinder);
 	if (is_address(unwinder, unwinder->last_word))
@@ -116,24 +127,24 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
 {
 	struct unwinder *unwinder = context;
 	const struct architecture *architecture = unwinder->architecture;
-	Dwarf_Word beyond_copy = stack_start(unwinder) + 2ULL * MAX_STACK_BYTES;
+	const struct snapshot *snapshot = unwinder->snapshot;
 
 	for (int i = 0; i < architecture->dwarf_count; i++) {
 		int number = architecture->from_dwarf ? architecture->from_dwarf[i] : i;
 
-		if (unwinder->known >> number & 1)
+		if (snapshot->known >> number & 1)
 			dwfl_thread_state_registers(
 				thread, i, 1,
-				&(Dwarf_Word){ synthetic(unwinder, unwinder->registers[number]) });
+				&(Dwarf_Word){ synthetic(unwinder, snapshot->registers[number]) });
 		else if (number == architecture->frame_pointer)
-			dwfl_thread_state_registers(thread, i, 1, &beyond_copy);
+			dwfl_thread_state_registers(thread, i, 1, &unwinder->assumed_frame_pointer);
 	}
 	dwfl_thread_state_register_pc(thread,
-				      synthetic(unwinder, unwinder->registers[architecture->pc]));
+				      synthetic(unwinder, snapshot->registers[architecture->pc]));
 	return true;
 }
 
-/* Ends the stack with the memo's, if that has the frame. */
+/* Ends the stack with the callers in the memo, if that has the frame. */
 static bool recall(struct unwinder *unwinder, uint64_t pc, uint64_t sp, uint64_t frame_pointer,
 		   uint64_t link)
 {
@@ -152,16 +163,6 @@ static bool recall(struct unwinder *unwinder, uint64_t pc, uint64_t sp, uint64_t
 	for (size_t i = 0; unwinder->steps.count && i < entry->words.count; i++)
 		*APPEND(unwinder->words) = entry->words.at[i];
 	return true;
-}
-
-static bool recall_caller(struct unwinder *unwinder, Dwfl_Frame *frame, uint64_t sp)
-{
-	const struct architecture *architecture = unwinder->architecture;
-	Dwarf_Word pc = 0, frame_pointer = 0;
-
-	dwfl_frame_pc(frame, &pc, NULL);
-	dwfl_frame_reg(frame, (unsigned)architecture->frame_pointer, &frame_pointer);
-	return recall(unwinder, pc, sp, frame_pointer, 0);
 }
 
 /* A stack that is cut short could be longer in the copy of a frame further out. */
@@ -186,40 +187,77 @@ static void remember(struct unwinder *unwinder, bool is_complete)
 	}
 }
 
-/* Where .eh_frame has no rule for a frame, libdwfl turns to the debug file. */
-static void prepare(struct unwinder *unwinder, Dwfl_Frame *frame)
+/*
+ * Returns whether the rules of the binary may be read. Where .eh_frame has no rule for a frame,
+ * libdwfl turns to the debug file, of which only the rules are to be unpacked.
+ */
+static bool prepare(struct unwinder *unwinder, const struct binary *binary)
 {
-	Dwarf_Addr pc = 0;
-
-	dwfl_frame_pc(frame, &pc, NULL);
-
-	const struct binary *binary = binary_at(&unwinder->code->binaries, pc);
-
-	if (!binary)
-		return;
+	if (binary != binary_at(&unwinder->code->binaries, unwinder->last_pc) &&
+	    module_is_overwritten(unwinder->code->modules.at[binary->tag]))
+		return false;
 	EXTEND(unwinder->is_prepared, (size_t)binary->tag + 1);
 	if (!unwinder->is_prepared.at[binary->tag])
 		packed_sections_keep_frames(binary);
 	unwinder->is_prepared.at[binary->tag] = true;
+	return true;
 }
 
-/* Generated code is walked by its frame pointers. Of a missing file, nothing can be assumed. */
+/* The rules are dwfl_module_eh_cfi or dwfl_module_dwarf_cfi. The caller frees the result. */
+static Dwarf_Frame *rule_at(const struct binary *binary, uint64_t address,
+			    Dwarf_CFI *(*rules_of)(Dwfl_Module *module, Dwarf_Addr *bias))
+{
+	Dwarf_Addr bias;
+	Dwarf_CFI *rules = binary ? rules_of(binary->module, &bias) : NULL;
+	Dwarf_Frame *rule;
+
+	return rules && !dwarf_cfi_addrframe(rules, address - bias, &rule) ? rule : NULL;
+}
+
+/*
+ * Code without rules need not keep a frame pointer, so what libdwfl finds through that register
+ * must at least follow a call.
+ */
+static bool may_be_caller(const struct unwinder *unwinder, const struct binary *binary,
+			  uint64_t return_address)
+{
+	if (call_before(binary, return_address).is_call)
+		return true;
+
+	const struct binary *callee = binary_at(&unwinder->code->binaries, unwinder->last_pc);
+	Dwarf_Frame *rule = rule_at(callee, unwinder->last_pc, dwfl_module_eh_cfi);
+
+	rule = rule ? rule : rule_at(callee, unwinder->last_pc, dwfl_module_dwarf_cfi);
+
+	bool has_rule = rule;
+
+	free(rule);
+	return has_rule;
+}
+
+/* Generated code is walked by its frame pointers. A frame in a missing file is the last. */
 static int visit_frame(Dwfl_Frame *frame, void *context)
 {
 	struct unwinder *unwinder = context;
 	struct code *code = unwinder->code;
-	Dwarf_Addr pc;
-	bool is_interrupted;
-	uint64_t sp = unwinder->last_sp;
+	Dwarf_Word pc = 0, sp = unwinder->last_sp, frame_pointer = 0;
+	bool is_interrupted = !unwinder->last_pc;
 
-	prepare(unwinder, frame);
+	dwfl_frame_pc(frame, &pc, NULL);
 	dwfl_frame_reg(frame, (unsigned)unwinder->architecture->sp, &sp);
-	if ((unwinder->last_pc && recall_caller(unwinder, frame, sp)) ||
-	    !dwfl_frame_pc(frame, &pc, &is_interrupted))
+	dwfl_frame_reg(frame, (unsigned)unwinder->architecture->frame_pointer, &frame_pointer);
+	if (unwinder->last_pc && recall(unwinder, pc, sp, frame_pointer, 0))
+		return DWARF_CB_ABORT;
+
+	const struct binary *binary = binary_at(&code->binaries, pc);
+	bool has_rules = binary && prepare(unwinder, binary);
+
+	/* To tell whether a signal has interrupted the frame, libdwfl unwinds it. */
+	if (((!binary || has_rules) && !dwfl_frame_pc(frame, &pc, &is_interrupted)) ||
+	    (binary && !is_interrupted && !may_be_caller(unwinder, binary, pc)))
 		return DWARF_CB_ABORT;
 	pc -= !is_interrupted;
 
-	const struct binary *binary = binary_at(&code->binaries, pc);
 	uint32_t location = binary ? code_locate_in_file(code, code->modules.at[binary->tag],
 							 binary_offset(binary, pc))
 				   : locate_in_process(code, unwinder->snapshot->maps, pc);
@@ -229,8 +267,10 @@ static int visit_frame(Dwfl_Frame *frame, void *context)
 	*APPEND(*unwinder->stack) = location;
 	unwinder->last_pc = pc;
 	unwinder->last_sp = sp;
-	return (binary || code_module_of(code, location)->kind == MODULE_GENERATED) &&
-			       unwinder->stack->count < unwinder->most
+	unwinder->lacks_frame_pointer =
+		has_rules && frame_pointer == unknown_frame_pointer(unwinder);
+	return (has_rules || code_module_of(code, location)->kind == MODULE_GENERATED) &&
+			       unwinder->stack->count < unwinder->first + MAX_DEPTH
 		       ? DWARF_CB_OK
 		       : DWARF_CB_ABORT;
 }
@@ -238,13 +278,11 @@ static int visit_frame(Dwfl_Frame *frame, void *context)
 /* The first function of a thread says that it has no return address. The loader's says nothing. */
 static enum stack_end ending_at(const struct binary *binary, uint64_t address, bool is_runtime)
 {
-	Dwarf_Addr bias;
-	Dwarf_CFI *rules = dwfl_module_eh_cfi(binary->module, &bias);
-	Dwarf_Frame *frame;
+	Dwarf_Frame *frame = rule_at(binary, address, dwfl_module_eh_cfi);
 	Dwarf_Op room[3], *rule;
 	size_t length;
 
-	if (!rules || dwarf_cfi_addrframe(rules, address - bias, &frame))
+	if (!frame)
 		return is_runtime ? ENDING_IS_LAST : ENDING_HAS_CALLER;
 
 	bool is_undefined = !dwarf_frame_register(frame, dwarf_frame_info(frame, NULL, NULL, NULL),
@@ -266,132 +304,226 @@ static bool is_whole(struct unwinder *unwinder)
 	uint32_t location = LAST(*unwinder->stack);
 	const struct module *module = code_module_of(unwinder->code, location);
 
+	if (module->state == MODULE_OVERWRITTEN)
+		return false;
 	EXTEND(unwinder->endings, (size_t)location + 1);
 	if (!unwinder->endings.at[location])
 		unwinder->endings.at[location] = (uint8_t)ending_at(binary, unwinder->last_pc,
 								    module->owner == OWNER_RUNTIME);
 	return unwinder->endings.at[location] == ENDING_IS_LAST ||
 	       (!unwinder->last_word &&
-		unwinder->known >> unwinder->architecture->frame_pointer & 1);
+		unwinder->snapshot->known >> unwinder->architecture->frame_pointer & 1);
 }
 
-static bool walk(struct unwinder *unwinder)
+/* Walks from the leaf, and replaces any earlier walk's frames. */
+static bool walk(struct unwinder *unwinder, uint64_t assumed_frame_pointer)
 {
+	unwinder->assumed_frame_pointer = assumed_frame_pointer;
+	unwinder->stack->count = unwinder->first;
+	unwinder->steps.count = 1;
+	unwinder->words.count = 0;
+	unwinder->recalled = NULL;
+	unwinder->lacks_frame_pointer = false;
 	unwinder->last_pc = 0;
 	unwinder->last_word = 1;
 	dwfl_getthread_frames(unwinder->code->binaries.dwfl, ANY_THREAD, visit_frame, unwinder);
 	return unwinder->recalled ? unwinder->recalled->is_whole : is_whole(unwinder);
 }
 
-/* Stale return addresses lie about on a stack, but they follow calls of other functions. */
-static bool may_return_from(struct unwinder *unwinder, uint32_t callee, uint64_t word)
+/* NULL if no function is at the address. */
+static const struct symbol *symbol_at(struct code *code, const struct binary *binary,
+				      uint64_t address)
+{
+	return module_symbol(code->modules.at[binary->tag], &code->binaries,
+			     binary_offset(binary, address));
+}
+
+/* The index of the rules is there in a stripped file too, and is quicker to read than symbols. */
+static uint64_t function_start(struct code *code, const struct binary *binary, uint64_t address)
+{
+	Dwarf_Frame *rule = rule_at(binary, address, dwfl_module_eh_cfi);
+	uint64_t start = rule ? binary_indexed_start(binary, address) : 0;
+	const struct symbol *symbol = start ? NULL : symbol_at(code, binary, address);
+
+	free(rule);
+	return symbol ? symbol->start : start;
+}
+
+/* What a word of the stack is to the function that starts at an address. */
+enum return_kind { RETURNS_NOWHERE, RETURNS_FROM_ANY, RETURNS_FROM_IT };
+
+static bool is_stub_of(struct code *code, const struct binary *binary, uint64_t address,
+		       uint64_t start)
+{
+	if (!stub_pointer(binary, address))
+		return false;
+
+	const struct symbol *stub = symbol_at(code, binary, address),
+			    *callee = symbol_at(code, binary_at(&code->binaries, start), start);
+
+	return stub && callee &&
+	       span_is((struct span){ callee->name, strcspn(callee->name, "@") }, stub->name);
+}
+
+/* The instructions of generated code are not at hand, so any address in it may follow a call. */
+static enum return_kind return_kind_of(struct unwinder *unwinder, uint64_t word, uint64_t start)
 {
 	struct code *code = unwinder->code;
 	uint64_t address = synthetic(unwinder, word);
 	const struct binary *binary = address != word ? binary_at(&code->binaries, address) : NULL;
-	struct call call = binary ? call_before(binary, address) : (struct call){ false, 0 };
+	const struct map *map = maps_find(unwinder->snapshot->maps, word);
 
-	if (!call.target)
-		return call.is_call;
+	if (!binary)
+		return map && code->modules.at[map->module]->kind == MODULE_GENERATED
+			       ? RETURNS_FROM_ANY
+			       : RETURNS_NOWHERE;
 
-	uint32_t target = code_locate_in_file(code, code->modules.at[binary->tag],
-					      binary_offset(binary, call.target));
-	const struct symbol *symbol = code_function(code, target)->symbol;
+	struct call call = call_before(binary, address);
 
-	if (symbol && symbol->is_stub)
-		return code_module_of(code, callee) != code_module_of(code, target);
-	return code_function_number(code, target) == code_function_number(code, callee);
+	if (call.target == start || is_stub_of(code, binary, call.target, start))
+		return RETURNS_FROM_IT;
+	return call.is_call ? RETURNS_FROM_ANY : RETURNS_NOWHERE;
 }
 
-/* /proc gives no frame pointer. A function that needs one has saved its caller's, below its return
- * address. */
-static bool resume_above(struct unwinder *unwinder)
+/*
+ * An earlier, deeper call of the function leaves a chain that joins the true one. That shows where
+ * a frame above the slot has called the function, although no frame in between is in it.
+ */
+static bool is_left_over(struct unwinder *unwinder, uint64_t slot, uint64_t start)
 {
-	const struct architecture *architecture = unwinder->architecture;
-	uint64_t saved, word;
+	struct code *code = unwinder->code;
 
-	for (uint64_t at = unwinder->last_sp;
-	     stack_word(unwinder, at, &saved) && stack_word(unwinder, at + sizeof(word), &word);
-	     at += sizeof(word)) {
-		if (!may_return_from(unwinder, LAST(*unwinder->stack), word))
+	EACH (word, unwinder->words) {
+		uint64_t address = synthetic(unwinder, word->value);
+		const struct binary *binary = binary_at(&code->binaries, address);
+
+		if (word->address <= slot || !binary)
 			continue;
-		*APPEND(unwinder->words) = (struct stack_word){ at + sizeof(word), word };
-		unwinder->registers[architecture->pc] = word - 1;
-		unwinder->registers[architecture->frame_pointer] = saved;
-		unwinder->registers[architecture->sp] =
-			architecture == &aarch64_architecture ? saved : at + 2 * sizeof(word);
-		unwinder->known = 1ULL << architecture->pc | 1ULL << architecture->sp |
-				  1ULL << architecture->frame_pointer;
-		return true;
+		if (function_start(code, binary, address - 1) == start)
+			return false;
+		if (word->address > slot + sizeof(slot) &&
+		    return_kind_of(unwinder, word->value, start) == RETURNS_FROM_IT)
+			return true;
 	}
 	return false;
 }
 
-/* Which register is the program counter is known once it points into a binary of that kind. */
+/*
+ * /proc gives no frame pointer, and the last frame needs one. It points at the caller's frame
+ * pointer, which has the return address above it. A slot of the stack is taken for that if two of
+ * these hold: the function's prologue puts it there; the return address follows a call of that very
+ * function; a convincing chain of callers begins with it.
+ */
+static bool walk_with_frame_pointer(struct unwinder *unwinder)
+{
+	struct code *code = unwinder->code;
+	const struct binary *last = binary_at(&code->binaries, unwinder->last_pc);
+	uint64_t sp = unwinder->last_sp, start = function_start(code, last, unwinder->last_pc),
+		 word;
+
+	if (binary_at(&code->binaries, start) != last)
+		return false;
+
+	struct frame_extent extent = frame_extent_at(last, start, unwinder->last_pc);
+	size_t convincing = unwinder->stack->count + CONVINCING_CALLERS;
+
+	for (uint64_t slot = sp + extent.least; stack_word(unwinder, slot + sizeof(word), &word);
+	     slot += sizeof(word)) {
+		enum return_kind kind = return_kind_of(unwinder, word, start);
+		bool is_placed = kind && extent.is_fixed && slot - sp <= extent.most;
+
+		if (!is_placed && kind != RETURNS_FROM_IT)
+			continue;
+
+		bool is_complete = walk(unwinder, slot),
+		     has_chain = is_complete || unwinder->stack->count >= convincing;
+
+		if (is_placed ? has_chain || kind == RETURNS_FROM_IT
+			      : has_chain && !is_left_over(unwinder, slot, start))
+			return is_complete;
+		if (is_placed)
+			break;
+	}
+	return walk(unwinder, unknown_frame_pointer(unwinder));
+}
+
+/* libdwfl needs any one binary of the architecture. Generated code has one among its callers. */
 static bool attach(struct unwinder *unwinder)
 {
 	static const Dwfl_Thread_Callbacks callbacks = { .next_thread = no_next_thread,
 							 .get_thread = get_thread,
 							 .memory_read = read_word,
 							 .set_initial_registers = set_registers };
-	const struct architecture *candidates[] = { &x86_64_architecture, &aarch64_architecture };
+	const struct snapshot *snapshot = unwinder->snapshot;
+	uint64_t word = snapshot->registers[unwinder->architecture->pc], at = stack_start(unwinder);
 
-	for (size_t i = 0; i < ARRAY_SIZE(candidates) && !unwinder->architecture; i++) {
-		const struct binary *binary = binary_of_map(
-			unwinder, maps_find(unwinder->snapshot->maps,
-					    unwinder->snapshot->registers[candidates[i]->pc]));
+	for (bool more = true; more && !unwinder->is_attached; at += sizeof(word)) {
+		const struct binary *binary =
+			binary_of_map(unwinder, maps_find(snapshot->maps, word));
 
-		if (binary && binary->machine == candidates[i]->machine &&
-		    dwfl_attach_state(unwinder->code->binaries.dwfl, binary->elf, ANY_THREAD,
-				      &callbacks, unwinder))
-			unwinder->architecture = candidates[i];
+		unwinder->is_attached =
+			binary && binary->machine == unwinder->architecture->machine &&
+			dwfl_attach_state(unwinder->code->binaries.dwfl, binary->elf, ANY_THREAD,
+					  &callbacks, unwinder);
+		more = stack_word(unwinder, at, &word);
 	}
-	return unwinder->architecture;
+	return unwinder->is_attached;
 }
 
-static bool walk_whole(struct unwinder *unwinder, const struct snapshot *snapshot,
-		       struct stack *stack)
+static bool walk_whole(struct unwinder *unwinder)
 {
-	unwinder->snapshot = snapshot;
-	unwinder->stack = stack;
-	unwinder->most = stack->count + MAX_DEPTH;
-	unwinder->known = snapshot->known;
-	memcpy(unwinder->registers, snapshot->registers, sizeof(unwinder->registers));
+	const struct architecture *architecture = unwinder->architecture;
+	const uint64_t *registers = unwinder->snapshot->registers;
+
 	if (!attach(unwinder))
 		return false;
-
-	const struct architecture *architecture = unwinder->architecture;
-	const uint64_t *registers = snapshot->registers;
-
 	unwinder->words.count = unwinder->steps.count = 0;
 	if (recall(unwinder, registers[architecture->pc], registers[architecture->sp],
 		   registers[architecture->frame_pointer], registers[architecture->link]))
 		return unwinder->recalled->is_whole;
 
-	bool is_complete =
-		walk(unwinder) ||
-		(unwinder->last_pc && !(snapshot->known >> architecture->frame_pointer & 1) &&
-		 resume_above(unwinder) && walk(unwinder));
+	bool is_complete = walk(unwinder, unknown_frame_pointer(unwinder));
 
+	if (!is_complete && !unwinder->recalled && unwinder->lacks_frame_pointer)
+		is_complete = walk_with_frame_pointer(unwinder);
 	remember(unwinder, is_complete);
 	return is_complete;
 }
 
 #else
 
-static bool walk_whole(struct unwinder *unwinder, const struct snapshot *snapshot,
-		       struct stack *stack)
+static bool walk_whole(struct unwinder *unwinder)
 {
-	(void)unwinder, (void)snapshot, (void)stack;
+	(void)unwinder;
 	return false;
 }
 
 #endif
 
+/* x86-64 has no register of the number that AArch64's program counter has. */
+static const struct architecture *architecture_of(const struct snapshot *snapshot)
+{
+	return snapshot->known >> aarch64_architecture.pc & 1 ? &aarch64_architecture
+							      : &x86_64_architecture;
+}
+
 bool unwind(struct unwinder *unwinder, const struct snapshot *snapshot, struct stack *stack)
 {
-	bool is_complete = walk_whole(unwinder, snapshot, stack);
+	unwinder->snapshot = snapshot;
+	unwinder->stack = stack;
+	unwinder->first = stack->count;
+	if (!unwinder->is_attached)
+		unwinder->architecture = architecture_of(snapshot);
 
+	bool is_complete = walk_whole(unwinder);
+
+	if (stack->count == unwinder->first) {
+		uint32_t leaf = locate_in_process(unwinder->code, snapshot->maps,
+						  snapshot->registers[unwinder->architecture->pc]);
+
+		if (leaf != UNKNOWN_LOCATION)
+			*APPEND(*stack) = leaf;
+	}
 	unwinder->stacks++;
 	unwinder->broken += !is_complete;
 	return is_complete;

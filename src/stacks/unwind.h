@@ -20,7 +20,7 @@ struct snapshot {
 struct architecture {
 	uint16_t machine; /* as ELF numbers it */
 	int pc, sp, frame_pointer, link; /* the last is the program counter if there is none */
-	uint64_t wanted; /* those and the others that a frame may be found through */
+	uint64_t wanted; /* a bit for each register that a frame may be found through */
 	const int8_t *from_dwarf; /* perf's number for each of DWARF's; NULL if they are the same */
 	int dwarf_count;
 };
@@ -31,25 +31,31 @@ extern const struct architecture x86_64_architecture, aarch64_architecture;
 struct unwinder {
 	struct code *code;
 	const struct architecture *architecture; /* that of the first stack */
+	bool is_attached; /* libdwfl has been told of the architecture */
 	VECTOR(uint8_t) endings; /* by location */
 	VECTOR(bool) is_prepared; /* by module */
 	struct stack_memo memo;
-	uint64_t stacks, broken; /* how many it was given, and in how many it fell short */
+	uint64_t stacks,
+		broken; /* how many stacks it was given, and how many it could not finish */
 
 	/* The stack in hand. */
 	const struct snapshot *snapshot;
-	uint64_t registers[MAX_REGISTERS], known;
+	uint64_t assumed_frame_pointer; /* of the leaf, if the snapshot has none */
 	struct stack *stack;
-	size_t most;
+	size_t first; /* how many locations the stack had before */
 	uint64_t last_pc, last_sp, last_word;
+	bool lacks_frame_pointer; /* in the last frame so far */
 	VECTOR(struct stack_word) words; /* the addresses that it was found through */
 	VECTOR(struct step) steps; /* its frames that the memo did not have */
 	const struct memo_entry *recalled; /* the rest of them, or NULL */
 };
 
-/* Adds the locations from the program counter outwards. Returns whether it reached the last. */
+/*
+ * Adds the locations from the program counter outwards, as far as they are proven. Returns whether
+ * it reached the thread's first function.
+ */
 bool unwind(struct unwinder *unwinder, const struct snapshot *snapshot, struct stack *stack);
-/* Unless no more than that share is broken. */
+/* Warns if more than that share of the stacks is broken. */
 void unwinder_warn(const struct unwinder *unwinder, double usual_share, const char *remedy,
 		   struct recording *recording);
 void unwinder_free(struct unwinder *unwinder);

@@ -1,5 +1,7 @@
 #include "symbols/binary.h"
 
+#include <string.h>
+
 /* No process has an address with these high bits. Each binary gets 64 GB above them. */
 #define FIRST_ADDRESS (1ULL << 56)
 
@@ -22,6 +24,33 @@ uint64_t binary_offset(const struct binary *binary, uint64_t address)
 		if (address - segment->address < segment->size)
 			return address - segment->address + segment->offset;
 	return 0;
+}
+
+static int32_t int_at(const unsigned char *bytes)
+{
+	int32_t value;
+
+	memcpy(&value, bytes, sizeof(value));
+	return value;
+}
+
+/* All linkers write the same encodings: sorted rows of two 32-bit distances from the index. */
+uint64_t binary_indexed_start(const struct binary *binary, uint64_t address)
+{
+	enum { COUNT_AT = 8, HEADER_BYTES = 12, ROW_BYTES = 8 };
+	uint64_t index = binary->rules_index;
+	const unsigned char *header = binary_bytes(binary, index, HEADER_BYTES);
+	size_t count = header && !memcmp(header, "\x01\x1b\x03\x3b", 4)
+			       ? (uint32_t)int_at(header + COUNT_AT)
+			       : 0;
+	const unsigned char *row = binary_bytes(binary, index + HEADER_BYTES, count * ROW_BYTES);
+
+	if (!count || !row)
+		return 0;
+	for (; count > 1; count -= count / 2)
+		if (index + (uint64_t)int_at(row + count / 2 * ROW_BYTES) <= address)
+			row += count / 2 * ROW_BYTES;
+	return index + (uint64_t)int_at(row);
 }
 
 bool binary_has_changed(const struct binary *binary)
@@ -277,7 +306,9 @@ static void read_headers(struct binary *binary)
 
 	binary->machine = gelf_getehdr(binary->elf, &header) ? header.e_machine : EM_NONE;
 	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD)
+		if (segment.p_type == PT_GNU_EH_FRAME)
+			binary->rules_index = segment.p_vaddr + binary->bias;
+		else if (segment.p_type == PT_LOAD)
 			*APPEND(binary->segments) =
 				(struct segment){ segment.p_offset, segment.p_filesz,
 						  segment.p_vaddr + binary->bias };

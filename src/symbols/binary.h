@@ -36,6 +36,7 @@ struct binary {
 	bool is_copy; /* it is read from a copy, which no change of its file reaches */
 	struct file_watch file, debug_file;
 	uint64_t bias; /* from the file's own addresses to the synthetic ones */
+	uint64_t rules_index; /* the synthetic address of .eh_frame_hdr, or 0 */
 	VECTOR(struct segment { uint64_t offset, size, address; }) segments;
 };
 
@@ -75,6 +76,8 @@ static inline uint64_t binary_address(const struct binary *binary, uint64_t offs
 }
 
 uint64_t binary_offset(const struct binary *binary, uint64_t address);
+/* By the index of the unwinding rules: where the last function before an address starts, or 0. */
+uint64_t binary_indexed_start(const struct binary *binary, uint64_t address);
 /* The file's bytes at a synthetic address, or NULL if it has not that many. */
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count);
 
