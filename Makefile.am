@@ -56,6 +56,8 @@ tests_fuzz_LDFLAGS = -fsanitize=fuzzer
 check_PROGRAMS = tests/microbench tests/replayed
 # spire-perf itself, but its own collect/proc.c stays in the library.
 tests_replayed_SOURCES = $(spire_perf_SOURCES) tests/programs/replayed_proc.c
+check_PROGRAMS += tests/print_wait
+tests_print_wait_SOURCES = tests/programs/print_wait.c tests/programs/replayed_proc.c
 
 python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py \
 	tests/test_live.py tests/test_manual.py tests/test_outputs.py tests/test_perf_data.py tests/test_source.py \
@@ -67,6 +69,8 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/test_hotspots.py tests/test_stacks.py tests/test_names.py tests/test_page.py \
 	tests/test_fast_paths.py tests/test_runtimes.py tests/test_privacy.py tests/test_signals.py \
 	tests/test_expert.py tests/test_printed.py \
+	tests/replay/test_waits.py \
+	tests/live/test_live_waits.py \
 	tests/replay/test_changed_files.py \
 	tests/replay/test_owners.py \
 	tests/replay/test_unwinding.py \
@@ -93,6 +97,7 @@ EXTRA_DIST += $(python_tests) scripts tests/data tests/lib/polls.py tests/browse
 	tests/accuracy.py tests/bench_inputs.py tests/fuzz_seeds.py tests/harness.py tests/perf_data_writer.py \
 	tests/bench_memory.py tests/compare_builds.py tests/fake_pmu.c tests/record_simulated.py \
 	tests/simulate.py tests/tap.py tests/bench_record.py tests/planted.py tests/planted.c tests/recorded.py \
+	tests/programs/blocked.c \
 	tests/agreement.py tests/hot.c tests/hot.cc tests/hot_case.py tests/own_stack.c \
 	tests/programs/littered_stack.c \
 	tests/mocked_x86.py tests/emulated_arm.py tests/real_slurm.py tests/counted_loop.c \

@@ -2,18 +2,30 @@
 
 #include <limits.h>
 #include <poll.h>
-#include <stdio.h>
 #include <sys/select.h>
-#include <sys/stat.h>
 #include <sys/sysmacros.h>
-#include <unistd.h>
 
 #include "collect/proc.h"
-#include "collect/sockets.h"
 
 enum { TERMINAL_MAJOR = 4, CONSOLE_MAJOR = 5, PTY_MAJOR = 136, SELECT_SETS = 3 };
+/* As in linux/io_uring.h, which older systems lack. */
+enum { IORING_OP_ACCEPT = 13 };
+/* Each descriptor of a poll costs a system call or more. */
+enum { MAX_POLLED = 16 };
 
 #define DESCRIPTOR_PATH(thread, descriptor) PROC_PATH("/proc/%d/fd/%d", (int)(thread), descriptor)
+#define INFO_PATH(thread, descriptor) TASK_PATH(thread, thread, PROC_PATH("fdinfo/%d", descriptor))
+
+struct polled {
+	int at[MAX_POLLED];
+	size_t count;
+};
+
+/* What a poll's descriptors are. WALL_NONE stands for those through which a process wakes itself.
+ */
+struct poll_set {
+	bool has_socket[SOCKET_ROLES], has_state[WALL_COUNT];
+};
 
 /* Zeroed if it is not open. */
 static struct stat file_of(pid_t thread, int descriptor)
@@ -21,7 +33,18 @@ static struct stat file_of(pid_t thread, int descriptor)
 	return proc_status(DESCRIPTOR_PATH(thread, descriptor), true);
 }
 
-static enum wall_column state_of_file(const struct stat *file)
+/* WALL_NONE if another thread, a signal or a child makes it ready. */
+static enum wall_column state_of_anonymous(pid_t thread, int descriptor)
+{
+	char target[32];
+	struct span link = proc_link(DESCRIPTOR_PATH(thread, descriptor), target, sizeof(target));
+
+	if (span_is_any(link, "anon_inode:[eventfd] anon_inode:[signalfd] anon_inode:[pidfd]"))
+		return WALL_NONE;
+	return span_is(link, "anon_inode:[timerfd]") ? WALL_SLEEP : WALL_OTHER;
+}
+
+static enum wall_column state_of_file(pid_t thread, int descriptor, const struct stat *file)
 {
 	if (S_ISFIFO(file->st_mode) || S_ISSOCK(file->st_mode))
 		return S_ISFIFO(file->st_mode) ? WALL_PIPE : WALL_NETWORK;
@@ -32,14 +55,33 @@ static enum wall_column state_of_file(const struct stat *file)
 
 	return device == TERMINAL_MAJOR || device == CONSOLE_MAJOR || device == PTY_MAJOR
 		       ? WALL_IDLE
-		       : WALL_OTHER;
+		       : state_of_anonymous(thread, descriptor);
 }
 
-enum wall_column descriptor_state(pid_t thread, int descriptor)
+/* A write to a terminal waits for the program that reads it, as one to a pipe does. */
+struct wait descriptor_wait(pid_t thread, int descriptor, bool is_write)
 {
 	struct stat file = file_of(thread, descriptor);
+	enum wall_column state = state_of_file(thread, descriptor, &file);
 
-	return state_of_file(&file);
+	if (state == WALL_NONE)
+		return passive_wait(false);
+	return (struct wait){ .state = state == WALL_IDLE && is_write ? WALL_PIPE : state,
+			      .is_sync = state == WALL_DISK && is_write };
+}
+
+/* The kernel lists the requests that wait for a socket or a pipe, but not those for a file. */
+struct wait descriptor_ring_wait(pid_t thread, int descriptor)
+{
+	char text[4096];
+	struct wait wait = { .state = WALL_DISK, .is_unsure = true };
+
+	proc_start(INFO_PATH(thread, descriptor), NULL, text, sizeof(text));
+	for (char *at = text; wait.state != WALL_NETWORK && (at = strstr(at, "\n  op="));)
+		wait.state = strtol(at + strlen("\n  op="), &at, 10) == IORING_OP_ACCEPT
+				     ? WALL_IDLE
+				     : WALL_NETWORK;
+	return wait;
 }
 
 static bool add(struct polled *polled, int descriptor)
@@ -50,13 +92,14 @@ static bool add(struct polled *polled, int descriptor)
 	return true;
 }
 
-bool polled_by_poll(pid_t thread, const uint64_t *arguments, struct polled *polled)
+/* These three return false if there are too many descriptors, or they cannot be read. */
+static bool polled_by_poll(const struct poll_call *call, struct polled *polled)
 {
 	struct pollfd entries[MAX_POLLED];
-	size_t count = (unsigned)arguments[1];
+	size_t count = (unsigned)call->arguments[1], size = count * sizeof(*entries);
 
-	if (count > MAX_POLLED || proc_memory(thread, arguments[0], entries,
-					      count * sizeof(*entries)) != count * sizeof(*entries))
+	if (count > MAX_POLLED ||
+	    proc_memory(call->thread, call->arguments[0], entries, size) != size)
 		return false;
 	for (size_t i = 0; i < count; i++)
 		if (entries[i].fd >= 0)
@@ -64,17 +107,18 @@ bool polled_by_poll(pid_t thread, const uint64_t *arguments, struct polled *poll
 	return true;
 }
 
-bool polled_by_select(pid_t thread, const uint64_t *arguments, struct polled *polled)
+static bool polled_by_select(const struct poll_call *call, struct polled *polled)
 {
-	unsigned count = (unsigned)arguments[0];
+	unsigned count = (unsigned)call->arguments[0];
 	size_t size = ((size_t)count + LONG_BIT - 1) / LONG_BIT * sizeof(long);
 
 	for (size_t i = 1; i <= SELECT_SETS; i++) {
+		uint64_t address = call->arguments[i];
 		fd_set set;
 
 		FD_ZERO(&set);
 		if (count > FD_SETSIZE ||
-		    (arguments[i] && proc_memory(thread, arguments[i], &set, size) != size))
+		    (address && proc_memory(call->thread, address, &set, size) != size))
 			return false;
 		for (int descriptor = 0; descriptor < (int)count; descriptor++)
 			if (FD_ISSET(descriptor, &set) && !add(polled, descriptor))
@@ -83,12 +127,17 @@ bool polled_by_select(pid_t thread, const uint64_t *arguments, struct polled *po
 	return true;
 }
 
-bool polled_by_epoll(pid_t thread, const uint64_t *arguments, struct polled *polled)
+/* The kernel holds up the users of an epoll while it lists it, so one that may be large is left. */
+static bool polled_by_epoll(const struct poll_call *call, struct sockets *sockets,
+			    struct polled *polled)
 {
-	char name[32], text[4096];
+	char text[4096];
 
-	snprintf(name, sizeof(name), "fdinfo/%d", (int)arguments[0]);
-	if (!proc_start(TASK_PATH(thread, thread, name), NULL, text, sizeof(text)).length)
+	if (!(sockets->next_survey > 0))
+		sockets_survey(sockets, call->thread);
+	if (sockets->count > MAX_POLLED ||
+	    !proc_start(INFO_PATH(call->thread, (int)call->arguments[0]), NULL, text, sizeof(text))
+		     .length)
 		return false;
 	for (char *at = text; (at = strstr(at, "\ntfd:"));)
 		if (!add(polled, (int)strtol(at + strlen("\ntfd:"), &at, 10)))
@@ -119,39 +168,85 @@ static bool is_own_end(pid_t thread, int descriptor, const struct stat *file)
 	return false;
 }
 
-static enum wall_column state_of_anonymous(pid_t thread, int descriptor)
-{
-	char target[32];
-	struct span link = proc_link(DESCRIPTOR_PATH(thread, descriptor), target, sizeof(target));
-
-	if (span_is_any(link, "anon_inode:[eventfd] anon_inode:[signalfd]"))
-		return WALL_NONE;
-	return span_is(link, "anon_inode:[timerfd]") ? WALL_SLEEP : WALL_OTHER;
-}
-
-static enum wall_column state_of_one(pid_t thread, int descriptor)
+static void add_to_set(struct poll_set *set, pid_t thread, int descriptor, struct sockets *sockets)
 {
 	struct stat file = file_of(thread, descriptor);
-	enum wall_column state = state_of_file(&file);
+	enum wall_column state = state_of_file(thread, descriptor, &file);
+	enum socket_role role =
+		state == WALL_NETWORK ? sockets_role(sockets, thread, file.st_ino) : SOCKET_OTHER;
 
-	if (state == WALL_PIPE || state == WALL_NETWORK)
-		return is_own_end(thread, descriptor, &file) ? WALL_NONE : state;
-	return state == WALL_IDLE ? state : state_of_anonymous(thread, descriptor);
+	if ((state == WALL_PIPE || state == WALL_NETWORK) &&
+	    (role == SOCKET_OTHER || role == SOCKET_UNKNOWN) &&
+	    is_own_end(thread, descriptor, &file))
+		state = WALL_NONE;
+	set->has_state[state] = true;
+	set->has_socket[role] |= state == WALL_NETWORK;
 }
 
-enum wall_column polled_state(pid_t thread, const struct polled *polled)
+/*
+ * A loop that polls a listening socket is idle, whatever clients it has accepted, unless it awaits
+ * an answer too. That stays unsure, as an idle server also keeps connections to its database. A
+ * socket that is too new to be known is taken to be like the others of its process.
+ */
+static struct wait wait_of_server(const struct poll_set *set, const struct sockets *sockets)
 {
-	static const int ranks[WALL_COUNT] = { [WALL_NETWORK] = 5,
-					       [WALL_PIPE] = 4,
-					       [WALL_IDLE] = 3,
-					       [WALL_OTHER] = 2,
-					       [WALL_SLEEP] = 1 };
-	enum wall_column found = WALL_NONE;
+	const bool *has = set->has_socket;
 
-	for (size_t i = 0; i < polled->count && found != WALL_NETWORK; i++) {
-		enum wall_column state = state_of_one(thread, polled->at[i]);
+	if (has[SOCKET_CONNECTED] || (has[SOCKET_UNKNOWN] && sockets->has[SOCKET_CONNECTED]))
+		return (struct wait){ .state = WALL_NETWORK, .is_unsure = true };
+	if (set->has_state[WALL_PIPE])
+		return (struct wait){ .state = WALL_PIPE, .is_unsure = true };
+	return (struct wait){ .state = WALL_IDLE,
+			      .is_unsure = has[SOCKET_UNKNOWN] || has[SOCKET_OTHER] };
+}
 
-		found = ranks[state] > ranks[found] ? state : found;
-	}
-	return found;
+/*
+ * With only accepted connections, it may be a server's worker between requests. An unknown socket
+ * may be a listening one, but not where a library polls it alone to put a time limit on a read.
+ */
+static struct wait wait_on_connections(const struct poll_set *set, bool is_timed_read)
+{
+	const bool *has = set->has_socket;
+
+	return (struct wait){ .state = WALL_NETWORK,
+			      .is_unsure = !has[SOCKET_CONNECTED] &&
+					   (has[SOCKET_ACCEPTED] ||
+					    (has[SOCKET_UNKNOWN] && !is_timed_read)) };
+}
+
+/* All sockets of the process stand in for a set that was not read. */
+static struct wait guess_by_process(pid_t thread, struct sockets *sockets)
+{
+	sockets_survey(sockets, thread);
+
+	bool is_idle = sockets->has[SOCKET_LISTENING] && !sockets->has[SOCKET_CONNECTED];
+
+	return (struct wait){ .state = is_idle		? WALL_IDLE
+				       : sockets->count ? WALL_NETWORK
+							: WALL_PIPE,
+			      .is_unsure = true };
+}
+
+struct wait descriptors_poll_wait(const struct poll_call *call, struct sockets *sockets)
+{
+	static const enum wall_column ranked[] = { WALL_PIPE, WALL_IDLE, WALL_OTHER };
+	struct polled polled = { 0 };
+	struct poll_set set = { 0 };
+
+	if (!(call->form == BY_EPOLL	? polled_by_epoll(call, sockets, &polled)
+	      : call->form == BY_SELECT ? polled_by_select(call, &polled)
+					: polled_by_poll(call, &polled)))
+		return guess_by_process(call->thread, sockets);
+	if (!polled.count && call->form != BY_EPOLL)
+		return (struct wait){ .state = WALL_SLEEP };
+	for (size_t i = 0; i < polled.count; i++)
+		add_to_set(&set, call->thread, polled.at[i], sockets);
+	if (set.has_socket[SOCKET_LISTENING])
+		return wait_of_server(&set, sockets);
+	if (set.has_state[WALL_NETWORK])
+		return wait_on_connections(&set, polled.count == 1 && call->has_timeout);
+	for (size_t i = 0; i < ARRAY_SIZE(ranked); i++)
+		if (set.has_state[ranked[i]])
+			return (struct wait){ .state = ranked[i] };
+	return passive_wait(set.has_state[WALL_SLEEP] || call->has_timeout);
 }

@@ -2,30 +2,22 @@
 #ifndef COLLECT_DESCRIPTORS_H
 #define COLLECT_DESCRIPTORS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include "collect/sockets.h"
+#include "stacks/wait.h"
 
-#include "counts/wall.h"
+enum poll_form { BY_POLL, BY_SELECT, BY_EPOLL };
 
-enum { MAX_POLLED = 16 };
-
-struct polled {
-	int at[MAX_POLLED];
-	size_t count;
+struct poll_call {
+	pid_t thread;
+	enum poll_form form;
+	const uint64_t *arguments;
+	bool has_timeout;
 };
 
-enum wall_column descriptor_state(pid_t thread, int descriptor);
-
-/* From the calls' arguments. Each returns false if there are too many, or they cannot be read. */
-bool polled_by_poll(pid_t thread, const uint64_t *arguments, struct polled *polled);
-bool polled_by_select(pid_t thread, const uint64_t *arguments, struct polled *polled);
-bool polled_by_epoll(pid_t thread, const uint64_t *arguments, struct polled *polled);
-
-/*
- * An event loop always polls something through which its process wakes it. If that is all, this is
- * WALL_NONE, or WALL_SLEEP with a timer among them.
- */
-enum wall_column polled_state(pid_t thread, const struct polled *polled);
+struct wait descriptor_wait(pid_t thread, int descriptor, bool is_write);
+/* The sockets are those of the thread's process. */
+struct wait descriptors_poll_wait(const struct poll_call *call, struct sockets *sockets);
+/* A wait for the completions of an io_uring. It is always unsure. */
+struct wait descriptor_ring_wait(pid_t thread, int descriptor);
 
 #endif

@@ -8,11 +8,13 @@
 #include "collect/sockets.h"
 #include "stacks/wait.h"
 
-/* What is costly to find out about a thread's process. Zeroed, it has not looked yet. */
+/* What is costly to find out about a process. Zeroed, as it must be at an exec, nothing is known.
+ */
 struct known_process {
-	enum sockets sockets;
-	double sockets_until;
-	bool has_read_maps, is_python;
+	struct sockets sockets;
+	unsigned char elf_class, elf_abi; /* of its program; the class is 0 until they are read */
+	bool has_read_maps;
+	unsigned runtimes; /* the set that its mapped files show */
 };
 
 struct waiter {

@@ -1,36 +1,51 @@
 #include "stacks/locks.h"
 
-enum { DEEPEST = 8 };
+#include "stacks/runtimes/table.h"
 
-/* HotSpot builds the monitor of synchronized from conditions. */
+enum { DEEPEST_FRAME = 8 };
+
 bool locks_in_doubt(struct locks *locks, const struct code *code, const struct wait *wait)
 {
 	for (; locks->modules_seen < code->modules.count; locks->modules_seen++)
-		locks->has_java |=
-			!strcmp(basename(code->modules.at[locks->modules_seen]->path), "libjvm.so");
-	return wait->may_be_condition || (locks->has_java && wait->is_on_futex && wait->is_passive);
+		locks->runtimes |= runtimes_of_file(
+			span_of(code->modules.at[locks->modules_seen]->path), false);
+	return wait->may_be_condition || wait->may_be_lock ||
+	       (wait->is_on_futex && wait->is_passive &&
+		runtimes_lock_with_conditions(locks->runtimes));
 }
 
-/* The map of generated code is read only once, and is not complete before the end. */
-static bool passes_through(struct code *code, const struct stack *stack, const char *name)
+/*
+ * A lock's function outweighs a condition's, as a thread that a condition has woken takes the mutex
+ * again from within that function. Generated code is not asked for its names: its map is read only
+ * once, and is not complete before the end.
+ */
+static enum function_waits waits_of_stack(struct code *code, const struct stack *stack)
 {
-	for (size_t i = 0; i < MIN(stack->count, DEEPEST); i++)
-		if (code_module_of(code, stack->at[i])->kind != MODULE_GENERATED &&
-		    strstr(code_function(code, stack->at[i])->name, name))
-			return true;
-	return false;
+	enum function_waits most = WAITS_UNKNOWN;
+
+	for (size_t i = 0, depth = 0; i < stack->count && depth < DEEPEST_FRAME; i++) {
+		enum module_kind kind = code_module_of(code, stack->at[i])->kind;
+
+		depth += kind != MODULE_KERNEL;
+		if (kind == MODULE_GENERATED || kind == MODULE_KERNEL)
+			continue;
+
+		enum function_waits waits =
+			runtimes_function_waits(code_function(code, stack->at[i])->name);
+
+		most = MAX(most, waits);
+	}
+	return most;
 }
 
-/* One that a condition has woken takes the mutex again, from within the condition's function. */
 void locks_settle(struct code *code, const struct stack *stack, struct wait *wait)
 {
-	if (passes_through(code, stack, "ObjectMonitor::enter") ||
-	    passes_through(code, stack, "lock_contended")) {
-		wait->state = WALL_LOCK;
-		wait->is_passive = false;
-	} else if (wait->may_be_condition && (passes_through(code, stack, "pthread_cond_") ||
-					      passes_through(code, stack, "Condvar"))) {
-		wait->state = WALL_OTHER;
-		wait->is_passive = true;
-	}
+	enum function_waits waits = waits_of_stack(code, stack);
+
+	if (waits == WAITS_FOR_LOCK)
+		*wait = (struct wait){ .state = WALL_LOCK };
+	else if (waits == WAITS_PASSIVELY)
+		*wait = passive_wait(wait->is_timed || wait->state == WALL_SLEEP);
+	wait->is_on_futex = true;
+	wait->is_unsure = waits == WAITS_UNKNOWN;
 }

@@ -8,11 +8,12 @@
 /* Zeroed, it has seen no module. */
 struct locks {
 	size_t modules_seen;
-	bool has_java;
+	unsigned runtimes; /* the set that those modules show */
 };
 
-/* Only then is it worth the reading of a program's symbols while that runs. */
+/* Whether the wait needs its stack. Only then are a running program's symbols worth reading. */
 bool locks_in_doubt(struct locks *locks, const struct code *code, const struct wait *wait);
+/* Corrects a wait that is in doubt. It is unsure afterwards if no function in the stack tells. */
 void locks_settle(struct code *code, const struct stack *stack, struct wait *wait);
 
 #endif

@@ -14,6 +14,13 @@ struct wait {
 	bool is_unsure; /* the state is a guess, as when the system call may not be read */
 	bool is_on_futex;
 	bool may_be_condition; /* it is taken for a lock, but only its stack can tell */
+	bool may_be_lock; /* it is taken for passive, but only its stack can tell */
 };
+
+/* With a timeout, a passive wait may be the way that the thread sleeps. */
+static inline struct wait passive_wait(bool has_timeout)
+{
+	return (struct wait){ .state = has_timeout ? WALL_SLEEP : WALL_OTHER, .is_passive = true };
+}
 
 #endif

@@ -1,0 +1,150 @@
+#include "collect/syscalls.h"
+
+#include <sys/syscall.h>
+
+#include "base/memory.h"
+
+/* The calls since Linux 5.1 come in the same order everywhere, and the headers may be older. */
+#if !defined(SYS_futex_wait) && defined(SYS_futex_waitv)
+#define SYS_futex_wait (SYS_futex_waitv + 6)
+#endif
+
+static const struct call {
+	long number;
+	enum call_kind kind;
+} calls[] = {
+	{ SYS_read, CALL_READ },
+	{ SYS_readv, CALL_READ },
+	{ SYS_write, CALL_WRITE },
+	{ SYS_writev, CALL_WRITE },
+	{ SYS_splice, CALL_COPY },
+	{ SYS_tee, CALL_COPY },
+	{ SYS_vmsplice, CALL_COPY },
+	{ SYS_pread64, CALL_DISK },
+	{ SYS_preadv, CALL_DISK },
+	{ SYS_readahead, CALL_DISK },
+	{ SYS_io_getevents, CALL_DISK },
+	{ SYS_pwrite64, CALL_SYNC },
+	{ SYS_pwritev, CALL_SYNC },
+	{ SYS_fsync, CALL_SYNC },
+	{ SYS_fdatasync, CALL_SYNC },
+	{ SYS_sync, CALL_SYNC },
+	{ SYS_syncfs, CALL_SYNC },
+	{ SYS_msync, CALL_SYNC },
+	{ SYS_connect, CALL_SOCKET },
+	{ SYS_recvfrom, CALL_SOCKET },
+	{ SYS_recvmsg, CALL_SOCKET },
+	{ SYS_sendto, CALL_SOCKET },
+	{ SYS_sendmsg, CALL_SOCKET },
+	{ SYS_sendmmsg, CALL_SOCKET },
+	{ SYS_recvmmsg, CALL_SOCKET },
+	{ SYS_accept4, CALL_ACCEPT },
+	{ SYS_flock, CALL_FILE_LOCK },
+	{ SYS_mq_timedreceive, CALL_MESSAGE },
+	{ SYS_mq_timedsend, CALL_MESSAGE },
+	{ SYS_waitid, CALL_PASSIVE },
+	{ SYS_rt_sigsuspend, CALL_PASSIVE },
+	{ SYS_clone, CALL_PASSIVE },
+	{ SYS_wait4, CALL_PASSIVE },
+	{ SYS_rt_sigtimedwait, CALL_PASSIVE },
+	{ SYS_munmap, CALL_MEMORY },
+	{ SYS_mremap, CALL_MEMORY },
+	{ SYS_mprotect, CALL_MEMORY },
+	{ SYS_madvise, CALL_MEMORY },
+	{ SYS_brk, CALL_MEMORY },
+	{ SYS_mlock, CALL_MEMORY },
+	{ SYS_munlock, CALL_MEMORY },
+	{ SYS_restart_syscall, CALL_RESTART },
+	{ SYS_epoll_pwait, CALL_EPOLL },
+	{ SYS_nanosleep, CALL_SLEEP },
+	{ SYS_clock_nanosleep, CALL_SLEEP },
+	{ SYS_ppoll, CALL_PPOLL },
+	{ SYS_pselect6, CALL_SELECT },
+	{ SYS_futex, CALL_FUTEX },
+#ifdef SYS_preadv2
+	{ SYS_preadv2, CALL_READ },
+#endif
+#ifdef SYS_pwritev2
+	{ SYS_pwritev2, CALL_WRITE },
+#endif
+#ifdef SYS_sendfile
+	{ SYS_sendfile, CALL_COPY },
+#endif
+#ifdef SYS_copy_file_range
+	{ SYS_copy_file_range, CALL_COPY },
+#endif
+#ifdef SYS_io_pgetevents
+	{ SYS_io_pgetevents, CALL_DISK },
+#endif
+#ifdef SYS_sync_file_range
+	{ SYS_sync_file_range, CALL_SYNC },
+#endif
+#ifdef SYS_accept
+	{ SYS_accept, CALL_ACCEPT },
+#endif
+#ifdef SYS_fcntl
+	{ SYS_fcntl, CALL_FILE_LOCK },
+#endif
+#ifdef SYS_fcntl64
+	{ SYS_fcntl64, CALL_FILE_LOCK },
+#endif
+#ifdef SYS_semop
+	{ SYS_semop, CALL_SEMAPHORE },
+#endif
+#ifdef SYS_semtimedop
+	{ SYS_semtimedop, CALL_SEMAPHORE },
+#endif
+#ifdef SYS_msgrcv
+	{ SYS_msgrcv, CALL_MESSAGE },
+#endif
+#ifdef SYS_msgsnd
+	{ SYS_msgsnd, CALL_MESSAGE },
+#endif
+#ifdef SYS_pause
+	{ SYS_pause, CALL_PASSIVE },
+#endif
+#ifdef SYS_vfork
+	{ SYS_vfork, CALL_PASSIVE },
+#endif
+#ifdef SYS_clone3
+	{ SYS_clone3, CALL_PASSIVE },
+#endif
+#ifdef SYS_mmap
+	{ SYS_mmap, CALL_MEMORY },
+#endif
+#ifdef SYS_mmap2
+	{ SYS_mmap2, CALL_MEMORY },
+#endif
+#ifdef SYS_poll
+	{ SYS_poll, CALL_POLL },
+#endif
+#ifdef SYS_select
+	{ SYS_select, CALL_SELECT },
+#endif
+#ifdef SYS__newselect
+	{ SYS__newselect, CALL_SELECT },
+#endif
+#ifdef SYS_epoll_wait
+	{ SYS_epoll_wait, CALL_EPOLL },
+#endif
+#ifdef SYS_epoll_pwait2
+	{ SYS_epoll_pwait2, CALL_EPOLL2 },
+#endif
+#ifdef SYS_io_uring_enter
+	{ SYS_io_uring_enter, CALL_RING },
+#endif
+#ifdef SYS_futex_wait
+	{ SYS_futex_wait, CALL_FUTEX_WAIT },
+#endif
+#ifdef SYS_futex_waitv
+	{ SYS_futex_waitv, CALL_FUTEX_WAITV },
+#endif
+};
+
+enum call_kind syscall_kind(long number)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
+		if (calls[i].number == number)
+			return calls[i].kind;
+	return CALL_OTHER;
+}

@@ -1,0 +1,17 @@
+/* Questions to all runtimes at once. A set of runtimes has a bit for each row of the table. */
+#ifndef STACKS_RUNTIMES_TABLE_H
+#define STACKS_RUNTIMES_TABLE_H
+
+#include "stacks/runtimes/runtime.h"
+
+/* In the order in which they outweigh each other within one stack. */
+enum function_waits { WAITS_UNKNOWN, WAITS_PASSIVELY, WAITS_FOR_LOCK };
+
+/* The set that a mapped file shows. */
+unsigned runtimes_of_file(struct span path, bool is_static_without_glibc);
+/* What a thread waits for in a process that has this set. */
+struct wait runtimes_classify_futex(unsigned set, const struct futex_wait *futex);
+bool runtimes_lock_with_conditions(unsigned set);
+enum function_waits runtimes_function_waits(const char *function);
+
+#endif
