@@ -1,7 +1,8 @@
 /*
  * Writes out a stack as it is on entry to leaf(): the program counter, the return address, the
  * stack pointer, and the memory above that. The caller's unused locals are full of the frames of
- * calls that have returned. The argument chooses the caller.
+ * calls that have returned. The argument chooses the caller. The environment must be as large as
+ * the copy, which would otherwise run off the end of the stack.
  */
 #include <alloca.h>
 #include <stdint.h>
@@ -82,13 +83,9 @@ APART void blind_step(void)
 
 int main(int count, char **arguments)
 {
-	/* The copy must not run off the end of the stack. */
-	volatile char room[STACK_BYTES];
-
-	room[0] = 0;
 	if (count > 1)
 		step(*arguments[1]);
 	else
 		blind_step();
-	return write(1, &seen, sizeof(seen)) < room[0];
+	return write(1, &seen, sizeof(seen)) < 0;
 }

@@ -21,7 +21,7 @@ class Unwinding(Case):
         subprocess.run([*self.compiler, "-static", *flags, "-o", "app", TESTS / "programs/littered_stack.c"], cwd=self.dir, check=True)
 
     def seen(self, *arguments):
-        out = subprocess.check_output([*self.emulator, "./app", *arguments], cwd=self.dir)
+        out = subprocess.check_output([*self.emulator, "./app", *arguments], cwd=self.dir, env=dict(self.env, PADDING="x" * 4096))
         return *struct.unpack("3Q", out[:24]), out[24:]
 
     def unwound(self, registers, stack):
