@@ -53,11 +53,13 @@ uninstall-hook:
 
 EXTRA_PROGRAMS = tests/fuzz
 tests_fuzz_LDFLAGS = -fsanitize=fuzzer
-check_PROGRAMS = tests/microbench tests/replayed
+check_PROGRAMS = tests/microbench tests/replayed tests/extended
 # spire-perf itself, but its own collect/proc.c stays in the library.
 tests_replayed_SOURCES = $(spire_perf_SOURCES) tests/programs/replayed_proc.c
 check_PROGRAMS += tests/print_wait
 tests_print_wait_SOURCES = tests/programs/print_wait.c tests/programs/replayed_proc.c
+# spire-perf with one more method, in place of its own method/table.c.
+tests_extended_SOURCES = $(spire_perf_SOURCES) tests/programs/added_method.c
 
 python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py \
 	tests/test_live.py tests/test_manual.py tests/test_outputs.py tests/test_perf_data.py tests/test_source.py \
@@ -75,6 +77,7 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/replay/test_owners.py \
 	tests/replay/test_unwinding.py \
 	tests/live/test_what_ran.py \
+	tests/replay/test_sections.py \
 	tests/replay/test_polls.py
 TESTS = $(python_tests)
 

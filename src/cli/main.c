@@ -132,8 +132,10 @@ int main(int argc, char **argv)
 	} else if (!status) {
 		options.analysis.read.hooks.progress =
 			options.quiet || options.analysis.live ? NULL : progress_show;
-		options.analysis.records_as_root = command->id == STAT && !geteuid();
-		options.analysis.records_no_samples = options.no_samples;
+		options.analysis.record.is_running = command == &record_command;
+		options.analysis.record.as_root = command == &record_command && !geteuid();
+		options.analysis.record.without_samples =
+			command == &record_command && options.no_samples;
 		outlive_the_writer(&options);
 		status = command->run(&options);
 	}

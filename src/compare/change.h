@@ -48,7 +48,7 @@ struct change {
 	enum quantity quantity;
 	const char *name, *pmu, *unit; /* the last two may be NULL */
 	const char *key; /* of its event, or NULL */
-	bool is_repeat; /* another row says the same in a better way */
+	bool is_repeat; /* another row says it better, or it only helps a method: not for people */
 	uint32_t number; /* in the order of appearance */
 	struct pool sides[2];
 	/* Where the sides ran in turn, what slowed one run of a pair slowed the other too. */

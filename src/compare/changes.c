@@ -125,7 +125,8 @@ static struct change row_of(const struct event *event, enum quantity quantity, b
 				.pmu = all_kinds ? NULL : event->pmu,
 				.unit = isnan(unit_seconds(event->unit)) ? event->unit : "ms",
 				.key = event->key,
-				.is_repeat = event->timer >= TIMER_ELAPSED };
+				.is_repeat = event->timer >= TIMER_ELAPSED ||
+					     event->wall > WALL_UNOBSERVED };
 }
 
 /* pmu is NULL for all kinds of core together. */
@@ -183,7 +184,7 @@ static void collect_rate(const struct collector *collector, const struct event *
 		rate.value =
 			1000 * total->metric / total->work *
 			(isnan(unit_seconds(event->unit)) ? 1 : 1000 * unit_seconds(event->unit));
-	row.is_repeat = event->timer != TIMER_NONE;
+	row.is_repeat |= event->timer != TIMER_NONE;
 	add(collector, row, event->key, rate);
 }
 

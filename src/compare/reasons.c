@@ -6,7 +6,7 @@
 #define NOTABLE_CHANGE 0.2
 #define NOTABLE_POINTS 5
 
-/* One side's bills, for a mean run, in cycles or else in seconds. NaN for what it lacks. */
+/* One side's cost tables for a mean run, in cycles or else in seconds. What it lacks is NaN. */
 struct account {
 	double all, instructions;
 	double base; /* what no event accounts for, which grows with the instructions */

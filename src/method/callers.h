@@ -1,4 +1,4 @@
-/* Which functions stand next to some others in the stacks: their main callers, or callees. */
+/* The main callers or callees of some functions, from the stacks. */
 #ifndef METHOD_CALLERS_H
 #define METHOD_CALLERS_H
 
@@ -16,9 +16,7 @@ struct neighbours {
 	size_t count;
 };
 
-/* Sums by row, which is the caller's numbering of those others, and by function. Zeroed, it is
- * empty.
- */
+/* Sums by row and by neighbour. A row is a function whose neighbours are sought. Zero it first. */
 struct neighbour_sums {
 	struct keys index;
 	VECTOR(double) values;

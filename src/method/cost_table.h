@@ -1,4 +1,4 @@
-/* The cost table of a selection's cycles: each counted event at its typical cost. */
+/* Where a selection's cycles went, with each counted event at its typical cost. */
 #ifndef METHOD_COST_TABLE_H
 #define METHOD_COST_TABLE_H
 

@@ -5,7 +5,8 @@
 /* The largest of all three losses is named from this share on, unless the IPC is high. */
 #define NOTABLE_COST 0.1
 #define HIGH_IPC 2
-/* Of four shares, one of this size is usually the largest. With no event counted, it takes half. */
+/* Useful work is the finding from this share of the cycles on, or from MOST if no miss was counted.
+ */
 #define MUCH_WORK 0.35
 #define MOST 0.5
 #define FEW_MISSES 0.05

@@ -9,7 +9,7 @@
 #define LARGE_COST 0.25
 
 enum finding {
-	FINDING_LINE, /* the largest */
+	FINDING_LINE, /* the largest line of the cost table */
 	FINDING_WORK, /* no category of stalls is as large as the useful work */
 	FINDING_REST, /* the back end, as it is neither work nor the front end's stalls */
 };
@@ -18,9 +18,9 @@ enum finding {
 struct costs_rows {
 	struct cost_table cost_table;
 	enum finding finding;
-	bool rest_is_back_end; /* what is unexplained is, as the front end seems to keep up */
-	const struct cost_row
-		*largest; /* of the costliest category; NULL if the cost table is empty */
+	bool rest_is_back_end; /* the unexplained cycles are the back end's: the front end keeps up
+				*/
+	const struct cost_row *largest; /* of the costliest category; NULL in an empty table */
 	struct range category; /* the share of all that category's lines */
 };
 

@@ -16,7 +16,7 @@ struct hot_line {
 	const char *inlined; /* the function that it is in, if that is not the hotspot's own */
 	const char *text; /* NULL unless its source is at hand */
 	double share; /* of the event */
-	uint32_t location; /* one of those that are in it */
+	uint32_t location; /* one of the locations in this line */
 };
 
 struct hotspot {
@@ -38,7 +38,7 @@ struct hotspot {
 /* The largest first. */
 struct hotspots {
 	const struct event *of;
-	const char *name; /* its own, or the one that it has on all kinds of core */
+	const char *name; /* of that event, or the one that it has on all kinds of core */
 	struct hotspot *at;
 	size_t count;
 	struct {
@@ -64,10 +64,10 @@ struct hotspot_request {
 	bool sums_cores; /* each event stands for its like on the other kinds of core too */
 };
 
-/* But for idling. */
+/* Every activity but idling. */
 #define ALL_ACTIVITIES ((1U << ACTIVITY_IDLE) - 1)
 
-/* None unless the recording has samples of that. */
+/* The list is empty unless the recording has samples of the request's event. */
 struct hotspots hotspots_of(const struct recording *recording,
 			    const struct hotspot_request *request, struct arena *arena);
 

@@ -63,8 +63,8 @@ struct breakdown {
 	enum standing standing;
 	enum outcome outcome;
 	VECTOR(struct cause) causes; /* none where the recording does not allow the method */
-	const struct cause *found; /* one of those, with OUTCOME_BOUND; else NULL */
-	doubt_set doubts; /* about that one */
+	const struct cause *found; /* one of the causes, with OUTCOME_BOUND; else NULL */
+	doubt_set doubts; /* about the cause that was found */
 	struct range saving; /* the share of its basis that would go without it; or NO_SAVING */
 	bool saves_at_most; /* the saving is a bound, not an estimate */
 	bool is_minor; /* the cause is the largest that it counted, but too small to bind the run */
@@ -81,9 +81,9 @@ struct verdict {
 	enum confidence confidence;
 	doubt_set doubts;
 	struct range saving; /* the share of the elapsed time that would go without the cause */
-	bool saves_of_counted; /* it is of the user or sys time instead, whose share is unknown */
-	const struct breakdown *second; /* another that found a cause; or NULL */
-	enum answer agreement; /* of that one's category */
+	bool saves_of_counted; /* the saving is of the user or sys time, whose share is unknown */
+	const struct breakdown *second; /* another breakdown that found a cause; or NULL */
+	enum answer agreement; /* whether the second's category is the verdict's */
 };
 
 struct scenario {

@@ -64,6 +64,7 @@ enum section_kind {
 	SECTION_CEILINGS, /* with their rooflines */
 	SECTION_THREADS,
 	SECTION_FLAMES,
+	SECTION_PARTS,
 	SECTION_TIMELINE,
 };
 

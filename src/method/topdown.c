@@ -102,7 +102,7 @@ static double most_saved(const struct tree *tree, uint32_t node)
 	return share;
 }
 
-/* Other than one that only follows from the finding. */
+/* A category that only follows from the finding is no rival to it. */
 static bool has_close_rival(const struct tree *tree)
 {
 	uint32_t own = tree_root_of(tree, tree->cause),
@@ -228,7 +228,7 @@ struct breakdown topdown_run(const struct selection *selection, const struct met
 		list_causes(&breakdown, rows);
 	if (breakdown.found) {
 		breakdown.outcome = OUTCOME_BOUND;
-		/* It is a bound: other stalls overlap with this one, and stay. */
+		/* The saving is a bound: other stalls overlap with this one, and stay. */
 		if (breakdown.found->category != CATEGORY_RETIRING && !rows->are_least)
 			breakdown.saving = range_exactly(most_saved(&rows->tree, rows->found));
 		breakdown.doubts = doubts_of(selection, inputs, &rows->tree) |

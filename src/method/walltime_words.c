@@ -27,6 +27,11 @@ const char *walltime_title(const struct walltime_rows *rows, enum wall_node node
 									   : wall_nodes[node].title;
 }
 
+bool walltime_is_mostly_unobserved(const struct walltime_rows *rows)
+{
+	return rows->shares[NODE_UNOBSERVED] > 0.5;
+}
+
 static void tell_cause(char **text, const struct method_context *context)
 {
 	const struct walltime_rows *rows = context->own->rows;
@@ -97,31 +102,43 @@ static void add_state(struct sections *out, const struct method_context *context
 		     section_words(out, "%.0f%%", 100 * share), share);
 }
 
+/* Where there is no verdict, the answer says this already. */
+static void add_footnote(struct sections *out, const struct method_context *context)
+{
+	const struct walltime_rows *rows = context->own->rows;
+	double user = rows->shares[NODE_USER];
+
+	if (!rows->was_watched || !context->verdict->cause || !isnan(context->totals->throughput) ||
+	    has_hardware_counts(context->totals))
+		return;
+	snprintf(out->footnote, sizeof(out->footnote),
+		 user + fmax(rows->shares[NODE_UNOBSERVED], 0) < SMALL_SHARE
+			 ? "No hardware counters, so no IPC; user code is %.0f%%, so it would not "
+			   "matter."
+			 : "No hardware counters, so no IPC.",
+		 100 * user);
+}
+
 static void add_sections(struct sections *out, const struct method_context *context)
 {
 	const struct walltime_rows *rows = context->own->rows;
 	bool is_shown = context_leads(context) || rows->was_watched,
-	     is_slight =
-		     rows->shares[NODE_USER] + fmax(rows->shares[NODE_UNOBSERVED], 0) < SMALL_SHARE,
 	     lists_all = out->verbose || out->medium == FOR_DATA;
+	struct section states = { "walltime", "Elapsed time", "Where the time went",
+				  .kind = SECTION_STATES };
 
 	if (!context->own->causes.count ||
-	    !section_open(out, is_shown ? FOR_ALL : FOR_DETAIL,
-			  (struct section){ "walltime", "Elapsed time", "Where the time went",
-					    .kind = SECTION_STATES }))
+	    !section_open(out, is_shown ? FOR_ALL : FOR_DETAIL, states))
 		return;
 	out->explains_events |= is_shown;
-	for (enum wall_node node = 0; node < WALL_NODE_COUNT; node++)
-		if (rows->shares[node] >=
-		    (wall_nodes[node].level == 1 || lists_all ? -INFINITY : LEAST_LISTED_SHARE))
+	for (enum wall_node node = 0; node < WALL_NODE_COUNT; node++) {
+		double share = rows->shares[node];
+
+		if (!isnan(share) &&
+		    (wall_nodes[node].level == 1 || lists_all || share >= LEAST_LISTED_SHARE))
 			add_state(out, context, node);
-	if (rows->was_watched && isnan(context->totals->throughput) &&
-	    !has_hardware_counts(context->totals))
-		snprintf(out->footnote, sizeof(out->footnote),
-			 is_slight ? "No hardware counters, so no IPC; user code is %.0f%%, so it "
-				     "would not matter."
-				   : "No hardware counters, so no IPC.",
-			 100 * rows->shares[NODE_USER]);
+	}
+	add_footnote(out, context);
 }
 
 static bool is_blocked(enum wall_node node)

@@ -6,5 +6,6 @@
 
 /* The title of a row of the tree of states. */
 const char *walltime_title(const struct walltime_rows *rows, enum wall_node node);
+bool walltime_is_mostly_unobserved(const struct walltime_rows *rows);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/quote.h"
 #include "base/text.h"
 #include "counts/event_table.h"
+#include "method/walltime_words.h"
 
 /* Hotspots with less than this share of the samples in the user's own code need stacks. */
 #define LEAST_OWN_SHARE 0.5
@@ -83,10 +84,13 @@ static char *target_of(const struct workload *workload)
 static bool is_own_recording(const struct workload *workload)
 {
 	const struct recording *recording = workload->analysis->recording;
+	bool has_its_marks = recording->calls;
 
-	return (recording->calls || recording->limits[LIMIT_NO_SAMPLES]) &&
-	       (recording->target ||
-		(workload_walltime(workload)->was_watched && !workload->totals.sampled));
+	for (int limit = 0; limit < LIMIT_COUNT; limit++)
+		has_its_marks |= recording->limits[limit];
+	return workload->analysis->options->record.is_running ||
+	       (has_its_marks && workload_walltime(workload)->was_watched &&
+		!workload->totals.sampled);
 }
 
 static struct next_step pattern(const char *purpose, const char *command)
@@ -102,8 +106,9 @@ static struct next_step check_a_fix(void)
 /* For a recording that has all that another would have. */
 static struct next_step look_closer(const struct workload *workload)
 {
-	return workload->parts.were_asked_for ? check_a_fix()
-					      : pattern("list every function", "--by function");
+	return workload->parts.were_asked_for || !workload->analysis->recording->calls
+		       ? check_a_fix()
+		       : pattern("list every function", "--by function");
 }
 
 /* Frees the strings of the step. Where spire-perf record can see no more than it did, perf is
@@ -123,12 +128,12 @@ static struct next_step command_for(const struct workload *workload, struct step
 	const char *options = records ? NULL : step.options;
 	struct next_step next = { 0 };
 
-	if (records && (is_of_cpus || (needs_root && analysis->options->records_as_root))) {
+	if (records && (is_of_cpus || (needs_root && analysis->options->record.as_root))) {
 		step.tool = TOOL_PERF;
 		options = step.options ? step.options : "record -g";
 	}
 	if (step.tool == TOOL_RECORD && is_own_recording(workload) &&
-	    !analysis->options->records_no_samples) {
+	    !analysis->options->record.without_samples) {
 		next = look_closer(workload);
 	} else if (step.tool != TOOL_NONE) {
 		next.purpose = xasprintf("%s%s%s", needs_root ? "as root, " : "", step.purpose,
@@ -167,7 +172,7 @@ static struct next_step find_where(const struct workload *workload)
 	const struct event *event = workload->verdict.cause->event;
 	enum scope finest = hotspots->count && hotspots->at->lines.count ? BY_LINE : BY_FUNCTION;
 
-	if (workload->analysis->options->records_no_samples && is_own_recording(workload))
+	if (workload->analysis->options->record.without_samples)
 		return record_it(workload, TOOL_RECORD, "without --no-samples, find the hotspots");
 	if (workload->analysis->recording->limits[LIMIT_NO_SAMPLES])
 		return record_it(workload, TOOL_RECORD_AS_ROOT,
@@ -254,7 +259,8 @@ struct next_step next_step_of(const struct workload *workload)
 		return after_verdict(workload);
 	if (outcome == OUTCOME_WAITING)
 		return run_perf(workload, "find where it waits", "record -g", "context-switches");
-	if (totals->sampled && !totals->is_ipc)
+	if ((totals->sampled && !totals->is_ipc) ||
+	    walltime_is_mostly_unobserved(workload_walltime(workload)))
 		return (struct next_step){ 0 };
 	if (lacks_pmu(totals) || totals->time_unit)
 		return run_perf(workload, "find the hotspots", "record -g", NULL);

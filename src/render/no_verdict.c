@@ -2,6 +2,7 @@
 
 #include "base/number_format.h"
 #include "base/text.h"
+#include "method/walltime_words.h"
 #include "render/code_words.h"
 
 /* Idle CPUs are mentioned from this share of the samples on. */
@@ -102,7 +103,13 @@ static void add_largest_part(char **text, const struct workload *workload)
 
 void no_verdict_tell(char **text, const struct workload *workload)
 {
+	const struct walltime_rows *states = workload_walltime(workload);
+
 	if (workload->verdict.outcome != OUTCOME_NO_WORK)
 		add_largest_part(text, workload);
-	add_no_verdict(text, workload);
+	if (walltime_is_mostly_unobserved(states))
+		text_append(text, "No verdict: %.0f%% of the elapsed time was not observed.",
+			    100 * states->shares[NODE_UNOBSERVED]);
+	else
+		add_no_verdict(text, workload);
 }

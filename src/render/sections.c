@@ -146,7 +146,7 @@ static struct section *open_parts(struct sections *out, const struct workload *w
 		parts->were_asked_for ? FOR_ALL
 				      : FOR_PAGE | (parts_tell_more(workload) ? FOR_TERMINAL : 0),
 		(struct section){
-			"parts", "Parts", section_words(out, "By %s", scope),
+			"parts", "Parts", section_words(out, "By %s", scope), SECTION_PARTS,
 			.most_rows = is_ranked || out->rows_asked || out->medium != FOR_TERMINAL
 					     ? rows
 					     : 0,
@@ -248,8 +248,7 @@ static void add_events(struct sections *out, const struct totals *totals)
 		return;
 	EACH (row, totals->events) {
 		/* The columns after the states only help a method to divide those. */
-		if ((row->event->wall >= (enum wall_column)WALL_STATE_END &&
-		     out->medium != FOR_DATA) ||
+		if ((row->event->wall > WALL_UNOBSERVED && out->medium != FOR_DATA) ||
 		    !section_row(out, false))
 			continue;
 		if (out->medium == FOR_TERMINAL) {

@@ -14,7 +14,10 @@ struct analysis_options {
 	const char *model_name;
 	struct method_options methods;
 	bool hides_arguments; /* of command lines, as the output is made to be passed on */
-	bool records_as_root, records_no_samples; /* how this very process makes the recording */
+	struct {
+		bool is_running; /* this very process is spire-perf record */
+		bool as_root, without_samples;
+	} record;
 	bool no_source; /* no line of it is read */
 	bool draws_stacks; /* the output has every frame, with what is inlined into it */
 	bool keep_runs; /* the totals of each, for a comparison */

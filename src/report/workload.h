@@ -37,7 +37,7 @@ struct place {
 	bool critical; /* within 10% of the largest */
 	uint32_t number; /* of a part, in the recording */
 	const char *module; /* of a function or a line */
-	const struct code_place *code; /* of either; else NULL */
+	const struct code_place *code; /* of a function or a line; else NULL */
 	struct site site;
 };
 
@@ -47,7 +47,7 @@ struct parts {
 	const struct event *weighed_by; /* the event that their shares are of */
 	struct workload *at;
 	size_t count, room;
-	struct interval_parts *intervals; /* instead of those; see report/part_walk.h */
+	struct interval_parts *intervals; /* in place of .at; see report/part_walk.h */
 };
 
 /* Intervals may be too many to hold, so each is worked out anew whenever it is wanted. */
@@ -55,8 +55,8 @@ struct interval_parts {
 	uint32_t pmu;
 	size_t count;
 	struct sums whole;
-	double largest; /* share */
-	bool failed; /* to read one back */
+	double largest; /* share of any interval */
+	bool failed; /* an interval could not be read back */
 	struct error error;
 };
 
@@ -68,7 +68,7 @@ struct workload {
 	VECTOR(struct breakdown) breakdowns; /* one for each method */
 	struct verdict verdict;
 	struct hotspots hotspots;
-	struct hotspots where; /* those of the verdict's cause */
+	struct hotspots where; /* the hotspots of the verdict's cause */
 	struct parts parts;
 	struct parts phases; /* none with --by phase, where they are the parts */
 	VECTOR(struct timeline_point) timeline;

@@ -105,7 +105,8 @@ static void put_workload(FILE *out, const struct report *report, const struct wo
 	markup(out, "<article id=\"w%d\">\n<h1>%s</h1>\n",
 	       (int)(workload - report->workloads.at) + 1, title);
 	EACH (section, sections) {
-		section->table.most_rows = PAGE_ROWS / report->workloads.count + 1;
+		if (section->kind == SECTION_PARTS)
+			section->table.most_rows = PAGE_ROWS / report->workloads.count + 1;
 		if (section->kind == SECTION_ANSWER) {
 			page_verdict(out, workload, &sections, &next);
 			page_warnings(out, &workload->warnings);

@@ -148,6 +148,10 @@ static void print_heading(struct arrangement *layout)
 		struct slot slot = layout->slots[i];
 
 		if (*title && slot.width >= 0) {
+			/* A title that runs past the edge loses its last word. */
+			if (slot.start + text_width(title) > layout->view->width &&
+			    strchr(title, ' '))
+				*strrchr(title, ' ') = '\0';
 			if (!titled++ && layout->cursor >= slot.start)
 				end_line(layout);
 			put_cell(layout, i, title,
