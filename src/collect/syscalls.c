@@ -54,6 +54,11 @@ static const struct call {
 	{ SYS_brk, CALL_MEMORY },
 	{ SYS_mlock, CALL_MEMORY },
 	{ SYS_munlock, CALL_MEMORY },
+	{ SYS_openat, CALL_FILE_SYSTEM },
+	{ SYS_getdents64, CALL_FILE_SYSTEM },
+	{ SYS_unlinkat, CALL_FILE_SYSTEM },
+	{ SYS_mkdirat, CALL_FILE_SYSTEM },
+	{ SYS_fallocate, CALL_FILE_SYSTEM },
 	{ SYS_restart_syscall, CALL_RESTART },
 	{ SYS_epoll_pwait, CALL_EPOLL },
 	{ SYS_nanosleep, CALL_SLEEP },
@@ -114,6 +119,30 @@ static const struct call {
 #endif
 #ifdef SYS_mmap2
 	{ SYS_mmap2, CALL_MEMORY },
+#endif
+#ifdef SYS_newfstatat
+	{ SYS_newfstatat, CALL_FILE_SYSTEM },
+#endif
+#ifdef SYS_statx
+	{ SYS_statx, CALL_FILE_SYSTEM },
+#endif
+#ifdef SYS_ftruncate
+	{ SYS_ftruncate, CALL_FILE_SYSTEM },
+#endif
+#ifdef SYS_renameat
+	{ SYS_renameat, CALL_FILE_SYSTEM },
+#endif
+#ifdef SYS_renameat2
+	{ SYS_renameat2, CALL_FILE_SYSTEM },
+#endif
+#ifdef SYS_rename
+	{ SYS_rename, CALL_FILE_SYSTEM },
+#endif
+#ifdef SYS_unlink
+	{ SYS_unlink, CALL_FILE_SYSTEM },
+#endif
+#ifdef SYS_mkdir
+	{ SYS_mkdir, CALL_FILE_SYSTEM },
 #endif
 #ifdef SYS_poll
 	{ SYS_poll, CALL_POLL },

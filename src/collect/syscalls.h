@@ -15,6 +15,7 @@ enum call_kind {
 	CALL_PASSIVE,
 	/* These need wchan. */
 	CALL_MEMORY,
+	CALL_FILE_SYSTEM,
 	CALL_RESTART,
 	CALL_OTHER, /* also a page fault, whose number is -1 */
 	/* These need their arguments. */

@@ -30,11 +30,15 @@ static const struct wait usual_waits[CALL_KINDS] = {
 	[CALL_MESSAGE] = { .state = WALL_PIPE },
 	[CALL_PASSIVE] = { .state = WALL_OTHER, .is_passive = true },
 	[CALL_MEMORY] = { .state = WALL_LOCK },
+	[CALL_FILE_SYSTEM] = { .state = WALL_DISK, .is_unsure = true },
 	[CALL_RESTART] = { .state = WALL_SLEEP },
-	[CALL_OTHER] = { .state = WALL_OTHER },
+	[CALL_OTHER] = { .state = WALL_OTHER, .is_unsure = true },
 };
 
-/* By the kernel's function that the thread sleeps in, or else the usual wait of such a call. */
+/*
+ * By the kernel's function that the thread sleeps in, or else the usual wait of such a call. wchan
+ * is often 0 in a brief wait, as the kernel names no function while the thread is on a run queue.
+ */
 static struct wait wait_by_wchan(const struct waiter *waiter, enum call_kind kind)
 {
 	char name[128];
@@ -123,6 +127,15 @@ static struct wait wait_on_futex(const struct waiter *waiter, uint32_t operation
 	return wait;
 }
 
+/* The call futex_wait() is FUTEX_WAIT_BITSET with its arguments in another order. */
+static struct wait wait_in_futex_wait(const struct waiter *waiter, const uint64_t *arguments)
+{
+	uint32_t clock = arguments[5] == CLOCK_REALTIME ? FUTEX_CLOCK_REALTIME : 0;
+
+	return wait_on_futex(waiter, FUTEX_WAIT_BITSET | clock, (uint32_t)arguments[1],
+			     arguments[4]);
+}
+
 static struct wait wait_on_poll(const struct waiter *waiter, enum poll_form form,
 				const uint64_t *arguments, bool has_timeout)
 {
@@ -131,16 +144,15 @@ static struct wait wait_on_poll(const struct waiter *waiter, enum poll_form form
 		&waiter->known->sockets);
 }
 
-/* Of the two descriptors, the first is the one waited for only if it is no file. */
-static struct wait wait_on_copy(const struct waiter *waiter, int descriptor)
+/* Of its two descriptors, a pipe or a socket is waited for in state S, and a file in state D. */
+static struct wait wait_on_copy(const struct waiter *waiter, int first)
 {
-	struct wait wait = descriptor_wait(waiter->thread, descriptor, false);
+	if (waiter->is_uninterruptible)
+		return wait_by_wchan(waiter, CALL_FILE_SYSTEM);
 
-	return waiter->is_uninterruptible || wait.state == WALL_DISK
-		       ? wait_by_wchan(waiter, waiter->is_uninterruptible && wait.state == WALL_DISK
-						       ? CALL_DISK
-						       : CALL_OTHER)
-		       : wait;
+	struct wait wait = descriptor_wait(waiter->thread, first, false);
+
+	return wait.state == WALL_DISK ? wait_by_wchan(waiter, CALL_OTHER) : wait;
 }
 
 /* A timeout is an int of milliseconds, which is negative for none, or else it is a pointer. */
@@ -152,6 +164,8 @@ static struct wait wait_in_call(const struct waiter *waiter, enum call_kind kind
 	case CALL_RESTART:
 	case CALL_OTHER:
 		return wait_by_wchan(waiter, kind);
+	case CALL_FILE_SYSTEM:
+		return wait_by_wchan(waiter, waiter->is_uninterruptible ? kind : CALL_OTHER);
 	case CALL_READ:
 	case CALL_WRITE:
 		return descriptor_wait(waiter->thread, (int)arguments[0], kind == CALL_WRITE);
@@ -173,11 +187,7 @@ static struct wait wait_in_call(const struct waiter *waiter, enum call_kind kind
 		return wait_on_futex(waiter, (uint32_t)arguments[1], (uint32_t)arguments[2],
 				     arguments[3]);
 	case CALL_FUTEX_WAIT:
-		return wait_on_futex(
-			waiter,
-			FUTEX_WAIT_BITSET |
-				(arguments[5] == CLOCK_REALTIME ? FUTEX_CLOCK_REALTIME : 0),
-			(uint32_t)arguments[1], arguments[4]);
+		return wait_in_futex_wait(waiter, arguments);
 	case CALL_FUTEX_WAITV:
 		return passive_wait(arguments[3]);
 	default:

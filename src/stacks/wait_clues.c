@@ -39,7 +39,7 @@ static const struct clue {
 			"read_bh submit_bio_wait bio_await blk_mq_get_tag blk_wait_io rq_qos_wait "
 			"iomap_dio blockdev_direct_IO blkdev_direct_IO jbd2 do_get_write_access "
 			"wait_transaction_locked xfs_buf xlog read_extent_buffer_pages "
-			"wait_current_trans rpc_wait_bit_killable",
+			"wait_current_trans rpc_wait_bit_killable ext4_get_inode_loc",
 			{ .state = WALL_DISK } },
 	[CLUE_LOCK] = { "futex_lock_pi rwsem_down mutex_lock sys_flock fcntl_setlk "
 			"locks_lock_inode_wait lock_mm_and_find_vma vma_start_write mmap_read_lock "
@@ -57,7 +57,7 @@ static const struct clue {
 	[CLUE_PIPE] = { "pipe_read pipe_write pipe_wait fifo_open wait_for_partner n_tty_write "
 			"msgrcv msgsnd mq_timedreceive mq_timedsend wq_sleep",
 			{ .state = WALL_PIPE } },
-	[CLUE_SLEEP] = { "nanosleep usleep timerfd_read", { .state = WALL_SLEEP } },
+	[CLUE_SLEEP] = { "nanosleep usleep timerfd_read do_wait_intr", { .state = WALL_SLEEP } },
 	[CLUE_NETWORK] = { "sock_recvmsg sock_sendmsg sock_read_iter sock_write_iter sk_wait_data "
 			   "sk_stream_wait skb_wait_for_more_packets sock_alloc_send_pskb "
 			   "unix_stream unix_wait_for_peer recv recvfrom recvmsg recvmmsg send "

@@ -15,7 +15,9 @@ NUMBERS = dict(
     restart_syscall=219, semtimedop=220, clock_nanosleep=230, epoll_wait=232, mq_timedsend=242, mq_timedreceive=243, waitid=247,
     openat=257, pselect6=270, ppoll=271, splice=275, tee=276, sync_file_range=277, vmsplice=278, epoll_pwait=281, accept4=288,
     preadv=295, pwritev=296, recvmmsg=299, syncfs=306, sendmmsg=307, copy_file_range=326, preadv2=327, pwritev2=328, io_pgetevents=333,
-    io_uring_enter=426, clone3=435, epoll_pwait2=441, futex_waitv=449, futex_wait=455)
+    io_uring_enter=426, clone3=435, epoll_pwait2=441, futex_waitv=449, futex_wait=455,
+    ftruncate=77, rename=82, mkdir=83, unlink=87, getdents64=217, mkdirat=258, newfstatat=262, unlinkat=263, renameat=264, fallocate=285,
+    renameat2=316, statx=332)
 WAIT, LOCK_PI, BITSET, REQUEUE_PI, LOCK_PI2, PRIVATE, REALTIME = 0, 6, 9, 11, 13, 128, 256
 GLIBC_WAIT, RUST_WAIT, PLAIN_WAIT = BITSET | PRIVATE | REALTIME, BITSET | PRIVATE, WAIT | PRIVATE
 ADDRESS, FOREVER, EPOLL, SERVER_PORT = 0x7000, 2**32 - 1, 3, 8080
@@ -150,7 +152,7 @@ class Calls(Waits):
                 "lock unsure": "semop semtimedop",
                 "pipe": "msgrcv msgsnd mq_timedreceive mq_timedsend",
                 "other passive": "wait4 waitid rt_sigsuspend rt_sigtimedwait pause clone clone3 vfork futex_waitv",
-                "other": "ioctl openat"}.items():
+                "other unsure": "ioctl openat"}.items():
             for name in names.split():
                 self.check(name, expected, Process().calls(name))
 
@@ -168,18 +170,22 @@ class Calls(Waits):
                 ("sendfile", "socket", "0", "0", "network"), ("sendfile", "socket", "0D", "folio_wait_bit_common", "disk"),
                 ("splice", "pipe", "0", "0", "pipe"), ("splice", "file", "0", "pipe_wait_writable", "pipe"), ("tee", "pipe", "0", "0", "pipe"),
                 ("vmsplice", "pipe", "0", "0", "pipe"), ("copy_file_range", "file", "0D", "balance_dirty_pages", "disk sync"),
-                ("copy_file_range", "file", "0D", "0", "disk")]:
+                ("copy_file_range", "file", "0D", "0", "disk unsure")]:
             process = Process(kind)
             self.check((name, wchan), expected, process.calls(name, *process.polled, wchan=wchan), polls)
 
     def test_state_d_is_not_the_disk(self):
         for name, wchan, expected in [("mprotect", "0", "lock"), ("munmap", "unheard_of", "lock"), ("mmap", "folio_wait_bit_common", "disk"),
                                       ("openat", "__wait_on_buffer", "disk"), ("openat", "rwsem_down_write_slowpath", "lock"),
-                                      ("ioctl", "unheard_of", "other"), ("ioctl", "0", "other")]:
+                                      ("ioctl", "unheard_of", "other unsure"), ("ioctl", "0", "other unsure")]:
             self.check((name, wchan), expected, Process().calls(name, wchan=wchan), "0D")
         for wchan, expected in [("folio_wait_bit_common", "disk"), ("balance_dirty_pages", "disk sync"), ("lock_mm_and_find_vma", "lock"),
-                                ("handle_userfault", "other")]:
+                                ("handle_userfault", "other unsure")]:
             self.check(wchan, expected, Process().shows("-1 0x7ffc0000 0x401000\n", wchan), "0D")
+
+    def test_a_file_system_in_state_d_is_likely_to_wait_for_its_disk(self):
+        for name in "openat getdents64 unlinkat mkdirat fallocate newfstatat statx ftruncate renameat renameat2 rename unlink mkdir".split():
+            self.check(name, "disk unsure", Process().calls(name), "0D")
 
     def test_a_restarted_call_need_not_be_a_sleep(self):
         self.check("futex", "other passive", Process().calls("restart_syscall", wchan="futex_do_wait"))
@@ -205,7 +211,7 @@ class Calls(Waits):
                                 "do_epoll_wait": "network", "poll_schedule_timeout.constprop.0": "network", "sk_wait_data": "network",
                                 "unix_stream_read_generic": "network", "do_wait": "other passive", "futex_do_wait": "other passive",
                                 "locks_lock_inode_wait": "lock", "jbd2_log_wait_commit": "disk sync", "folio_wait_bit_common": "disk",
-                                "0": "other"}.items():
+                                "do_wait_intr_irq": "sleep", "__ext4_get_inode_loc": "disk", "0": "other"}.items():
             self.check(wchan, expected + " unsure refused", Process().calls("read", wchan=wchan).hide("syscall", "denied"), "0D")
 
 
