@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-/* A turn lasts about as long as it takes to wake a sleeping thread, so look a few times first. */
+/* A ticket takes about as long as it takes to wake a sleeping thread, so look a few times first. */
 enum { LOOKS_BEFORE_SLEEP = 500 };
 
 struct task {

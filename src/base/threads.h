@@ -1,4 +1,4 @@
-/* Running one function on several threads, and letting them take turns. */
+/* Running one function on several threads, and ordering their work by tickets. */
 #ifndef BASE_THREADS_H
 #define BASE_THREADS_H
 

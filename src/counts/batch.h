@@ -68,7 +68,6 @@ struct batch {
 	uint32_t run, command;
 	const struct footer *footer;
 	bool timed;
-	struct crew *crew; /* that a sink may share its work with, or NULL */
 };
 
 typedef int take_fn(void *context, const struct batch *batch, struct error *error);

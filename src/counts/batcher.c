@@ -21,8 +21,7 @@ static bool fill_row(struct batcher *batcher, const struct slice *slice)
 		if (column->event != count->event || column->group != count->group ||
 		    column->is_share != count->is_share)
 			return false;
-		/* Each figure is in another cache line, and the last batch left the rest as they
-		 * are. */
+		/* Each figure has its own cache line, so only those that differ are written. */
 		if (*ordinary & row && count_is_ordinary(count)) {
 			all.value[at] = count->value;
 			all.seconds[at] = count->seconds;
@@ -69,7 +68,7 @@ int batcher_flush(struct batcher *batcher, struct error *error)
 	return status;
 }
 
-/* A footer is the reader's, and cannot wait. */
+/* The reader owns a footer, so a slice with one cannot wait for the batch to fill. */
 int batcher_add_filled(struct batcher *batcher, const struct slice *slice, struct error *error)
 {
 	struct batch *batch = &batcher->batch;

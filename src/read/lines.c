@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/crew.h"
+#include "base/threads.h"
 
 enum { BATCH_BYTES = 128 << 10, LEAD = 16, PADDING = 97 };
 /* More threads than this would only wait for the one that consumes. */
@@ -34,8 +34,7 @@ struct driver {
 	atomic_size_t chunks_read;
 	atomic_bool ended;
 
-	_Alignas(CACHE_LINES) atomic_size_t consumed;
-	struct crew crew;
+	_Alignas(CACHE_LINES) struct tickets consumed; /* one for each chunk */
 	size_t next_line;
 	int status;
 };
@@ -148,7 +147,7 @@ static bool prepare_chunk(struct driver *driver)
 	struct slot *slot = NULL;
 
 	pthread_mutex_lock(&driver->reading);
-	if (!driver->ended && driver->chunks_read < driver->consumed + driver->slot_count) {
+	if (!driver->ended && driver->chunks_read < driver->consumed.current + driver->slot_count) {
 		slot = &driver->slots[driver->chunks_read++ % driver->slot_count];
 		slot->status = read_batch(driver, slot);
 		if (slot->status || !slot->chunk.length)
@@ -187,8 +186,8 @@ static int consume_chunk(struct driver *driver, struct slot *slot)
 /* It prepares chunks too, rather than wait for one. */
 static void consume_chunks(struct driver *driver)
 {
-	for (bool more = true; more; ticket_end(&driver->crew.news)) {
-		size_t number = driver->consumed, lap = number / driver->slot_count;
+	for (bool more = true; more; ticket_end(&driver->consumed)) {
+		size_t number = driver->consumed.current, lap = number / driver->slot_count;
 		struct slot *slot = &driver->slots[number % driver->slot_count];
 
 		while (slot->parsed.current == lap && prepare_chunk(driver))
@@ -196,7 +195,6 @@ static void consume_chunks(struct driver *driver)
 		ticket_await(&slot->parsed, lap + 1);
 		driver->status = consume_chunk(driver, slot);
 		more = !driver->status && slot->chunk.length;
-		driver->consumed++;
 		if (!more)
 			driver->ended = true;
 	}
@@ -204,11 +202,11 @@ static void consume_chunks(struct driver *driver)
 
 static void prepare_chunks(struct driver *driver)
 {
-	struct tickets *news = &driver->crew.news;
+	struct tickets *consumed = &driver->consumed;
 
-	for (size_t seen = news->current; !driver->ended; seen = news->current)
-		if (!prepare_chunk(driver) && !crew_help(&driver->crew) && !driver->ended)
-			ticket_await(news, seen + 1);
+	for (size_t seen = consumed->current; !driver->ended; seen = consumed->current)
+		if (!prepare_chunk(driver) && !driver->ended)
+			ticket_await(consumed, seen + 1);
 }
 
 /* One thread consumes throughout, so that what it builds stays in one core's cache. */
@@ -239,16 +237,14 @@ int lines_read(struct source *source, size_t first_line, unsigned jobs,
 		.slots = slots,
 		.slot_count = SLOTS_A_HELPER * (threads - 1) + 1,
 		.reading = PTHREAD_MUTEX_INITIALIZER,
-		.crew = CREW_INITIALIZER,
+		.consumed = TICKETS_INITIALIZER,
 		.next_line = first_line,
 	};
 
 	for (size_t i = 0; i < driver.slot_count; i++)
 		slots[i] = (struct slot){ .parsed = TICKETS_INITIALIZER };
 	RESERVE(driver.carried, 1);
-	source->batcher->batch.crew = threads > 1 ? &driver.crew : NULL;
 	threads_run((unsigned)threads, work, &driver);
-	source->batcher->batch.crew = NULL;
 	for (size_t i = 0; i < driver.slot_count; i++) {
 		free(slots[i].chunk.items.at);
 		free(slots[i].bytes.at);

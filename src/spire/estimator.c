@@ -190,7 +190,7 @@ static void add_paired(struct estimator *estimator, struct profile *profile,
 		find_places(profile, paired, &adding.places);
 	else if (!profile->options.keep_latest)
 		kept_samples_add(&estimator->samples, paired);
-	plot_each(paired, profile->recording->events.count, add_plot, &adding);
+	plot_each(paired, add_plot, &adding);
 }
 
 int estimator_add(struct estimator *estimator, struct profile *profile, struct error *error)

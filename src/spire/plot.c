@@ -1,9 +1,5 @@
 #include "spire/plot.h"
 
-#include "base/crew.h"
-
-enum { EVENTS_A_TASK = 16 };
-
 /* Of every row, and in this form, so that a compiler divides several at a time. */
 static void divide_all(double *restrict quotients, const double *dividends, const double *divisors)
 {
@@ -63,34 +59,14 @@ static void plot_fill(struct plot *plot, const struct event_samples *samples)
 	     &plot->most.intensity);
 }
 
-struct plotting {
-	const struct paired *paired;
-	size_t events_a_task;
-	plot_fn *take;
-	void *context;
-};
-
-/* By event, as a sample file may have one twice. */
-static void plot_some(void *context, size_t number)
+void plot_each(const struct paired *paired, plot_fn *take, void *context)
 {
-	const struct plotting *plotting = context;
 	struct plot plot = { 0 };
 
-	EACH (samples, plotting->paired->samples) {
-		if (samples->event - number * plotting->events_a_task >= plotting->events_a_task ||
-		    !samples->rows)
+	EACH (samples, paired->samples) {
+		if (!samples->rows)
 			continue;
 		plot_fill(&plot, samples);
-		plotting->take(plotting->context, samples, &plot);
+		take(context, samples, &plot);
 	}
-}
-
-void plot_each(const struct paired *paired, size_t event_count, plot_fn *take, void *context)
-{
-	enum { MOST_TASKS = 16 };
-	size_t each = paired->batch->crew ? MAX(EVENTS_A_TASK, event_count / MOST_TASKS + 1)
-					  : event_count + 1;
-
-	crew_each(paired->batch->crew, (event_count + each - 1) / each, plot_some,
-		  &(struct plotting){ paired, each, take, context });
 }

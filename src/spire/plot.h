@@ -13,8 +13,8 @@ struct plot {
 
 typedef void plot_fn(void *context, const struct event_samples *samples, const struct plot *plot);
 
-/* Plots each metric's samples. Different events may be taken at once, by the batch's crew. */
-void plot_each(const struct paired *paired, size_t event_count, plot_fn *take, void *context);
+/* Plots each metric's samples. */
+void plot_each(const struct paired *paired, plot_fn *take, void *context);
 
 static inline struct point plot_point(const struct plot *plot, size_t row)
 {

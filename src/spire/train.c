@@ -36,7 +36,7 @@ static void trainer_add(struct trainer *trainer, const struct pairing *pairing)
 {
 	trainer_learn_events(trainer);
 	for (size_t pmu = 0; pmu < pairing->time_work.pmus.count; pmu++)
-		plot_each(&pairing->paired[pmu], trainer->metrics.count, add_plot, trainer);
+		plot_each(&pairing->paired[pmu], add_plot, trainer);
 }
 
 static bool has_samples(const struct model *model)

@@ -27,7 +27,7 @@ static inline bool has_stamp(const char *line, const struct stamp *stamp)
 		 (own.words[2] ^ stamp->words[2]));
 }
 
-/* Returns its length, or 0. */
+/* Returns the length of the line's time stamp, or 0. */
 static size_t parse_stamp(const char *line, char separator, double *time)
 {
 	const char *at = line;
@@ -111,7 +111,7 @@ static const char *parse_fast_row(const char *at, const char *end, char separato
 	return take_numbers(count, end, separator, fast_row);
 }
 
-/* With the name and the widths of an earlier one, only the end of its count must be sought. */
+/* In a row with the name and the widths of the model, only the end of the count is sought. */
 static inline const char *parse_like(const struct fast_row *model, const char *at, const char *end,
 				     char separator, struct fast_row *fast_row)
 {
@@ -130,8 +130,8 @@ static inline bool starts_group(const struct fast_row *fast_row)
 }
 
 /*
- * Those of one interval, and a time stamp after them. before is the last interval's first, if that
- * is whole, or else NULL. Returns the line after them.
+ * Parses the rows of one interval, and starts a time stamp after them. before is the first row of
+ * the last interval, if that is whole, or else NULL. Returns the line after the rows.
  */
 static __attribute__((noinline)) const char *parse_stamped(const char *at, const char *end,
 							   struct stamp stamp, char separator,

@@ -1,6 +1,6 @@
 #include "read/stat/repeats.h"
 
-/* As interval_flush() would have it. A group is a stretch of equal run times. */
+/* Whether interval_flush() would give the rows the batch's layout. A group has equal run times. */
 static bool has_layout(const struct interval *interval, const struct fast_row *fast_rows)
 {
 	const struct layout *layout = &interval->source->batcher->layout;
