@@ -109,18 +109,24 @@ static int step(struct walk *walk, const char *name)
 	if (!*name || !strcmp(name, ".") || (is_up && !walk->depth))
 		return 0;
 
-	int next = openat(walk->directory, name, O_PATH | O_NOFOLLOW | O_CLOEXEC), code = 0;
+	int flags = O_PATH | O_NOFOLLOW | O_CLOEXEC, code = 0,
+	    next = openat(walk->directory, name, flags | O_DIRECTORY);
+	bool is_directory = next >= 0;
 
-	if (next < 0)
+	if (!is_directory &&
+	    (errno != ENOTDIR || (next = openat(walk->directory, name, flags)) < 0))
 		return errno;
-	if (fstat(next, &status) ||
+	if ((!is_directory && fstat(next, &status)) ||
 	    (walk->depth && !all_may(&walk->authors, X_OK, walk->directory))) {
 		code = EPERM;
+	} else if (is_directory) {
+		int left = walk->directory;
+
+		walk->directory = next;
+		next = left;
+		walk->depth += walk->depth < 0 ? 0 : is_up ? -1 : 1;
 	} else if (S_ISLNK(status.st_mode)) {
 		code = follow_link(walk, next, status.st_uid);
-	} else if (S_ISDIR(status.st_mode)) {
-		dup3(next, walk->directory, O_CLOEXEC);
-		walk->depth += walk->depth < 0 ? 0 : is_up ? -1 : 1;
 	} else {
 		code = open_last(walk, name, &status);
 	}

@@ -42,6 +42,9 @@ char *text_printable(struct span text)
 {
 	char *copy = xmalloc(4 * text.length + 1), *to = copy;
 
+	/* Most names are plain ASCII to their end. */
+	for (; text.length && text.at[0] >= ' ' && text.at[0] <= '~'; text = span_skip(text, 1))
+		*to++ = text.at[0];
 	while (text.length) {
 		int width;
 		size_t size = printable_size(text, &width);

@@ -20,7 +20,7 @@ void address_index_cut(struct address_index *index, const struct symbol_table *t
 			index->at[count++] =
 				(struct address_range){ (uint32_t)(start + symbol->size), 0 };
 	}
-	/* The last only ends the one before it. */
+	/* The last range only marks the end of the one before it. */
 	index->size = count ? index->at[count - 1].start : 0;
 	while (index->size >> index->shift > count)
 		index->shift++;

@@ -38,7 +38,7 @@ static void key_add(struct code *code, struct span field)
 	code->key.at[code->key.count++] = '\0';
 }
 
-/* The fields since the last call. */
+/* Numbers the key that key_add() has built, and starts a new one. */
 static uint32_t key_number(struct code *code, struct names *index)
 {
 	struct span key = { code->key.at, code->key.count };
@@ -159,6 +159,12 @@ static uint32_t function_by_name(struct code *code, const struct module *module,
 	return code->indexed_functions.at[number];
 }
 
+static bool is_overwritten(const struct code *code, struct module *module)
+{
+	return code->defers_checks ? module->state == MODULE_OVERWRITTEN
+				   : module_is_overwritten(module);
+}
+
 /* Generated code is compiled again and again, and stays one function. */
 static uint32_t function_of_symbol(struct code *code, struct module *module, struct symbol *symbol)
 {
@@ -168,10 +174,9 @@ static uint32_t function_of_symbol(struct code *code, struct module *module, str
 		binaries_count_look(&code->binaries);
 
 	/* The first check keeps it from reading a name that has no end any more. */
-	char *plain =
-		symbol && !module_is_overwritten(module) ? demangled_name(symbol->name) : NULL;
+	char *plain = symbol && !is_overwritten(code, module) ? demangled_name(symbol->name) : NULL;
 
-	if (!plain || module_is_overwritten(module)) {
+	if (!plain || is_overwritten(code, module)) {
 		free(plain);
 		return function_by_name(code, module, span_of(""), span_of(""));
 	}
@@ -254,7 +259,7 @@ uint32_t code_locate_by_names(struct code *code, const struct named_location *na
 	return location;
 }
 
-/* NO_PLACE if it was made with its function, or has none. */
+/* NO_PLACE for a location that was made with its function, or has no offset. */
 static uint64_t offset_of(const struct code *code, uint32_t location)
 {
 	const struct module *module = code_module_of(code, location);
@@ -263,17 +268,45 @@ static uint64_t offset_of(const struct code *code, uint32_t location)
 	return module->owner > OWNER_KERNEL && !(key & NAMED_KEY) ? key & NO_PLACE : NO_PLACE;
 }
 
-void code_renew_generated(struct code *code)
+static void forget_names(struct code *code, const struct module *module)
 {
-	EACH (module, code->modules) {
-		if (!module_renew_map(*module, &code->binaries.search))
-			continue;
-		for (uint32_t i = 0; i < code->locations.count; i++)
-			if (code_module_of(code, i) == *module && offset_of(code, i) != NO_PLACE)
-				code->locations.at[i] =
-					(struct location){ .module = (*module)->number,
-							   .function = NO_NAME };
+	for (uint32_t i = 0; i < code->locations.count; i++)
+		if (code_module_of(code, i) == module && offset_of(code, i) != NO_PLACE)
+			code->locations.at[i] =
+				(struct location){ .module = module->number, .function = NO_NAME };
+}
+
+static void forget_signatures(struct code *code, const struct module *module)
+{
+	EACH (function, code->functions)
+		if (function->symbol && function->module_number == module->number)
+			function->signature = NULL;
+}
+
+/* Checks each file before and after all the reading, rather than around each name. */
+static void read_for_all(struct code *code, bool with_signatures)
+{
+	EACH (module, code->modules)
+		module_is_overwritten(*module);
+	code->defers_checks = true;
+	for (uint32_t location = 0; location < code->locations.count; location++) {
+		uint32_t function = code_function_number(code, location);
+
+		if (with_signatures)
+			code_signature(code, function);
 	}
+	code->defers_checks = false;
+	EACH (module, code->modules)
+		if ((*module)->state == MODULE_READ && module_is_overwritten(*module))
+			(with_signatures ? forget_signatures : forget_names)(code, *module);
+}
+
+void code_resolve_all(struct code *code)
+{
+	EACH (module, code->modules)
+		if (module_renew_map(*module, &code->binaries.search))
+			forget_names(code, *module);
+	read_for_all(code, false);
 }
 
 uint32_t code_resolve(struct code *code, uint32_t location)
@@ -369,7 +402,7 @@ const char *code_signature(struct code *code, uint32_t number)
 	const struct symbol *symbol = function->symbol;
 	struct module *module = code->modules.at[function->module_number];
 
-	if (function->signature || !symbol || symbol->is_stub || module_is_overwritten(module))
+	if (function->signature || !symbol || symbol->is_stub || is_overwritten(code, module))
 		return function->signature ? function->signature : function->name;
 	binaries_count_look(&code->binaries);
 
@@ -379,7 +412,7 @@ const char *code_signature(struct code *code, uint32_t number)
 	function->signature = symbol->file ? adopt(code, xasprintf("%s [%s]", name, symbol->file))
 					   : keep(code, span_of(name));
 	free(full);
-	if (module_is_overwritten(module))
+	if (is_overwritten(code, module))
 		function->signature = function->name;
 	return function->signature;
 }
@@ -414,8 +447,8 @@ static void close_files(struct code *code)
 
 void code_close_files(struct code *code)
 {
-	for (uint32_t location = 0; location < code->locations.count; location++)
-		code_signature(code, code_function_number(code, location));
+	read_for_all(code, false);
+	read_for_all(code, true);
 	EACH (function, code->functions)
 		function->symbol = NULL;
 	close_files(code);

@@ -78,13 +78,14 @@ struct code {
 		unsigned lines_read;
 	} source_file; /* the one that was read last */
 	bool hides_source;
+	bool defers_checks; /* of whether a file has been overwritten */
 	struct names text;
 	struct arena arena;
 };
 
 /* Where nothing is known, not even the module; and in the kernel, where its function is unknown. */
 enum { UNKNOWN_LOCATION, KERNEL_LOCATION };
-/* Of an offset. */
+/* The bits that an offset has in a location's key. */
 enum { PLACE_BITS = 40 };
 
 void code_init(struct code *code, struct symbol_search search);
@@ -102,8 +103,8 @@ uint32_t code_locate_by_symbol(struct code *code, struct module *module, uint64_
 uint32_t code_locate_in_kernel(struct code *code, const struct module *module, uint64_t address);
 uint32_t code_locate_by_names(struct code *code, const struct named_location *named);
 
-/* A virtual machine may write its perf map late. Generated code is named anew if that has grown. */
-void code_renew_generated(struct code *code);
+/* Names every location. Those in generated code are named anew if their perf map has grown. */
+void code_resolve_all(struct code *code);
 uint32_t code_resolve(struct code *code, uint32_t location);
 struct source_frames code_source(struct code *code, uint32_t location);
 /* Call before asking for most locations' sources: it holds only one debug file at a time. */

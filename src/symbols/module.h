@@ -37,7 +37,7 @@ struct module {
 	enum module_state state;
 	struct binary *binary;
 	struct symbol_table table;
-	struct address_index index; /* of that, where it is rough */
+	struct address_index index; /* of the table, if the file has no lines */
 	struct kallsyms kallsyms; /* in the place of the table, for the kernel */
 	struct debug_info *debug_info;
 	bool has_table, lacks_lines;

@@ -7,8 +7,7 @@
 
 enum { MAX_LIST_BYTES = 1 << 30, READ_BYTES = 1 << 16, PIECE_BYTES = 2048 };
 
-/* /proc does not tell a file's size, and cannot be mapped. The text is NULL if it cannot be read.
- */
+/* A file of /proc has no size and cannot be mapped. The text is NULL if it cannot be read. */
 static struct span text_of(int fd, bool *is_mapped)
 {
 	VECTOR(char) text = { 0 };
@@ -39,7 +38,7 @@ static struct span take_line(struct span *text)
 	return line;
 }
 
-/* Takes the blank after it too. */
+/* Takes the blank after the number too. */
 static uint64_t take_hexadecimal(struct span *line)
 {
 	const char *at = line->at, *end = span_end(*line);
@@ -54,7 +53,7 @@ static uint64_t take_hexadecimal(struct span *line)
 	return number;
 }
 
-/* Of a name within the table's own text. */
+/* Makes a string of a name that lies within the table's own text. */
 static const char *terminated(const struct symbol_table *table, struct span name)
 {
 	table->text[span_end(name) - table->text] = '\0';
@@ -155,7 +154,7 @@ bool kallsyms_open(struct kallsyms *kallsyms, int fd)
 
 	struct kallsyms_piece *first = kallsyms->pieces.at;
 
-	/* As a list is that has been sorted by name. */
+	/* A list that is out of order, as when sorted by name, is read whole. */
 	if (!read_piece(kallsyms, first) && kallsyms->pieces.count > 1) {
 		symbol_table_free(&first->table);
 		kallsyms->pieces.count = 1;

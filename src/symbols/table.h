@@ -27,8 +27,7 @@ struct symbol_table {
 	char *text; /* that the names point into, unless that is a mapped file */
 };
 
-/* Call before the first search. Of several names for one address it keeps the one that perf would.
- */
+/* Call before the first search. Of several names for one address it keeps perf's choice. */
 void symbol_table_finish(struct symbol_table *table);
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 void symbol_table_free(struct symbol_table *table);

@@ -183,7 +183,7 @@ void calls_settle(struct calls *calls)
 {
 	VECTOR(uint8_t) activities = { 0 }; /* by function; + 1, or 0 */
 
-	code_renew_generated(&calls->code);
+	code_resolve_all(&calls->code);
 	for (uint32_t i = 0; i < calls->frames.count; i++) {
 		uint32_t number = calls_function(calls, i), parent = calls_parent(calls, i);
 		const struct function *function = &calls->code.functions.at[number];
