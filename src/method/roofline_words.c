@@ -284,7 +284,7 @@ static void add_sections(struct sections *out, const struct method_context *cont
 	section->heading = section_words(out, "%s, lowest first", section->title);
 	EACH (ceiling, rows->ceilings.by_value)
 		if ((!is_brief || out->verbose || ceiling_is_notable(*ceiling)) &&
-		    section_row(out, *ceiling == found))
+		    section_row(out, found && *ceiling == found))
 			(is_brief ? add_brief_ceiling : add_ceiling)(out, context, *ceiling);
 	if (out->medium != FOR_DATA)
 		add_what_ifs(out, context);
