@@ -486,7 +486,10 @@ static bool walk_whole(struct unwinder *unwinder)
 
 	if (!is_complete && !unwinder->recalled && unwinder->lacks_frame_pointer)
 		is_complete = walk_with_frame_pointer(unwinder);
-	remember(unwinder, is_complete);
+	/* A blocked thread may have woken while its stack was copied. The next copy may be whole.
+	 */
+	if (is_complete || unwinder->snapshot->known >> architecture->frame_pointer & 1)
+		remember(unwinder, is_complete);
 	return is_complete;
 }
 

@@ -29,7 +29,7 @@ void code_parts_adopt(struct recording *recording, struct calls *calls)
 	recording->calls = calls;
 	recording->free_calls = calls_free;
 	calls_settle(calls);
-	missing_symbols_warn(calls, &recording->warnings);
+	missing_symbols_warn(calls, recording);
 }
 
 /* A line is one part wherever it was inlined, as in perf report. */

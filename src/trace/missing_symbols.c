@@ -70,8 +70,9 @@ static void warn_of(struct text_list *list, const char *code, const char *what, 
 	free(list->text);
 }
 
-void missing_symbols_warn(struct calls *calls, struct warnings *warnings)
+void missing_symbols_warn(struct calls *calls, struct recording *recording)
 {
+	struct warnings *warnings = &recording->warnings;
 #ifdef HAVE_ELF
 	const char *remedy = "Bring the files with perf archive, or give --symfs or --kallsyms";
 #else
@@ -104,7 +105,8 @@ void missing_symbols_warn(struct calls *calls, struct warnings *warnings)
 		"stripped of symbols or damaged, so functions are missing",
 		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
 		warnings);
-	warn_of(&lists.unchecked, "symbols-unchecked",
+	recording->limits[LIMIT_UNCHECKED_FILES] = lists.unchecked.count;
+	warn_of(&lists.unchecked, limit_code(LIMIT_UNCHECKED_FILES),
 		"the names may be wrong, as the recording has no build ids and nothing else shows "
 		"that these are the files that ran",
 		"Record with --buildid-mmap, or give the recorded files with --symfs", warnings);

@@ -2,10 +2,10 @@
 #ifndef TRACE_MISSING_SYMBOLS_H
 #define TRACE_MISSING_SYMBOLS_H
 
-#include "base/error.h"
+#include "counts/recording.h"
 #include "trace/calls.h"
 
 /* The calls are settled. */
-void missing_symbols_warn(struct calls *calls, struct warnings *warnings);
+void missing_symbols_warn(struct calls *calls, struct recording *recording);
 
 #endif

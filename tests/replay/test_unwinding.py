@@ -24,16 +24,18 @@ class Unwinding(Case):
         out = subprocess.check_output([*self.emulator, "./app", *arguments], cwd=self.dir, env=dict(self.env, PADDING="x" * 4096))
         return *struct.unpack("3Q", out[:24]), out[24:]
 
-    def unwound(self, registers, stack):
+    def unwound(self, registers, *stacks):
         writer = data.Writer()
         writer.event(1, 0, FIELDS | data.CALLCHAIN | data.REGISTERS | data.STACK, [1], registers=sum(1 << number for number in registers))
         writer.mmap(LOAD_ADDRESS, 1 << 20, str(self.dir / "app"), 1)
         writer.mmap(GENERATED, 4096, "//anon", 1)
         writer.mmap(MISSING, 4096, str(self.dir / "gone.so"), 1)
-        size = writer.pack("Q", len(stack))
         values = writer.pack(f"{1 + len(registers)}Q", 2, *(registers[number] for number in sorted(registers)))
-        writer.sample(1, 10, ip=2**63, kernel=True, chain=[data.IN_KERNEL, 2**63], tail=values + size + stack + size)
-        return self.spire("--format", "folded", "--symfs", "/", input=writer.as_pipe()).out.rsplit(";", 1)[0]
+        for stack in stacks:
+            size = writer.pack("Q", len(stack))
+            writer.sample(1, 10, ip=2**63, kernel=True, chain=[data.IN_KERNEL, 2**63], tail=values + size + stack + size)
+        lines = self.spire("--format", "folded", "--symfs", "/", input=writer.as_pipe()).out.splitlines()
+        return max(lines, key=len).rsplit(";", 1)[0]
 
 
 class Littered:
@@ -62,6 +64,11 @@ class X86(Littered, Unwinding):
         frames = self.unwound({X86_SP: sp, X86_IP: pc}, stack).count(";")
         subprocess.run(["strip", self.dir / "app"], check=True)
         self.assertEqual(self.unwound({X86_SP: sp, X86_IP: pc}, stack).split(";"), ["[app]"] * (frames + 1))
+
+    def test_a_torn_copy_does_not_cut_the_next(self):
+        self.build("-O0")
+        pc, _, sp, stack = self.seen("f")
+        self.assertRegex(self.unwound({X86_SP: sp, X86_IP: pc}, struct.pack("Q", 7) + stack[8:], stack), ";main;step;fixed;leaf$")
 
     def test_a_leaf_in_a_missing_file_is_the_whole_stack(self):
         self.assertEqual(self.unwound({X86_SP: 4096, X86_IP: MISSING + 8}, bytes(64)), "[gone.so]")
