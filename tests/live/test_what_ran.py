@@ -66,6 +66,7 @@ int main(void) {
 }
 """
 
+
 @needs_functions
 @unittest.skipUnless(platform.machine() == "x86_64", "the generated code is for x86-64")
 class Generated(Recorded):
