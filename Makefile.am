@@ -54,8 +54,9 @@ uninstall-hook:
 EXTRA_PROGRAMS = tests/fuzz
 tests_fuzz_LDFLAGS = -fsanitize=fuzzer
 check_PROGRAMS = tests/microbench tests/replayed tests/extended
-# spire-perf itself, but its own collect/proc.c stays in the library.
-tests_replayed_SOURCES = $(spire_perf_SOURCES) tests/programs/replayed_proc.c
+# spire-perf itself, but its own collect/proc.c and ring.c stay in the library.
+tests_replayed_SOURCES = $(spire_perf_SOURCES) tests/programs/replayed_proc.c \
+	tests/programs/replayed_ring.c
 check_PROGRAMS += tests/print_wait
 tests_print_wait_SOURCES = tests/programs/print_wait.c tests/programs/replayed_proc.c
 # spire-perf with one more method, in place of its own method/table.c.
@@ -78,7 +79,9 @@ python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py
 	tests/replay/test_unwinding.py \
 	tests/live/test_what_ran.py \
 	tests/replay/test_sections.py \
-	tests/replay/test_polls.py
+	tests/replay/test_polls.py \
+	tests/replay/test_rings.py \
+	tests/replay/test_saved.py
 TESTS = $(python_tests)
 
 if HAVE_CMOCKA
@@ -96,7 +99,7 @@ PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/tap.py
 AM_TESTS_ENVIRONMENT = export SPIRE_BUILD='$(abs_builddir)';
 
-EXTRA_DIST += $(python_tests) scripts tests/data tests/lib/polls.py tests/browser.py tests/definition_files.py \
+EXTRA_DIST += $(python_tests) scripts tests/data tests/lib/capture_polls.py tests/lib/polls.py tests/lib/switch_text.py tests/lib/rings.py tests/browser.py tests/definition_files.py \
 	tests/accuracy.py tests/bench_inputs.py tests/fuzz_seeds.py tests/harness.py tests/perf_data_writer.py \
 	tests/bench_memory.py tests/compare_builds.py tests/fake_pmu.c tests/record_simulated.py \
 	tests/simulate.py tests/tap.py tests/bench_record.py tests/planted.py tests/planted.c tests/recorded.py \

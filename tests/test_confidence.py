@@ -359,20 +359,75 @@ class Costs(Confidence):
 
 
 class WallTime(Confidence):
-    def judged(self, seconds=1, faults=0, switches=0, user=0.1, **states):
+    def judged(self, seconds=1, faults=0, switches=0, user=0.1, system=None, lines="", **states):
         """One interval, with those shares of it in each state. The rest of the running is sys."""
         counts = {"wall.time": 1, **{"wall." + state.removeprefix("sampled_"): share for state, share in states.items()},
-                  "user_time": user, "system_time": states["running"] - user}
+                  "user_time": user, "system_time": states["running"] - user if system is None else system}
         rows = [(round(1e9 * seconds * share), "ns", event) for event, share in counts.items()]
         return self.workload(input="".join(
             f"{seconds:16.9f},{count},{unit},{event},{1e9 * seconds:.0f},100.00,,\n"
-            for count, unit, event in rows + [(faults, "", "page-faults"), (switches, "", "context-switches")]))["verdict"]
+            for count, unit, event in rows + [(faults, "", "page-faults"), (switches, "", "context-switches")]) + lines)["verdict"]
 
     def test_a_wait_that_was_watched_is_trusted(self):
         self.assert_trusted(self.judged(running=0.1, disk=0.9))
 
     def test_a_wait_of_no_known_reason(self):
         self.assert_doubted(self.judged(running=0.1, other=0.9), "medium", "reason-unseen")
+
+    def test_a_wait_whose_kind_is_mostly_a_guess(self):
+        self.assert_trusted(self.judged(running=0.1, lock=0.9, unsure=0.4))
+        self.assert_doubted(self.judged(running=0.1, lock=0.9, unsure=0.5), "medium", "reason-unseen")
+
+    def test_time_that_was_not_observed(self):
+        self.assert_trusted(self.judged(running=0.1, sleep=0.81, unobserved=0.09))
+        self.assert_doubted(self.judged(running=0.1, sleep=0.79, unobserved=0.11), "medium", "partly-unobserved")
+        verdict = self.judged(running=0.2, user=0.2, unobserved=0.8)
+        self.assert_doubted(verdict, "low", "mostly-unobserved")
+        self.assertEqual(verdict["node"], "Running.User")
+
+    def test_threads_that_could_not_be_seen(self):
+        self.assert_doubted(self.judged(running=1, user=1, lines="# spire-perf warning\twaits-unseen\tnot seen\n"), "medium", "blind-spot")
+
+    def sampled(self, named=100, nameless=0, more=""):
+        """A saved trace with so many samples in a function, and in code without a name."""
+        lines = ["module\t0\t[unknown]", "module\t1\t[kernel.kallsyms]", "module\t2\t/app", "location\t0\t2\t10", "location\t1\t2\t20",
+                 "stack\t0\t\t0", "stack\t1\t\t1", "state\t0\t1000\t7\t7\t\trunning\t1000000000\t1000000000", "name\t0\tuser\t\twork\t\t0",
+                 *(f"samples\t0\t1000\t7\t7\t{stack}\tcpu-clock\t{count}\t{count}\t0" for stack, count in enumerate([named, nameless]))]
+        return self.judged(running=1, user=1, lines="".join(f"# spire-perf {line}\n" for line in lines) + more)
+
+    def test_a_cause_without_a_function(self):
+        self.assert_trusted(self.sampled(51, 49))
+        self.assert_doubted(self.sampled(49, 51), "medium", "place-unknown")
+        self.assert_doubted(self.judged(running=1, user=1, lines="# spire-perf warning\tno-samples\tnone\n"), "medium", "place-unknown")
+
+    def test_a_place_by_few_samples(self):
+        self.assert_trusted(self.sampled(50))
+        self.assert_doubted(self.sampled(49), "medium", "place-unsure")
+
+    def test_stacks_that_are_mostly_broken(self):
+        self.assert_trusted(self.sampled(more="# spire-perf warning\tstacks-not-unwound\tsome\n"))
+        self.assert_doubted(self.sampled(more="# spire-perf warning\tstacks-mostly-broken\tmost\n"), "medium", "broken-stacks")
+
+    def test_names_that_nothing_vouches_for(self):
+        self.assert_doubted(self.sampled(more="# spire-perf warning\tsymbols-unchecked\tfiles\n"), "medium", "names-unchecked")
+
+    def test_a_loss_is_named_from_a_quarter_on(self):
+        self.assertEqual([self.judged(running=1 - share, user=1 - share, sleep=share)["node"] for share in (0.24, 0.26)], ["Running.User", "Blocked.Sleep"])
+
+    def test_page_faults_take_along_some_user_time(self):
+        """The trap and the misses after it are 15% of the faults' own time."""
+        self.assertClose(self.judged(running=1, user=0.4, faults=10**5, sampled_faults=0.6)["speedup"], 1 / (1 - 0.6 * 1.15))
+
+    def test_advice_follows_from_what_was_seen(self):
+        self.assertNotIn("sync", self.judged(running=0.1, disk=0.9, sync=0.4)["advice"].lower())
+        self.assertIn("sync less often", self.judged(running=0.1, disk=0.9, sync=0.5)["advice"])
+        self.assertIn("more threads", self.judged(running=1, user=1, cpus=2, lines="     1.000000000,1000,msec,task-clock,1000000000,100.00,,\n")["advice"])
+        self.assertNotIn("threads", self.judged(running=1, user=1, cpus=2, lines="     1.000000000,1900,msec,task-clock,1000000000,100.00,,\n")["advice"])
+
+    def test_running_never_exceeds_the_cpu_time(self):
+        for msec, is_cut in (1000, False), (200, True):
+            verdict = self.judged(running=1, user=0.2, system=0, lines=f"     1.000000000,{msec},msec,task-clock,1000000000,100.00,,\n")
+            self.assertEqual("mostly-unobserved" in verdict["doubt_codes"], is_cut)
 
     def test_two_waits_within_15_percent(self):
         self.assert_trusted(self.judged(running=0.1, disk=0.5, sleep=0.4))

@@ -141,7 +141,7 @@ class RefusedEarly(Case):
 class Kept(Case):
     def test_saved_recordings(self):
         """The figures are those of the report that each version wrote beside its file."""
-        for version, seconds, share in [(1, 0.404870894, 0.73662553), (2, 0.393475822, 0.76165735)]:
+        for version, seconds, share in [(1, 0.404870894, 0.73662553), (2, 0.393475822, 0.76165735), (3, 0.426174203, 0.7051139015)]:
             workload = self.workload(DATA / f"formats/recording-{version}.csv")
             self.assertEqual((workload["verdict"]["node"], workload["verdict"]["where"][0]["function"]), ("Blocked.Sleep", "[sleep]"))
             self.assertClose(workload["seconds"], seconds)

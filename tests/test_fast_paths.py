@@ -220,7 +220,8 @@ class Intervals(Case):
     @needs_plain_build
     def test_they_are_not_all_held(self):
         limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (24 << 20, 24 << 20))}
-        rows = self.spire("long.csv", "--by", "interval", "-j", 1, **limit).out.split("  interval\n")[1].splitlines()[:20_000]
+        tables = self.spire("long.csv", "--by", "interval", "-j", 1, **limit).out.split("  interval\n")[1:]
+        rows = [row for table in tables for row in table.splitlines()[:1000]]
         self.assertEqual([row.split()[1] for row in rows], [f"{(500 + i % 1000) / 1000:.2f}" for i in range(20_000)])
         self.spire("long.csv", "--by", "interval", "--format", "toplev", "-j", 1, **limit)
 

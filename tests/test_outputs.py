@@ -12,7 +12,7 @@ import zipfile
 from xml.etree import ElementTree
 
 from harness import CASES, DATA, PROGRAM, TOP, Case, by_name, needs_feature, needs_module, needs_plain_build, stat_csv
-from test_scheduler import MUTEX, arrives, blocks, ends, frames, head
+from switch_text import MUTEX, arrives, blocks, ends, frames, head
 
 SIMULATED = ["-m", DATA / "simulated/simulated-model.json", DATA / "simulated/simulated-before.csv"]
 NAMES = ["operator<", "</script><script>document.title='run'</script>", "=1+1", "a\x1b[31m\"b", "plain", "_x0041_", "@sum"]

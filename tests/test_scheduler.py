@@ -5,60 +5,19 @@ import unittest
 
 import perf_data_writer as data
 from harness import TESTS, Case, RecordingCase, codes, needs_feature, needs_perf, needs_tracepoints
+from switch_text import CONDITION, JOIN, KERNEL, LIBC, MUTEX, SLEEP, arrives, blocks, clock, ends, head, leaves, off_cpu, switch_sample
 
-KERNEL, LIBC = "[kernel.kallsyms]", "/lib/libc.so.6"
-SLEEP = [("do_nanosleep", KERNEL), ("clock_nanosleep@GLIBC_2.2.5", LIBC)]
-MUTEX = [("futex_wait", KERNEL), ("__GI___lll_lock_wait", LIBC)]
-JOIN = [("futex_wait", KERNEL), ("__pthread_clockjoin_ex", LIBC)]
-CONDITION = [("futex_wait", KERNEL), ("pthread_cond_wait", LIBC)]
 MADE_UP_TIME = 2**64 - 2**32
 
 
 def wall(workload):
-    """The columns that are not 0, in ms."""
+    """The states that are not 0, in ms."""
     return {event["name"][5:]: round(event["total"] / 1e6, 3) for event in workload["events"]
-            if event["name"].startswith("wall.") and event["total"]}
+            if event["name"].startswith("wall.") and event["total"] and event["name"] not in ("wall.sync", "wall.unsure")}
 
 
 def culprits(workload):
     return [row["function"] for row in workload["verdict"]["where"]]
-
-
-def head(ms, tid, cpu):
-    return f"app {tid:5} [{cpu:03}] {100 + ms / 1000:12.6f}: "
-
-
-def frames(chain):
-    return "".join(f"\t{0x1000 + i:16x} {name}+0x1 ({module})\n" for i, (name, module) in enumerate(chain)) + "\n"
-
-
-def arrives(ms, tid, cpu=0):
-    return head(ms, tid, cpu) + "PERF_RECORD_SWITCH IN\n"
-
-
-def leaves(ms, tid, cpu=0, how=""):
-    return head(ms, tid, cpu) + f"PERF_RECORD_SWITCH OUT {how}\n"
-
-
-def ends(ms, tid, cpu=0):
-    return head(ms, tid, cpu) + f"PERF_RECORD_EXIT({tid}:{tid}):(1:1)\n"
-
-
-def switch_sample(ms, tid, chain, cpu=0, state="S", caller="work"):
-    return (head(ms, tid, cpu) + f"sched:sched_switch: prev_comm=app prev_pid={tid} prev_prio=120 prev_state={state} ==> "
-            "next_comm=other next_pid=9 next_prio=120\n" + frames([("__schedule", KERNEL), *chain, (caller, "/app"), ("main", "/app")]))
-
-
-def blocks(ms, tid, chain, cpu=0, **options):
-    return switch_sample(ms, tid, chain, cpu, **options) + leaves(ms, tid, cpu)
-
-
-def clock(ms, tid, function, period_ms=10):
-    return head(ms, tid, 0) + f"{period_ms * 10**6:10} cpu-clock: \n" + frames([(function, "/app")])
-
-
-def off_cpu(tid, ms, chain):
-    return f"app {tid:5} [000] 18446744069.414584: {ms * 10**6:10} offcpu-time: \n" + frames(chain)
 
 
 class Arithmetic(Case):

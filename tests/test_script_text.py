@@ -43,7 +43,7 @@ class Cases(Case):
     def test_a_sample_without_a_chain_is_in_the_flame_graph(self):
         result = self.spire(CASES / "dwarf-stacks.data", "--format", "html")
         self.assertIn("not unwound", result.err)
-        self.assertEqual(set(re.findall(r"<title>(.*?%)</title>", result.out)), {"[app]: 90.00%", "[kernel.kallsyms]: 10.00%"})
+        self.assertEqual(set(re.findall(r"<title>(.*?%)</title>", result.out)), {"[app]: 100.00%", "[app]: 10.00%", "[app]: 90.00%", "[kernel.kallsyms]: 10.00%"})
 
 
 @needs_perf

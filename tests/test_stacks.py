@@ -220,7 +220,7 @@ class Watched(HotCase):
     def test_saved_stacks_with_lines_missing(self):
         self.spire("record", "-o", "report.txt", "--save", "saved.csv", "--", "./hot", "sums", 200)
         text = (self.dir / "saved.csv").read_text()
-        workload = self.workload(input=re.sub(r"# spire-perf code\t2\t.*\n", "", text))
+        workload = self.workload(input=re.sub(r"# spire-perf location\t2\t.*\n", "", text))
         self.assertEqual(workload["hotspots"], [])
         self.assertIn("damaged-stacks", codes(workload))
         self.assertEqual(shares(self.workload(input=text + text)["hotspots"], "signature"), shares(self.workload(input=text)["hotspots"], "signature"))

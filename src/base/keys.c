@@ -55,6 +55,26 @@ uint32_t keys_add(struct keys *keys, uint64_t key)
 	return number_in(keys, *slot);
 }
 
+/* The keys after it in a run of slots are put in again, so that a search still reaches them. */
+void keys_remove(struct keys *keys, uint32_t number)
+{
+	size_t mask = keys->slot_count - 1,
+	       i = (size_t)(slot_of(keys, keys->at[number]) - keys->slots);
+
+	for (keys->slots[i] = 0; keys->slots[i = (i + 1) & mask];) {
+		uint32_t entry = keys->slots[i];
+
+		keys->slots[i] = 0;
+		*slot_of(keys, keys->at[number_in(keys, entry)]) = entry;
+	}
+	if (number < --keys->count) {
+		uint32_t *slot = slot_of(keys, keys->at[keys->count]);
+
+		keys->at[number] = keys->at[keys->count];
+		*slot = entry_of(keys, number);
+	}
+}
+
 void keys_free(struct keys *keys)
 {
 	free(keys->at);

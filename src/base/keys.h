@@ -14,6 +14,8 @@ struct keys {
 uint32_t keys_add(struct keys *keys, uint64_t key);
 /* NO_NAME if it is not there. */
 uint32_t keys_find(const struct keys *keys, uint64_t key);
+/* Removes the key of that number, which the last key then gets. */
+void keys_remove(struct keys *keys, uint32_t number);
 void keys_free(struct keys *keys);
 
 static inline uint64_t key_of_pair(uint32_t high, uint32_t low)

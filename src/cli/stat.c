@@ -28,6 +28,8 @@ static int count_and_save(struct job *job, struct recording *recording, const st
 	if (stat_csv_open(csv, options->save, error))
 		return -1;
 
+	job->watch.saved = csv->intervals ? &csv->output : NULL;
+
 	struct sink writer = stat_csv_sink(csv);
 	int status = run_target_count(&job->watch, &job->specs, recording, &writer, error);
 
@@ -43,6 +45,7 @@ static int produce(void *context, struct recording *recording, const struct sink
 
 	recording->by = job->options->analysis.read.by;
 	recording->target = job->target;
+	recording->is_of_machine = job->options->all_cpus;
 	relay_open(job->watch.relay = &relay);
 
 	int status = job->options->save

@@ -72,6 +72,14 @@ void child_cancel(struct child *child)
 	child->channel = 0;
 }
 
+bool child_has_ended(const struct child *child)
+{
+	siginfo_t change = { 0 };
+
+	return !waitid(P_PID, (id_t)child->pid, &change, WEXITED | WNOHANG | WNOWAIT) &&
+	       change.si_pid;
+}
+
 bool child_reap(struct child *child, struct ending *ending)
 {
 	int status;

@@ -29,6 +29,8 @@ int child_fork(struct child *child, const struct launch *launch, const struct re
 int child_release(struct child *child);
 /* Makes one that has not been released end without running. */
 void child_cancel(struct child *child);
+/* It stays a zombie, whose files in /proc can still be read. */
+bool child_has_ended(const struct child *child);
 /* Returns whether it has ended, and then says how. It does not wait. */
 bool child_reap(struct child *child, struct ending *ending);
 

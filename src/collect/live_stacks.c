@@ -1,19 +1,10 @@
 #include "collect/live_stacks.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <sys/stat.h>
+#include <stdlib.h>
 #include <sys/sysmacros.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
+#include "collect/live_files.h"
 #include "collect/proc.h"
-
-/* How soon maps are read again: for an address that they lack, and after a broken stack. */
-#define UNMAPPED_SECONDS 0.005
-#define BROKEN_SECONDS 0.25
-
-enum { MAX_PROCESSES = 64, PAGE_BYTES = 4096, STACK_PAGES = LIVE_STACK_BYTES / PAGE_BYTES };
 
 #if defined(__x86_64__)
 const struct architecture *const live_architecture = &x86_64_architecture;
@@ -24,218 +15,156 @@ const struct architecture *const live_architecture = NULL;
 #endif
 
 struct live_process {
-	pid_t pid;
-	uint64_t program; /* the hash of its path: when that changes, the process has called exec */
-	struct maps *maps;
-	double mapped_at;
-	bool was_broken;
+	bool has_records; /* the kernel tells of its new maps */
+	bool has_maps; /* those that it had before are known */
+	double faults; /* its page faults when they were last read from /proc */
 };
 
-/* The effective one. /proc itself says root of a process that has changed its user. */
-static uid_t user_of(pid_t process)
+static struct live_process *find_process(const struct live_stacks *live, uint32_t process)
 {
-	char status[1024];
-	const char *line = span_find(
-		proc_start(TASK_PATH(process, process, "status"), NULL, status, sizeof(status)),
-		"\nUid:\t");
-	const char *effective = line ? strchr(line + strlen("\nUid:\t"), '\t') : NULL;
+	uint32_t number = keys_find(&live->index, process);
 
-	return effective ? (uid_t)strtoul(effective, NULL, 10) : (uid_t)-1;
+	return number == NO_NAME ? NULL : &live->processes.at[number];
 }
 
-/* A line of /proc/PID/maps. */
-struct mapping {
-	struct map map;
-	dev_t device;
-	ino_t inode;
-	bool is_deleted;
-};
-
-/* As the process sees it, since it may be in a container. Another file may have taken the name. */
-static int open_by_name(struct module *module, pid_t process, const struct mapping *mapping)
+bool live_stacks_have(const struct live_stacks *live, uint32_t process)
 {
-	char *root = xasprintf("/proc/%d/root", process),
-	     *path = xasprintf("%s%s", root, module->path);
-	int fd = open_regular(path);
-	struct stat file;
-
-	if (fd >= 0 &&
-	    (fstat(fd, &file) || file.st_dev != mapping->device || file.st_ino != mapping->inode)) {
-		close(fd);
-		authors_add(&module->authors, user_of(process));
-		fd = named_file_open(root, module->path, &module->authors);
-	}
-	free(path);
-	free(root);
-	return fd;
+	return find_process(live, process);
 }
 
-static int open_deleted(const struct module *module, const struct live_process *process,
-			const struct map *map)
+void live_stacks_add(struct live_stacks *live, pid_t process, bool has_records)
 {
-	char *path =
-		hash_bytes(module->path, strlen(module->path)) == process->program
-			? xasprintf("/proc/%d/exe", process->pid)
-			: xasprintf("/proc/%d/map_files/%llx-%llx", process->pid,
-				    (unsigned long long)map->start, (unsigned long long)map->end);
-	int fd = open_regular(path);
-
-	free(path);
-	return fd;
+	if (keys_add(&live->index, (uint32_t)process) == live->processes.count)
+		*APPEND(live->processes) = (struct live_process){ .has_records = has_records };
 }
 
-/* At once, as its files may soon be gone. */
-static void open_module(struct code *code, struct module *module,
-			const struct live_process *process, const struct mapping *mapping)
+void live_stacks_remove(struct live_stacks *live, uint32_t process)
 {
-	if (module->kind == MODULE_GENERATED && !module->is_of_known_user) {
-		authors_add(&module->authors, user_of(process->pid));
-		module->is_of_known_user = true;
-	}
-	if (module->kind != MODULE_FILE)
+	uint32_t number = keys_find(&live->index, process);
+
+	if (number == NO_NAME)
 		return;
-
-	int fd = mapping->is_deleted ? open_deleted(module, process, &mapping->map)
-				     : open_by_name(module, process->pid, mapping);
-	struct stat file;
-
-	if (!fstat(fd, &file))
-		authors_add(&module->authors, file.st_uid);
-	module_open(module, &code->binaries, &fd);
-	if (fd >= 0)
-		close(fd);
+	keys_remove(&live->index, number);
+	live->processes.at[number] = live->processes.at[--live->processes.count];
 }
 
-static bool cut_deleted(struct span *path)
+/* What the polls know is forgotten when they find it gone. A setuid program ends its records too.
+ */
+static void take_exit(struct live_stacks *live, struct live_process *process,
+		      const struct observation *seen)
 {
-	static const char mark[] = " (deleted)";
-	size_t kept = path->length - MIN(path->length, strlen(mark));
-	bool is_deleted = span_is(span_skip(*path, kept), mark);
+	process->has_records &= seen->id.tid != seen->id.pid;
+	if (tasks_find(live->tasks, (pid_t)seen->id.tid))
+		return;
+	live_stacks_remove(live, seen->id.tid);
+	trace_observe(live->trace, seen, NULL);
+}
 
-	path->length = is_deleted ? kept : path->length;
-	return is_deleted;
+void live_stacks_take(struct live_stacks *live, const struct observation *seen)
+{
+	struct live_process *process =
+		find_process(live, seen->kind == OBSERVED_FORK ? seen->parent.pid : seen->id.pid);
+
+	if (!process)
+		return;
+	if (seen->kind == OBSERVED_MAP) {
+		live_files_map(&live->trace->machine, *seen);
+		return;
+	}
+	if (seen->kind == OBSERVED_EXIT) {
+		take_exit(live, process, seen);
+		return;
+	}
+	if (seen->kind == OBSERVED_NAME && seen->name.is_exec) {
+		process->has_maps = true;
+	} else if (seen->kind == OBSERVED_FORK && seen->id.pid != seen->parent.pid) {
+		struct live_process child = { true, process->has_maps && process->has_records, 0 };
+
+		live_stacks_add(live, (pid_t)seen->id.pid, true);
+		*find_process(live, seen->id.pid) = child;
+	}
+	trace_observe(live->trace, seen, NULL);
+}
+
+void live_stacks_doubt(struct live_stacks *live)
+{
+	EACH (process, live->processes)
+		process->has_maps = false;
 }
 
 /* start-end permissions offset device inode path */
-static void take_map(struct code *code, struct live_process *process, const char *line)
+static void take_map(struct machine *machine, struct sample_id id, struct span line)
 {
-	struct span rest = { line, strcspn(line, "\n") }, range = span_word(&rest),
-		    permissions = span_word(&rest), offset = span_word(&rest),
-		    device = span_word(&rest), inode = span_word(&rest), path = span_trim(rest);
+	struct span range = span_word(&line), permissions = span_word(&line),
+		    offset = span_word(&line), device = span_word(&line), inode = span_word(&line);
+	struct observation seen = { OBSERVED_MAP, id, .map.path = span_trim(line) };
 	char *end;
-	struct mapping mapping = { .map.start = strtoull(range.at, &end, 16) };
 
-	if (permissions.length < 3 || permissions.at[2] != 'x')
+	if (!inode.length || permissions.length < 3 || permissions.at[2] != 'x')
 		return;
-	mapping.map.end = strtoull(end + 1, NULL, 16);
-	mapping.map.offset = strtoull(offset.at, NULL, 16);
+	seen.map.range.start = strtoull(range.at, &end, 16);
+	seen.map.range.end = strtoull(end + 1, NULL, 16);
+	seen.map.range.offset = strtoull(offset.at, NULL, 16);
 
 	unsigned major = (unsigned)strtoul(device.at, &end, 16);
 
-	mapping.device = makedev(major, (unsigned)strtoul(end + 1, NULL, 16));
-	mapping.inode = strtoull(inode.at, NULL, 10);
-	mapping.is_deleted = cut_deleted(&path);
-
-	struct module *module = module_of_map(code, (uint32_t)process->pid, &mapping.map, path,
-					      span_between(device.at, span_end(inode)));
-
-	if (module->state == MODULE_UNREAD)
-		open_module(code, module, process, &mapping);
-	maps_insert(&process->maps, mapping.map);
+	seen.map.file.device = makedev(major, (unsigned)strtoul(end + 1, NULL, 16));
+	seen.map.file.inode = strtoull(inode.at, NULL, 10);
+	live_files_map(machine, seen);
 }
 
-static void read_maps(struct code *code, struct live_process *process)
+/*
+ * New code cannot run without a page fault, so maps that no records keep up hold until the next
+ * one. They are read through the thread, as the process's first one may have ended.
+ */
+static void update_maps(struct live_stacks *live, const struct sample_id *id)
 {
-	char path[32], line[PATH_MAX + 128];
+	struct live_process *process = find_process(live, id->pid);
+	const struct task *leader = tasks_find(live->tasks, (pid_t)id->pid);
+	struct machine *machine = &live->trace->machine;
 
-	snprintf(path, sizeof(path), "/proc/%d/maps", process->pid);
+	if (!process || (process->has_maps && (process->has_records || !leader ||
+					       process->faults == leader->own.faults)))
+		return;
 
-	FILE *file = fopen(path, "re");
+	char *text = proc_text(PROC_PATH("/proc/%u/maps", id->tid));
 
-	process->mapped_at = proc_now();
-	process->was_broken = false;
-	while (file && fgets(line, sizeof(line), file))
-		take_map(code, process, line);
-	if (file)
-		fclose(file);
-}
-
-/* 0 if it has ended. */
-static uint64_t program_of(pid_t pid)
-{
-	char path[32], program[PATH_MAX];
-
-	snprintf(path, sizeof(path), "/proc/%d/exe", pid);
-
-	ssize_t length = readlink(path, program, sizeof(program));
-	struct span name = { program, (size_t)MAX(length, 0) };
-
-	cut_deleted(&name);
-	return length > 0 ? hash_bytes(name.at, name.length) : 0;
-}
-
-static struct live_process *process_of(struct live_stacks *live, pid_t pid)
-{
-	struct live_process found = { .pid = pid };
-	uint64_t program = program_of(pid);
-	size_t kept = 0;
-
-	EACH (process, live->processes)
-		if (process->pid == pid)
-			found = *process;
-		else if (process == live->processes.at && live->processes.count == MAX_PROCESSES)
-			maps_release(process->maps);
-		else
-			live->processes.at[kept++] = *process;
-	live->processes.count = kept;
-	if (program && program != found.program) {
-		maps_release(found.maps);
-		found = (struct live_process){ .pid = pid, .program = program };
+	if (text && *text) {
+		machine_observe(machine, &(struct observation){ OBSERVED_NAME,
+								{ .tid = id->pid },
+								.name.is_exec = true });
+		process->has_maps = true;
+		process->faults = leader ? leader->own.faults : 0;
 	}
-	*APPEND(live->processes) = found;
-	return &LAST(live->processes);
+	for (struct span rest = span_of(text ? text : ""); rest.length;)
+		take_map(machine, (struct sample_id){ .pid = id->pid, .tid = id->tid },
+			 span_cut(&rest, '\n'));
+	free(text);
 }
 
-/* Page by page, as the stack may end within them. */
-static struct span copy_stack(pid_t process, uint64_t start, char *buffer)
+void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
+		      struct snapshot snapshot, uint64_t leaf)
 {
-	struct iovec remote[STACK_PAGES], local = { buffer, LIVE_STACK_BYTES };
+	char copy[PROC_MOST_MEMORY];
+	size_t before = live->stack.count;
 
-	for (size_t i = 0; i < STACK_PAGES; i++) {
-		/* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's */
-		remote[i].iov_base = (void *)(uintptr_t)start;
-		remote[i].iov_len = PAGE_BYTES - start % PAGE_BYTES;
-		start += remote[i].iov_len;
-	}
-
-	ssize_t length = process_vm_readv(process, &local, 1, remote, STACK_PAGES, 0);
-
-	return (struct span){ buffer, (size_t)MAX(length, 0) };
-}
-
-void live_stacks_add(struct live_stacks *live, pid_t pid, struct snapshot snapshot,
-		     struct stack *stack)
-{
-	char buffer[LIVE_STACK_BYTES];
-
-	if (!snapshot.stack.length)
-		snapshot.stack = copy_stack(pid, snapshot.registers[live_architecture->sp], buffer);
-
-	struct live_process *process = process_of(live, pid);
-	double age = proc_now() - process->mapped_at;
-
-	if (maps_find(process->maps, snapshot.registers[live_architecture->pc])
-		    ? process->was_broken && age > BROKEN_SECONDS
-		    : age > UNMAPPED_SECONDS)
-		read_maps(live->unwinder.code, process);
-	snapshot.maps = process->maps;
-	process->was_broken |= !unwind(&live->unwinder, &snapshot, stack);
+	if (snapshot.known && !snapshot.stack.at)
+		snapshot.stack =
+			(struct span){ copy, proc_memory((pid_t)id->tid,
+							 snapshot.registers[live_architecture->sp],
+							 copy, sizeof(copy)) };
+	update_maps(live, id);
+	snapshot.maps = machine_maps(&live->trace->machine, id->pid);
+	if (snapshot.known)
+		unwind(&live->unwinder, &snapshot, &live->stack);
+	if (live->stack.count == before && leaf)
+		*APPEND(live->stack) = locate_in_process(live->unwinder.code, snapshot.maps, leaf);
 }
 
 void live_stacks_free(struct live_stacks *live)
 {
-	EACH (process, live->processes)
-		maps_release(process->maps);
 	free(live->processes.at);
+	keys_free(&live->index);
+	free(live->stack.at);
 	unwinder_free(&live->unwinder);
 }

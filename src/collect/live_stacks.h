@@ -1,27 +1,41 @@
-/* The stacks of live threads, by what /proc shows of their processes. No thread is stopped for it.
+/*
+ * The processes of a running program, with their maps, and the stacks of their threads. Maps come
+ * from the kernel's records where there are any, and else from /proc. No thread is stopped.
  */
 #ifndef COLLECT_LIVE_STACKS_H
 #define COLLECT_LIVE_STACKS_H
 
-#include <sys/types.h>
-
+#include "collect/tasks.h"
 #include "stacks/unwind.h"
+#include "trace/trace.h"
 
-/* As much of a stack as is looked at. */
-enum { LIVE_STACK_BYTES = 32768 };
-
-/* Zero it and set the unwinder's code. */
+/* Zero it and set the trace, the tasks and the unwinder's code, which it borrows. */
 struct live_stacks {
+	struct trace *trace;
+	const struct tasks *tasks;
 	struct unwinder unwinder;
-	VECTOR(struct live_process) processes; /* the one used last is the last */
+	struct stack stack; /* the last one that was read */
+	VECTOR(struct live_process) processes; /* numbered by the index */
+	struct keys index;
 };
 
 /* This machine's, or NULL if its stacks cannot be unwound. */
 extern const struct architecture *const live_architecture;
 
-/* Adds the user's frames. The snapshot needs no maps, and if it has no stack, that is read now. */
-void live_stacks_add(struct live_stacks *live, pid_t process, struct snapshot snapshot,
-		     struct stack *stack);
+/* Unless it is known. has_records: the kernel tells of its maps from now on. */
+void live_stacks_add(struct live_stacks *live, pid_t process, bool has_records);
+bool live_stacks_have(const struct live_stacks *live, uint32_t process);
+void live_stacks_remove(struct live_stacks *live, uint32_t process);
+/* A record of the kernel's. That of a process which is not the program's is passed over. */
+void live_stacks_take(struct live_stacks *live, const struct observation *seen);
+/* Records were lost, so all maps are to be read from /proc again. */
+void live_stacks_doubt(struct live_stacks *live);
+/*
+ * Adds the user's frames to .stack. The snapshot needs no maps, and if it has no copy of the stack,
+ * that is read now. Without registers there is only the leaf, at that address unless it is 0.
+ */
+void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
+		      struct snapshot snapshot, uint64_t leaf);
 void live_stacks_free(struct live_stacks *live);
 
 #endif

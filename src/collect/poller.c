@@ -1,338 +1,406 @@
 #include "collect/poller.h"
 
-#include <float.h>
-#include <stdio.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/statistics.h"
-#include "collect/proc.h"
-#include "collect/profiler.h"
-#include "collect/states.h"
+#include "collect/blind_spots.h"
+#include "collect/quota.h"
+#include "collect/schedule.h"
+#include "stacks/locks.h"
 
-/* Polls come often at first, so that a short run has enough, within a share of a CPU. */
+/* Polls come often at first, so that a short run has enough, and take no more than this share of a
+ * CPU. */
 #define LEAST_PERIOD 0.002
 #define USUAL_PERIOD 0.01
 #define MOST_PERIOD 0.25
 #define POLLS_OF_A_RUN 100
-#define MOST_LOAD 0.015
-/* With the samples. */
+#define POLL_LOAD 0.015
+/* Polls and samples together may take this share of the elapsed time, or of the program's CPU time.
+ */
 #define ALL_LOAD 0.04
+/* The first look into a large library costs far more, but only once, so it is mostly forgiven. */
 #define FIRST_LOOK_SECONDS 0.03
-/* The first look into a large library costs far more, but only once. */
 #define MOST_DEBT_SECONDS 0.004
-#define RETRY_SECONDS 0.1
-/* Samples are read with a poll after this long, and without one after twice that. */
-#define DRAIN_PERIOD 0.01
-/* To submit a request, sleep and be woken. It was 21 to 50 on our virtual machines. */
+/* The quota and the stolen time are read this often. */
+#define SURROUNDINGS_PERIOD 0.1
+/* To submit a request, sleep and be woken. It was 21 to 50 us on our virtual machines. */
 #define DISK_WAIT_SECONDS 40e-6
 
-struct thread_sums {
-	double seconds[WALL_COUNT];
-};
+/* Each frame may get several weights, and an hour must fit into 64 MB. */
+enum { MOST_FRAMES = 1 << 17 };
+enum { LOOKS_FOR_A_BRIEF_WAIT = 3 };
 
 struct poller {
-	pid_t process;
-	struct recording *recording;
+	struct poller_options options;
+	struct batcher batcher;
+	struct trace trace;
+	struct journal journal;
 	struct tasks tasks;
-	struct states states;
-	struct profiler *profiler; /* NULL without stacks */
-	struct names threads; /* where the parts are threads or processes */
-	VECTOR(struct thread_sums) sums; /* numbered like them */
-	double charged[WALL_COUNT]; /* to any part or none, before the polls were corrected */
-	double columns[WALL_COUNT];
-	double user_seconds, wrapper_seconds, system_seconds, fault_seconds; /* the program's */
-	double excused_seconds; /* of our own CPU time */
-	bool by_task, has_unseen_waits;
-	double started_at, next_poll, next_drain, cost;
+	struct schedule schedule;
+	struct live_stacks stacks;
+	struct live_samples samples;
+	struct locks locks;
+	struct quota quota;
+	struct steal steal;
+	double columns[WALL_COUNT]; /* in seconds, as of the last interval */
+	struct usage used; /* by the program, as of then too */
+	double started_at, polled_at, next_poll, next_surroundings;
+	double poll_cost, excused_seconds; /* of our own CPU time */
+	bool has_refused_waits, is_over;
 	uint64_t seed;
 };
 
-/* A process has the name of its first thread that is seen. */
-static uint32_t part_of_task(struct poller *poller, const struct task *task)
+struct poller *poller_open(const struct poller_options *options, struct recording *recording,
+			   const struct sink *sink)
 {
-	pid_t number = poller->recording->by == BY_THREAD ? task->thread : task->process;
-	const char *name = task->name;
-	char text[48];
+	struct poller *poller = xcalloc(1, sizeof(*poller));
+	struct trace *trace = &poller->trace;
 
-	EACH (leader, poller->tasks.list)
-		name = leader->thread == number && number != task->thread ? leader->name : name;
-	snprintf(text, sizeof(text), "%s-%d", name, (int)number);
-	return poller->threads.count < MAX_PARTS ? names_add(&poller->threads, span_of(text))
-						 : NO_NAME;
-}
-
-static void charge(void *context, const struct task *task, uint32_t label, enum wall_column state,
-		   double seconds)
-{
-	struct poller *poller = context;
-
-	poller->has_unseen_waits |= task->wait.is_unsure && !task->is_gone && state != WALL_RUNNING;
-	poller->charged[state] += seconds;
-	if (label != NO_NAME && state != WALL_RUNNING)
-		profiler_charge_wait(poller->profiler, label, state, seconds);
-
-	uint32_t part = poller->by_task ? part_of_task(poller, task) : NO_NAME;
-
-	if (part == NO_NAME)
-		return;
-	EXTEND(poller->sums, (size_t)part + 1);
-	poller->sums.at[part].seconds[state] += seconds;
-}
-
-/* Unwinding the deep stacks of one large program after another would slow those programs down. */
-static bool can_afford(struct poller *poller, double now)
-{
-	double debt = proc_own_cpu_seconds() - poller->excused_seconds -
-		      ALL_LOAD * (now - poller->started_at);
-
-	poller->excused_seconds += fmax(debt - MOST_DEBT_SECONDS, 0);
-	return debt < 0;
-}
-
-struct poller *poller_open(pid_t process, const struct target *target, bool with_stacks,
-			   struct recording *recording)
-{
-	struct poller *poller = xmalloc(sizeof(*poller));
-
-	*poller = (struct poller){
-		.process = process,
-		.recording = recording,
-		.states = { .charge = charge, .context = poller },
-		.profiler = with_stacks ? profiler_open(target, &poller->tasks) : NULL,
-		.by_task = recording->by == BY_THREAD || recording->by == BY_PROCESS,
-		.seed = 1
-	};
+	poller->options = *options;
+	poller->batcher.sink = sink;
+	poller->seed = 1;
+	trace_init(trace, recording, &poller->batcher,
+		   (struct trace_options){ recording->by,
+					   0,
+					   !options->with_stacks,
+					   { .same_kernel = true, .spares_memory = true } });
+	trace->calls->most_frames = MOST_FRAMES;
+	poller->journal = (struct journal){ options->saved, recording, &trace->machine,
+					    trace->calls, .block = 0 };
+	trace->folds.journal = options->saved ? &poller->journal : NULL;
+	poller->schedule.trace = trace;
+	poller->stacks =
+		(struct live_stacks){ trace, &poller->tasks, .unwinder.code = &trace->calls->code };
+	poller->samples.stacks = &poller->stacks;
+	poller->samples.is_wanted = options->with_stacks && options->sampled;
+	if (poller->samples.is_wanted)
+		live_samples_open(&poller->samples, options->sampled);
+	live_stacks_add(&poller->stacks, options->process,
+			live_samples_are_taken(&poller->samples));
 	return poller;
 }
 
-static void label_waits(struct poller *poller)
+static struct sample_id id_of(const struct task *task)
 {
-	EACH (task, poller->tasks.list) {
-		/* Just after an exec, its libraries may not have been mapped yet. */
-		if (!task->has_run && (task->label != NO_NAME ||
-				       poller->tasks.polled_at > task->last_ran + RETRY_SECONDS))
-			continue;
-		task->label =
-			poller->profiler ? profiler_place_wait(poller->profiler, task) : NO_NAME;
-	}
+	return (struct sample_id){ 0, (uint32_t)task->process, (uint32_t)task->thread, NO_CPU };
 }
 
-void poller_start(struct poller *poller, double now)
+/* A wait for other threads gets no stack, unless only that can tell it from a lock. */
+static struct thread_state place_wait(struct poller *poller, const struct task *task,
+				      struct polled_wait found)
 {
-	poller->started_at = poller->tasks.polled_at = poller->states.counted_to =
-		poller->states.settled_at = now;
-	poller->excused_seconds = proc_own_cpu_seconds() + FIRST_LOOK_SECONDS;
-	poller->states.quota = quota_of(poller->process);
-	tasks_add(&poller->tasks, poller->process);
-	label_waits(poller);
-}
+	const struct architecture *architecture = live_architecture;
+	struct calls *calls = poller->trace.calls;
+	struct thread_state state = { found.wait, NO_FRAME };
+	struct sample_id id = id_of(task);
 
-void poller_add_children(const struct poller *poller, struct usage *usage)
-{
-	struct task_totals children = tasks_totals_without(&poller->tasks, poller->process);
+	poller->has_refused_waits |= found.is_refused;
+	if (!poller->options.with_stacks || !architecture || !found.pc)
+		return state;
 
-	usage->user += children.user;
-	usage->system += children.system;
-	usage->faults += children.faults;
-}
+	bool is_in_doubt = locks_in_doubt(&poller->locks, &calls->code, &found.wait);
+	struct snapshot snapshot = { .known = 1ULL << architecture->pc | 1ULL << architecture->sp };
 
-static enum wall_column lane_state(const struct wait *wait)
-{
-	return wait->is_passive && wait->state != WALL_SLEEP ? WALL_IDLE : wait->state;
+	if (!is_in_doubt && found.wait.is_passive && found.wait.state != WALL_SLEEP)
+		return state;
+	snapshot.registers[architecture->pc] = found.pc;
+	snapshot.registers[architecture->sp] = found.sp;
+	poller->stacks.stack.count = 0;
+	live_stacks_read(&poller->stacks, &id, snapshot, found.pc);
+	if (is_in_doubt)
+		locks_settle(&calls->code, &poller->stacks.stack, &state.wait);
+	state.frame = calls_frame(calls, &poller->stacks.stack);
+	return state;
 }
 
 /*
- * What the scheduler's sums leave of the time since the last poll is a wait. But those of a thread
- * that stays on its CPU, or in the queue, lag behind.
+ * A wait of microseconds on our own CPU, as for a fast disk, is over before a poll has read the
+ * thread's state. But after a yield we have the CPU back as soon as the thread waits.
  */
-static void add_to_lanes(struct poller *poller, double before, double now)
+static void catch_brief_wait(struct poller *poller)
 {
-	struct thread_timeline *lanes = &poller->recording->lanes;
-	double from = before - poller->started_at, to = now - poller->started_at;
+	struct task *busiest = NULL;
+	struct polled_wait found = { 0 };
 
+	EACH (task, poller->tasks.list)
+		if (task->new_waits > (busiest ? busiest->new_waits : 1))
+			busiest = task;
+	for (int i = 0; busiest && i < LOOKS_FOR_A_BRIEF_WAIT && !found.wait.state; i++) {
+		proc_yield();
+		found = tasks_look_again(&poller->tasks, busiest);
+	}
+	if (busiest && found.wait.state && found.wait.state != WALL_OTHER && !found.is_refused)
+		busiest->latest_wait = busiest->gap_wait = place_wait(poller, busiest, found);
+}
+
+static void name_task(struct poller *poller, const struct task *task)
+{
+	struct trace *trace = &poller->trace;
+	struct observation seen = { OBSERVED_NAME, id_of(task), .name.text = span_of(task->name) };
+	char text[4096];
+
+	trace_observe(trace, &seen, NULL);
+	if (task->thread != task->process)
+		return;
+	live_stacks_add(&poller->stacks, task->process, poller->samples.is_on_whole_cpus);
+	if (!poller->options.saved && trace->folds.by != BY_CGROUP)
+		return;
+	seen = (struct observation){ OBSERVED_CGROUP, seen.id,
+				     .cgroup = cgroup_of(task->process, text, sizeof(text)) };
+	if (seen.cgroup.length)
+		trace_observe(trace, &seen, NULL);
+}
+
+static void take_findings(struct poller *poller)
+{
+	EACH (task, poller->tasks.list)
+		if (task->is_renamed)
+			name_task(poller, task);
 	EACH (task, poller->tasks.list) {
-		struct lane *lane =
-			task->is_gone ? NULL : thread_timeline_lane(lanes, (uint32_t)task->thread);
-		bool has_waited =
-			task->wait.state || task->wait_before.state ||
-			(task->latest_wait.state && task->turns_a_second * (to - from) > 1);
-		double busy = task->ran + task->queued,
-		       whole = has_waited ? fmax(to - from, busy) : busy;
+		task->wait_before = task->wait;
+		if (task->has_run)
+			task->wait = place_wait(poller, task, task->found);
+		if (task->has_run && task->wait.wait.state && task->wait.wait.state != WALL_STOPPED)
+			task->latest_wait = task->wait;
+	}
+	catch_brief_wait(poller);
+}
 
-		if (!lane)
-			continue;
-		lane_name(lane, task->name);
-		thread_timeline_add(lanes, lane, WALL_RUNNING, from, to,
-				    whole > 0 ? task->ran / whole : 0);
-		thread_timeline_add(lanes, lane, WALL_RUNQUEUE, from, to,
-				    whole > 0 ? task->queued / whole : 0);
-		if (has_waited)
-			thread_timeline_add(lanes, lane, lane_state(&task->latest_wait), from, to,
-					    1 - busy / whole);
-		else if (!(whole > 0))
-			thread_timeline_add(lanes, lane,
-					    task->queued_ns > task->run_ns ? WALL_RUNQUEUE
-									   : WALL_RUNNING,
-					    from, to, 1);
+static void forget(struct poller *poller, const struct task *task)
+{
+	trace_observe(&poller->trace,
+		      &(struct observation){ OBSERVED_EXIT, id_of(task), .state.frame = NO_FRAME },
+		      NULL);
+}
+
+/* The schedule's stand-in has rows for as long as it is that. */
+static void forget_gone(struct poller *poller, const struct task *last_stand_in)
+{
+	pid_t stand_in = poller->schedule.stand_in.thread;
+
+	if (last_stand_in->thread && last_stand_in->thread != stand_in &&
+	    !tasks_find(&poller->tasks, last_stand_in->thread))
+		forget(poller, last_stand_in);
+	EACH (task, poller->tasks.list) {
+		if (task->is_gone)
+			live_stacks_remove(&poller->stacks, (uint32_t)task->thread);
+		if (task->is_gone && task->thread != stand_in)
+			forget(poller, task);
 	}
 }
 
-static double next_due(const struct poller *poller)
+static void read_surroundings(struct poller *poller, double now)
 {
-	return poller->profiler ? fmin(poller->next_poll, poller->next_drain + DRAIN_PERIOD)
-				: poller->next_poll;
+	if (now < poller->next_surroundings)
+		return;
+
+	struct quota quota = quota_of(poller->options.process);
+
+	poller->schedule.is_throttled =
+		quota.affinity > 0 ? poller->quota.affinity > 0 &&
+					     quota.throttlings > poller->quota.throttlings
+				   : poller->schedule.is_throttled;
+	poller->schedule.steal_ratio = steal_update(&poller->steal);
+	poller->quota = quota.affinity > 0 ? quota : poller->quota;
+	poller->trace.wall.cpus = (uint32_t)poller->quota.affinity;
+	poller->next_surroundings = now + SURROUNDINGS_PERIOD;
 }
 
-double poller_poll(struct poller *poller)
+/* Unwinding the deep stacks of one large program after another would slow those programs down. */
+static int drain(struct poller *poller, double now, struct error *error)
 {
-	double now = proc_now(), before = proc_own_cpu_seconds();
+	if (!live_samples_are_taken(&poller->samples))
+		return 0;
 
-	if (poller->profiler && now >= poller->next_drain) {
-		profiler_drain(poller->profiler, can_afford(poller, now));
-		poller->next_drain = now + DRAIN_PERIOD;
-		now = proc_now();
-		before = proc_own_cpu_seconds();
-	}
-	if (now < poller->next_poll)
-		return next_due(poller);
-	states_advance(&poller->states, &poller->tasks, now);
+	double debt = proc_own_cpu_seconds() - poller->excused_seconds -
+		      ALL_LOAD * fmax(now - poller->started_at, poller->tasks.totals.seconds);
 
-	double polled_at = poller->tasks.polled_at;
+	poller->excused_seconds += fmax(debt - MOST_DEBT_SECONDS, 0);
+	return live_samples_drain(&poller->samples, debt < 0 || poller->is_over, error);
+}
 
-	tasks_poll(&poller->tasks, now);
-	brief_waits_note(&poller->states.brief, &poller->tasks, now - polled_at);
-	if (poller->profiler)
-		profiler_add_sampled(poller->profiler, &poller->tasks);
-	add_to_lanes(poller, polled_at, now);
-	label_waits(poller);
-	states_note_wakings(&poller->states, &poller->tasks);
-	/* The first look into a program's symbols is costly, and the later ones are not. */
-	poller->cost = (3 * poller->cost + fmin(proc_own_cpu_seconds() - before,
-						2 * poller->cost + LEAST_PERIOD * MOST_LOAD)) /
-		       4;
+/* The first look into a program's symbols is costly, and the later ones are not. */
+static void plan_next_poll(struct poller *poller, double now, double cost)
+{
+	poller->poll_cost = (3 * poller->poll_cost +
+			     fmin(cost, 2 * poller->poll_cost + LEAST_PERIOD * POLL_LOAD)) /
+			    4;
 
 	double wanted = fmin(fmax((now - poller->started_at) / POLLS_OF_A_RUN, LEAST_PERIOD),
 			     USUAL_PERIOD),
-	       period = fmin(fmax(wanted, poller->cost / MOST_LOAD), MOST_PERIOD);
+	       period = fmin(fmax(wanted, poller->poll_cost / POLL_LOAD), MOST_PERIOD);
 
+	poller->polled_at = now;
 	/* At random, so as not to fall into step with the program. */
 	poller->next_poll =
 		now + period * (0.5 + (double)(random_next(&poller->seed) >> 11) * 0x1p-53);
-	return next_due(poller);
 }
 
-/* By the samples' shares, as some are lost or left unread. */
-static void divide_cpu_time(struct poller *poller, const struct usage *usage)
+/* What threads did for the rest of a period in which they were stopped with us, or we alone were
+ * held up. */
+static enum wall_column state_meanwhile(const struct poller *poller, double now)
 {
-	poller->wrapper_seconds +=
-		(usage->user - poller->user_seconds) * profiler_wrapper_share(poller->profiler);
-	poller->fault_seconds +=
-		(usage->system - poller->system_seconds) * profiler_fault_share(poller->profiler);
-	poller->user_seconds = usage->user;
-	poller->system_seconds = usage->system;
+	if (poller->options.is_ours && proc_was_continued(poller->options.process))
+		return WALL_STOPPED;
+	return now > poller->next_poll + MOST_PERIOD ? WALL_UNOBSERVED : WALL_NONE;
 }
 
-void poller_complete(struct poller *poller, struct usage *usage)
+/* The records of new maps are taken after the poll, and before the stacks of its waits. */
+static int poll(struct poller *poller, double now, struct error *error)
 {
-	struct task_totals seen = tasks_totals(&poller->tasks);
+	struct task last_stand_in = poller->schedule.stand_in;
+	double cost = -proc_own_cpu_seconds();
 
-	/* The process's totals lack the children that still run, and the polls the brief ones. */
-	usage->user = fmax(usage->user, seen.user);
-	usage->system = fmax(usage->system, seen.system);
-	usage->cpu = fmax(usage->cpu, seen.seconds);
-	usage->faults = fmax(usage->faults, seen.faults);
-	usage->switches = fmax(usage->switches, seen.turns);
-	states_settle(&poller->states, &poller->tasks, quota_of(poller->process),
-		      poller->started_at + usage->elapsed);
-	memcpy(poller->columns, poller->states.columns, sizeof(poller->columns));
-	if (poller->profiler)
-		divide_cpu_time(poller, usage);
-	poller->columns[WALL_LIBRARY] = poller->wrapper_seconds;
-	poller->columns[WALL_FAULTS] = poller->profiler ? poller->fault_seconds : NAN;
-	poller->columns[WALL_DISK_CALLS] = poller->states.brief.for_disk * DISK_WAIT_SECONDS;
-	usage->wall = poller->columns;
+	tasks_poll(&poller->tasks);
+	/* A daemon leaves its parent before any poll finds it. */
+	EACH (process, poller->samples.unpolled)
+		if (live_stacks_have(&poller->stacks, (uint32_t)*process))
+			tasks_add(&poller->tasks, *process);
+	poller->samples.unpolled.count = 0;
+	cost += proc_own_cpu_seconds();
+	if (drain(poller, now, error))
+		return -1;
+	cost -= proc_own_cpu_seconds();
+	take_findings(poller);
+	read_surroundings(poller, now);
+	if (schedule_period(&poller->schedule, &poller->tasks, now - poller->started_at,
+			    state_meanwhile(poller, now), error))
+		return -1;
+	forget_gone(poller, &last_stand_in);
+	plan_next_poll(poller, now, cost + proc_own_cpu_seconds());
+	return 0;
 }
 
-/* Polls are corrected later, so what they found becomes a share of the whole's. */
-static struct thread_sums scaled(const struct poller *poller, struct thread_sums sums)
+int poller_start(struct poller *poller, double now, struct error *error)
 {
-	const double *whole = poller->states.columns, *charged = poller->charged;
-	double running = sums.seconds[WALL_RUNNING] / fmax(charged[WALL_RUNNING], DBL_MIN);
-
-	for (int state = WALL_RUNNING; state <= WALL_IDLE; state++) {
-		sums.seconds[state] =
-			whole[state] *
-			(state <= WALL_THROTTLED
-				 ? running
-				 : sums.seconds[state] / fmax(charged[state], DBL_MIN));
-		sums.seconds[WALL_TIME] += sums.seconds[state];
-	}
-	return sums;
+	poller->started_at = poller->samples.started_at = poller->polled_at = now;
+	poller->excused_seconds = proc_own_cpu_seconds() + FIRST_LOOK_SECONDS;
+	tasks_start(&poller->tasks, poller->options.process, poller->options.is_ours);
+	trace_observe(&poller->trace,
+		      &(struct observation){ OBSERVED_NAME,
+					     { .tid = UNPOLLED_TID },
+					     .name.text = span_of("[too brief]") },
+		      NULL);
+	if (wall_clock_start(&poller->trace.wall, 0, error) || drain(poller, now, error))
+		return -1;
+	take_findings(poller);
+	read_surroundings(poller, now);
+	plan_next_poll(poller, now, 0);
+	return schedule_period(&poller->schedule, &poller->tasks, 0, WALL_NONE, error);
 }
 
-static int emit_thread(const struct poller *poller, struct batcher *batcher, size_t number,
-		       struct error *error)
+double poller_due(const struct poller *poller)
 {
-	struct thread_sums sums = scaled(poller, poller->sums.at[number]);
-	struct count counts[WALL_COUNT];
-	struct slice slice = { .start = NAN, .end = NAN, .counts = counts };
+	return live_samples_are_taken(&poller->samples)
+		       ? fmin(poller->next_poll,
+			      poller->samples.drained_at + poller->samples.buffered_seconds / 2)
+		       : poller->next_poll;
+}
 
-	for (enum wall_column column = WALL_TIME; column <= WALL_IDLE; column++) {
-		if (!(sums.seconds[column] > 0))
-			continue;
-		counts[slice.count] = (struct count){ .value = round(1e9 * sums.seconds[column]),
-						      .seconds = NAN,
-						      .running = 1,
-						      .spread = NAN };
-		if (recording_event(poller->recording, span_of(wall_name(column)),
-				    &counts[slice.count++].event, error))
-			return -1;
-	}
-	if (!slice.count)
+int poller_work(struct poller *poller, bool is_last, struct error *error)
+{
+	double now = proc_now();
+
+	if (poller->is_over)
 		return 0;
-	return recording_part(poller->recording, poller->threads.at[number], &slice.part, error)
-		       ? -1
-		       : batcher_add_part(batcher, &slice, error);
+	poller->is_over = is_last;
+	if (is_last || now >= poller->next_poll)
+		return poll(poller, now, error);
+	return now >= poller_due(poller) ? drain(poller, now, error) : 0;
 }
 
-static void add_warnings(const struct poller *poller)
+bool poller_saw_end(const struct poller *poller)
 {
-	struct recording *recording = poller->recording;
+	const struct task *first = tasks_find(&poller->tasks, poller->options.process);
 
-	if (poller->has_unseen_waits)
-		RECORDING_LIMIT(
-			recording, LIMIT_WAITS_UNSEEN,
-			"the system calls of some threads could not be read, so their waits "
-			"are guessed and have no function. Run it as root, or start the "
-			"program with spire-perf");
-	if (poller->tasks.is_full)
-		RECORDING_LIMIT(recording, LIMIT_MANY_THREADS,
-				"only %zu threads were watched at a time, which is the limit",
-				(size_t)MAX_TASKS);
+	return !first || first->has_ended;
 }
 
-int poller_finish(struct poller *poller, const struct sink *sink, struct error *error)
+/* The CPU time is divided by the samples' shares, as some are lost or left unread. */
+static void fill_columns(struct poller *poller, const struct usage *usage)
 {
-	struct batcher batcher = { .sink = sink };
-	int status = poller->profiler ? profiler_finish(poller->profiler, poller->states.columns,
-							poller->charged, poller->user_seconds,
-							poller->recording, &batcher, error)
-				      : 0;
+	double *columns = poller->columns, before = columns[WALL_TIME];
 
-	add_warnings(poller);
-	for (size_t i = 0; i < poller->sums.count && sink->take_parts && !status; i++)
-		status = emit_thread(poller, &batcher, i, error);
-	status = status ? status : batcher_flush(&batcher, error);
-	batcher_free(&batcher);
-	return status;
+	for (int column = WALL_TIME; column <= WALL_UNSURE; column++)
+		columns[column] = poller->trace.wall.totals[column] / 1e9;
+	columns[WALL_CPUS] +=
+		(columns[WALL_TIME] - before) * fmin(poller->quota.affinity, poller->quota.limit);
+	columns[WALL_LIBRARY] +=
+		(usage->user - poller->used.user) * live_samples_wrapper_share(&poller->samples);
+	columns[WALL_FAULTS] +=
+		(usage->system - poller->used.system) * live_samples_fault_share(&poller->samples);
+	columns[WALL_DISK_CALLS] = poller->schedule.disk_waits * DISK_WAIT_SECONDS;
+	poller->used = *usage;
+}
+
+/* Where polls are costly, an interval has the states up to the last one. */
+int poller_complete(struct poller *poller, struct usage *usage, struct error *error)
+{
+	const struct tasks *tasks = &poller->tasks;
+	double now = poller->started_at + usage->elapsed;
+
+	if (poller->is_over)
+		usage->elapsed = poller->polled_at - poller->started_at;
+	else if (2 * POLL_LOAD * (now - poller->polled_at) >= poller->poll_cost &&
+		 poll(poller, now, error))
+		return -1;
+
+	uint64_t time = (uint64_t)(1e9 * poller->schedule.counted_to);
+
+	if (wall_clock_settle(&poller->trace.wall, time, error))
+		return -1;
+	usage->user = fmax(usage->user, tasks->totals.user);
+	usage->system = fmax(usage->system, tasks->totals.system);
+	usage->cpu = fmax(usage->cpu, fmax(tasks->totals.seconds, tasks->run_seconds));
+	usage->faults = fmax(usage->faults, tasks->totals.faults);
+	usage->switches = fmax(usage->switches, tasks->timeslices);
+	fill_columns(poller, usage);
+	usage->wall = poller->columns;
+	if (poller->options.saved)
+		journal_flush(&poller->journal, time);
+	return 0;
+}
+
+static void stop_sampling(struct poller *poller)
+{
+	live_samples_close(&poller->samples);
+	live_stacks_free(&poller->stacks);
+	poller->samples = (struct live_samples){ 0 };
+	poller->stacks = (struct live_stacks){ 0 };
+}
+
+int poller_finish(struct poller *poller, struct error *error)
+{
+	struct trace *trace = &poller->trace;
+
+	blind_spots_of_polls(trace->recording, &poller->tasks, poller->has_refused_waits);
+	if (poller->options.with_stacks &&
+	    blind_spots_of_samples(trace, &poller->samples, &poller->used, error))
+		return -1;
+	/* Reading debug files is when it needs the most memory. */
+	stop_sampling(poller);
+	if (poller->options.with_stacks) {
+		memory_give_back();
+		binaries_drop_pages(&trace->calls->code.binaries);
+	}
+	if (trace_finish(trace, error) || batcher_flush(&poller->batcher, error))
+		return -1;
+	if (poller->options.saved)
+		journal_finish(&poller->journal);
+	return 0;
 }
 
 void poller_close(struct poller *poller)
 {
 	if (!poller)
 		return;
-	profiler_close(poller->profiler);
+	stop_sampling(poller);
+	schedule_free(&poller->schedule);
 	tasks_free(&poller->tasks);
-	names_free(&poller->threads);
-	free(poller->sums.at);
+	journal_free(&poller->journal);
+	trace_free(&poller->trace);
+	batcher_free(&poller->batcher);
 	free(poller);
 }

@@ -1,28 +1,35 @@
-/* Watches a live program: where its elapsed time goes, and in which function or thread. */
+/* Watches a running program, and gives a trace what the polls and the samples show of it. */
 #ifndef COLLECT_POLLER_H
 #define COLLECT_POLLER_H
 
+#include "base/output.h"
 #include "collect/usage.h"
 #include "pmu/group.h"
 
+struct poller_options {
+	pid_t process;
+	bool is_ours; /* it is our child, and has yet to start */
+	bool with_stacks; /* the parts are then functions, unless the recording asks for others */
+	const struct target *sampled; /* the threads of that process, or NULL for no samples */
+	const struct output *saved; /* gets the trace as it grows; or NULL */
+};
+
 struct poller;
 
-/*
- * target has the threads of that process, or is NULL if they are not to be sampled. With stacks,
- * the parts are functions unless the recording asks for others. Times are those of
- * proc_now().
- */
-struct poller *poller_open(pid_t process, const struct target *target, bool with_stacks,
-			   struct recording *recording);
-void poller_start(struct poller *poller, double now);
-/* Adds what its children have used so far, all of which a process gets once it waits for them. */
-void poller_add_children(const struct poller *poller, struct usage *usage);
-/* Looks at the program if that is due, and returns when it is due next. */
-double poller_poll(struct poller *poller);
-/* Gives it the states so far, and raises its totals to what the threads were seen to have. */
-void poller_complete(struct poller *poller, struct usage *usage);
+/* It borrows the recording and the sink. Times are those of proc_now(). */
+struct poller *poller_open(const struct poller_options *options, struct recording *recording,
+			   const struct sink *sink);
+int poller_start(struct poller *poller, double now, struct error *error);
+/* When poller_work() has something to do next. */
+double poller_due(const struct poller *poller);
+/* Polls and reads the samples, as far as that is due. is_last: the program is about to be gone. */
+int poller_work(struct poller *poller, bool is_last, struct error *error);
+/* Whether the last poll found that its first thread has ended. */
+bool poller_saw_end(const struct poller *poller);
+/* At the end of an interval: gives it the states so far, and raises its totals to what was seen. */
+int poller_complete(struct poller *poller, struct usage *usage, struct error *error);
 /* Emits the parts, and warns of what could not be seen. */
-int poller_finish(struct poller *poller, const struct sink *sink, struct error *error);
+int poller_finish(struct poller *poller, struct error *error);
 void poller_close(struct poller *poller);
 
 #endif

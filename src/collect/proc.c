@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -160,6 +161,18 @@ int proc_cpus(pid_t thread)
 	cpu_set_t allowed;
 
 	return sched_getaffinity(thread, sizeof(allowed), &allowed) ? 0 : CPU_COUNT(&allowed);
+}
+
+void proc_reap(pid_t child)
+{
+	waitpid(child, NULL, WNOHANG);
+}
+
+bool proc_was_continued(pid_t child)
+{
+	siginfo_t change = { 0 };
+
+	return !waitid(P_PID, (id_t)child, &change, WCONTINUED | WNOHANG) && change.si_pid;
 }
 
 /* The peer is the first attribute of the answer, as the only one that is asked for. */

@@ -55,6 +55,10 @@ bool proc_list(const char *path, size_t most, struct numbers *numbers);
 size_t proc_memory(pid_t thread, uint64_t address, void *buffer, size_t size);
 /* How many CPUs its affinity allows; 0 if it is gone. */
 int proc_cpus(pid_t thread);
+/* Waits for a child of ours that has ended. */
+void proc_reap(pid_t child);
+/* Whether a child of ours has been stopped and continued since the last call. */
+bool proc_was_continued(pid_t child);
 /* The inode of the other end of a UNIX socket in our network namespace, or 0. */
 ino_t proc_unix_peer(ino_t inode);
 

@@ -77,3 +77,43 @@ struct quota quota_of(pid_t process)
 	}
 	return quota;
 }
+
+struct span cgroup_of(pid_t process, char *buffer, size_t size)
+{
+	struct span longest = { buffer, 0 };
+
+	for (struct span rest =
+		     proc_start(TASK_PATH(process, process, "cgroup"), NULL, buffer, size);
+	     rest.length;) {
+		struct span path = span_cut(&rest, '\n');
+
+		span_cut(&path, ':');
+		span_cut(&path, ':');
+		longest = path.length > longest.length ? path : longest;
+	}
+	return longest;
+}
+
+/* The ticks are too coarse for one call, so each weighs half as much as the next. */
+double steal_update(struct steal *steal)
+{
+	enum { IDLE = 3, IO_WAIT, STEAL = 7 };
+	char text[160], *rest = text + strlen("cpu");
+	double busy = 0;
+
+	if (!span_starts(proc_start("/proc/stat", NULL, text, sizeof(text)), "cpu "))
+		return 0;
+	for (int field = 0; field < STEAL; field++)
+		busy += strtod(rest, &rest) * (field != IDLE && field != IO_WAIT);
+
+	double stolen = strtod(rest, NULL);
+
+	if (steal->busy > 0) {
+		steal->recently_stolen =
+			steal->recently_stolen / 2 + fmax(stolen - steal->stolen, 0);
+		steal->recently_busy = steal->recently_busy / 2 + fmax(busy - steal->busy, 0);
+	}
+	steal->stolen = stolen;
+	steal->busy = busy;
+	return steal->recently_stolen / fmax(steal->recently_busy, 1);
+}

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "collect/poller.h"
@@ -11,7 +12,7 @@
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_BY_SIGNAL = 128 };
 
 struct run {
-	struct run_target *watch;
+	struct run_target *target;
 	struct recording *recording;
 	struct child child;
 	struct poller *poller; /* of the child, or of the process that is counted; or NULL */
@@ -23,49 +24,60 @@ static int release(struct run *run, struct error *error)
 
 	if (!code)
 		return 0;
-	run->watch->could_not_run = true;
-	run->watch->exit_status = code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-	return FAIL(error, "cannot run %s: %s", run->watch->launch.command[0], strerror(code));
+	run->target->could_not_run = true;
+	run->target->exit_status = code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	return FAIL(error, "cannot run %s: %s", run->target->launch.command[0], strerror(code));
 }
 
-/* A process that has ended but has not been waited for has no program any more. */
+/* One that has not been waited for is a zombie. So is one whose first thread alone has ended. */
 static bool has_ended(pid_t process)
 {
-	char target[2];
+	char text[320];
+	const char *name_end = strrchr(
+		proc_start(PROC_PATH("/proc/%d/stat", (int)process), NULL, text, sizeof(text)).at,
+		')');
+	struct numbers threads = { 0 };
 
-	return !proc_link(PROC_PATH("/proc/%d/exe", (int)process), target, sizeof(target)).length &&
-	       errno == ENOENT;
+	if (name_end && strncmp(name_end, ") Z", 3) == 0)
+		proc_list(PROC_PATH("/proc/%d/task", (int)process), 2, &threads);
+	free(threads.at);
+	return !name_end || threads.count == 1;
 }
 
-static bool command_has_ended(struct run *run)
+static void reap_command(struct run *run)
 {
-	struct run_target *watch = run->watch;
+	struct run_target *target = run->target;
 	struct ending *ending = &run->recording->ending;
 	pid_t pid = run->child.pid;
 
-	if (!child_reap(&run->child, ending))
-		return false;
-	relay_finish(watch->relay, pid);
-	ending->stopped_by = watch->relay->stop;
-	watch->exit_status = ending->signal ? EXIT_BY_SIGNAL + ending->signal : ending->status;
-	return true;
+	child_reap(&run->child, ending);
+	relay_finish(target->relay, pid);
+	ending->stopped_by = target->relay->stop;
+	target->exit_status = ending->signal ? EXIT_BY_SIGNAL + ending->signal : ending->status;
 }
 
-/* Returns whether the counting is over. */
-static bool wait_until(struct run *run, double deadline)
+/* Sets *is_over if the counting is. The last poll comes before the command is waited for, and gone.
+ */
+static int wait_until(struct run *run, double deadline, bool *is_over, struct error *error)
 {
-	struct run_target *watch = run->watch;
+	struct run_target *target = run->target;
 
-	while (proc_now() < deadline) {
-		double next = run->poller ? fmin(poller_poll(run->poller), deadline) : deadline;
-		int signal = relay_wait(watch->relay, run->child.pid, proc_seconds_until(next));
+	for (bool is_due = false; !is_due && !*is_over;) {
+		double next = run->poller ? fmin(poller_due(run->poller), deadline) : deadline;
+		bool is_gone = !run->child.pid && run->poller && poller_saw_end(run->poller) && has_ended(target->process);
+int signal = relay_wait(target->relay, run->child.pid, is_gone ? 0 : proc_seconds_until(next));
 
-		if (run->child.pid ? signal == SIGCHLD && command_has_ended(run)
-				   : watch->relay->stop)
-			return true;
+		is_due = proc_now() >= deadline;
+		if (run->child.pid)
+			*is_over = (signal == SIGCHLD || is_due) && child_has_ended(&run->child);
+		else
+			*is_over = is_gone || target->relay->stop || (is_due && target->process && has_ended(target->process));
+		if (run->poller && poller_work(run->poller, *is_over, error))
+			return -1;
 	}
-	return run->child.pid ? command_has_ended(run)
-			      : watch->process && has_ended(watch->process);
+	if (*is_over && run->child.pid)
+		reap_command(run);
+	return 0;
 }
 
 static double seconds_of(struct timeval time)
@@ -73,10 +85,16 @@ static double seconds_of(struct timeval time)
 	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-static struct usage cpu_time(const struct run_target *watch, const struct child *child)
+/* The poller has the totals of a program that still runs, with those of its living children. */
+static struct usage cpu_time(const struct run *run)
 {
-	if (watch->process || watch->all_cpus)
-		return usage_so_far(watch->process);
+	const struct run_target *target = run->target;
+	const struct child *child = &run->child;
+
+	if (run->poller && (target->process || child->pid))
+		return USAGE_UNKNOWN(NAN);
+	if (target->process || target->all_cpus)
+		return usage_so_far(target->process);
 	if (child->pid)
 		return usage_so_far(child->pid);
 	return (struct usage){ NAN,
@@ -90,23 +108,24 @@ static struct usage cpu_time(const struct run_target *watch, const struct child 
 
 static int count_until_end(struct run *run, struct counters *counters, struct error *error)
 {
-	const struct run_target *watch = run->watch;
+	const struct run_target *target = run->target;
 	const struct child *child = &run->child;
-	struct usage before = cpu_time(watch, child), usage = USAGE_UNKNOWN(0);
-	double start = proc_now(), step = watch->interval_ms / 1000;
+	struct usage before = run->poller ? (struct usage){ 0 } : cpu_time(run),
+		     usage = USAGE_UNKNOWN(0);
+	double start = proc_now(), step = target->interval_ms / 1000;
 
 	counters_enable(counters);
 	if (child->pid && release(run, error))
 		return -1;
-	if (run->poller)
-		poller_start(run->poller, start);
-	if (run->poller && watch->process)
-		poller_add_children(run->poller, &before);
-	for (bool over = false; !over;) {
-		over = wait_until(run, start + step * (floor((proc_now() - start) / step) + 1));
+	if (run->poller && poller_start(run->poller, start, error))
+		return -1;
+	for (bool is_over = false; !is_over;) {
+		if (wait_until(run, start + step * (floor((proc_now() - start) / step) + 1),
+			       &is_over, error))
+			return -1;
 		usage.elapsed = proc_now() - start;
 
-		struct usage now = cpu_time(watch, child);
+		struct usage now = cpu_time(run);
 
 		/* A process that has gone stays where it was. */
 		usage.user = fmax(usage.user, now.user - before.user);
@@ -114,9 +133,8 @@ static int count_until_end(struct run *run, struct counters *counters, struct er
 		usage.faults = fmax(usage.faults, now.faults - before.faults);
 		usage.switches = fmax(usage.switches, now.switches);
 		usage.cpu = fmax(usage.cpu, usage.user + usage.system);
-		if (run->poller)
-			poller_complete(run->poller, &usage);
-		if (counters_read(counters, &usage, false, error))
+		if ((run->poller && poller_complete(run->poller, &usage, error)) ||
+		    counters_read(counters, &usage, false, error))
 			return -1;
 	}
 	return 0;
@@ -142,28 +160,35 @@ static bool has_own_proc(void)
 static int open_and_count(struct run *run, struct specs *specs, const struct sink *sink,
 			  struct error *error)
 {
-	const struct run_target *watch = run->watch;
+	const struct run_target *target = run->target;
 	const struct child *child = &run->child;
 	struct recording *recording = run->recording;
 	struct numbers threads = { 0 };
 
-	if (watch->process && find_threads(watch->process, &threads, error))
+	if (target->process && find_threads(target->process, &threads, error))
 		return -1;
-	if (!watch->process && !watch->all_cpus)
+	if (!target->process && !target->all_cpus)
 		*APPEND(threads) = child->pid;
 
-	struct target target = { threads.at, threads.count, !watch->process, true };
+	struct target counted = { threads.at, threads.count, !target->process, true };
 
-	if (watch->with_states && !watch->all_cpus)
-		run->poller = poller_open(watch->process ? watch->process : child->pid,
-					  watch->no_samples ? NULL : &target, watch->with_stacks,
-					  recording);
+	if (target->with_states && !target->all_cpus)
+		run->poller = poller_open(
+			&(struct poller_options){ target->process ? target->process : child->pid,
+						  !target->process, target->with_stacks,
+						  target->no_samples ? NULL : &counted,
+						  target->saved },
+			recording, sink);
+	else if (target->with_stacks)
+		RECORDING_LIMIT(recording, LIMIT_NO_SAMPLES,
+				"with -a, the CPUs are counted and nothing is sampled, so no "
+				"process or function is named. Use perf record -a -g for those");
 
-	struct counters *counters = counters_open(specs, &target, recording, sink, error);
+	struct counters *counters = counters_open(specs, &counted, recording, sink, error);
 	int status = counters ? count_until_end(run, counters, error) : -1;
 
 	if (!status && run->poller)
-		status = poller_finish(run->poller, sink, error);
+		status = poller_finish(run->poller, error);
 	poller_close(run->poller);
 	counters_close(counters);
 	free(threads.at);
@@ -185,30 +210,33 @@ static int count_with_many_files(struct run *run, struct specs *specs, const str
 	return status;
 }
 
-int run_target_count(struct run_target *watch, struct specs *specs, struct recording *recording,
+int run_target_count(struct run_target *target, struct specs *specs, struct recording *recording,
 		     const struct sink *sink, struct error *error)
 {
-	struct run run = { watch, recording, .poller = NULL };
-	struct relay *relay = watch->relay;
+	struct run run = { target, recording, .poller = NULL };
+	struct relay *relay = target->relay;
 
-	watch->with_states = watch->with_states && has_own_proc();
-	if (watch->with_stacks && !watch->with_states && !watch->all_cpus)
+	target->with_states = target->with_states && has_own_proc();
+	if (target->with_stacks && !target->with_states && !target->all_cpus)
 		return FAIL(error,
 			    "cannot watch the program: /proc is not mounted, or is that of another "
 			    "PID namespace\nMount it with  mount -t proc proc /proc");
 
 	int status =
-		watch->launch.command ? child_fork(&run.child, &watch->launch, relay, error) : 0;
+		target->launch.command ? child_fork(&run.child, &target->launch, relay, error) : 0;
 
 	if (run.child.pid)
 		relay_start_witness(relay);
+	/* So that a daemon stays our descendant, and is found. */
+	prctl(PR_SET_CHILD_SUBREAPER,
+	      run.child.pid && target->with_states && !target->process && !target->all_cpus);
 	status = status ? status : count_with_many_files(&run, specs, sink, error);
 	child_cancel(&run.child);
 	/* After a failure of ours, a command that has started may finish its work. */
 	while (run.child.pid && !child_reap(&run.child, &recording->ending))
 		relay_wait(relay, run.child.pid, 1);
 	relay_end_witness(relay);
-	watch->ends_loop = relay->stop == SIGINT && relay->stop_was_shared &&
-			   (!watch->launch.command || recording->ending.signal == SIGINT);
+	target->ends_loop = relay->stop == SIGINT && relay->stop_was_shared &&
+			    (!target->launch.command || recording->ending.signal == SIGINT);
 	return status;
 }

@@ -10,8 +10,8 @@
 
 #include "collect/proc.h"
 
-/* A process earns one survey in this time, and may save up a few for a burst of new sockets. */
-#define SURVEY_SECONDS 0.5
+/* A process may save up a few surveys for a burst of new sockets. */
+
 enum { SAVED_SURVEYS = 4 };
 /* The listening TCP sockets come first. */
 enum { MOST_TABLE_BYTES = 1 << 18 };

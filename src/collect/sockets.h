@@ -15,6 +15,9 @@ enum socket_role {
 	SOCKET_ROLES
 };
 
+/* A process earns one survey in this time. */
+#define SURVEY_SECONDS 0.5
+
 /* A survey looks at this many descriptors. A server opens its listening socket early. */
 enum { MAX_SURVEYED = 128 };
 

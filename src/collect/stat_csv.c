@@ -3,9 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "base/utf8.h"
-#include "read/stat/saved_parts.h"
-#include "trace/calls.h"
+#include "trace/journal.h"
 
 static void write_row(const struct stat_csv *csv, const struct count *count)
 {
@@ -110,103 +108,12 @@ static int take(void *context, const struct batch *batch, struct error *error)
 	return status_of(csv, error);
 }
 
-static void write_name(FILE *out, struct span name)
-{
-	char *text = text_printable(name);
-
-	fprintf(out, "\t%s", text);
-	free(text);
-}
-
-/* As comments, which other readers of perf's format skip. */
-static void write_parts(const struct stat_csv *csv, const struct batch *batch)
-{
-	for (size_t row = 0; row < batch->rows; row++) {
-		fprintf(csv->output.file, SAVED_MARK "part\t%s", scope_name(csv->recording->by));
-		write_name(csv->output.file, csv->recording->parts.at[batch->row[row].part]);
-		for (size_t column = 0; column < batch->layout->columns.count; column++) {
-			struct count count = count_at(batch, column, row);
-
-			fprintf(csv->output.file, "\t%s\t%.0f",
-				csv->recording->events.at[count.event].name, count.value);
-		}
-		fputc('\n', csv->output.file);
-	}
-}
-
-static void write_code(FILE *out, struct code *code, uint32_t location)
-{
-	struct source_frames frames = code_source(code, location);
-	const char *signature = code_signature(code, code_function_number(code, location));
-	const struct function *function = code_function(code, location);
-
-	fprintf(out, SAVED_MARK "code\t%u", location);
-	write_name(out, span_of(code_module_of(code, location)->path));
-	fprintf(out, "\t%d\t%s", function->owner, signature == function->name ? "" : signature);
-	EACH (frame, frames)
-		fprintf(out, "\t%s\t%s\t%u",
-			frame == &LAST(frames) && !function->is_named ? "" : frame->function,
-			frame->file ? frame->file : "", frame->line);
-	fputc('\n', out);
-}
-
-/* With names and lines, so that it needs none of this machine's files. */
-static void write_calls(FILE *out, const struct recording *recording)
-{
-	struct calls *calls = recording->calls;
-
-	code_find_sources(&calls->code);
-	EACH (module, calls->code.modules) {
-		for (unsigned i = 0; i < (*module)->authors.count; i++) {
-			fprintf(out, SAVED_MARK "author\t%u", (*module)->authors.at[i]);
-			write_name(out, span_of((*module)->path));
-			fputc('\n', out);
-		}
-	}
-	for (uint32_t location = 0; location < calls->code.locations.count; location++)
-		write_code(out, &calls->code, location);
-	for (uint32_t frame = 0; frame < calls->frames.count; frame++) {
-		uint32_t parent = calls_parent(calls, frame);
-
-		fprintf(out, SAVED_MARK "frame\t%u\t", frame);
-		if (parent != NO_FRAME)
-			fprintf(out, "%u", parent);
-		fprintf(out, "\t%u", calls_location(calls, frame));
-		for (uint32_t next = calls->frames.at[frame].weight; next;) {
-			const struct weight *weight = &calls->weights.at[next - 1];
-
-			fprintf(out, "\t%s\t%.0f",
-				recording->events.at[calls->events.at[weight->column]].name,
-				weight->value);
-			next = weight->next;
-		}
-		fputc('\n', out);
-	}
-}
-
-static void write_lane(FILE *out, const struct thread_timeline *lanes, const struct lane *lane)
-{
-	for (enum wall_column state = WALL_RUNNING; state <= WALL_IDLE; state++) {
-		if (!(lane_total(lane, state) > 0))
-			continue;
-		fprintf(out, SAVED_MARK "lane\t%u", lane->thread);
-		write_name(out, span_of(lane->name));
-		fprintf(out, "\t%s\t%.3f", wall_name(state), lanes->step);
-		for (int step = 0; step < LANE_STEPS && step * lanes->step < lanes->end; step++)
-			fprintf(out, lane->seconds[step][state] > 0 ? "\t%.6f" : "\t0",
-				lane->seconds[step][state]);
-		fputc('\n', out);
-	}
-}
-
 static int take_parts(void *context, const struct batch *batch, struct error *error)
 {
 	struct stat_csv *csv = context;
 
-	if (!csv->has_failed && scope_is_place(csv->recording->by))
+	if (!csv->has_failed && scope_is_place(csv->recording->by) && batch->timed)
 		write_intervals(csv, batch);
-	else if (!csv->has_failed && csv->intervals && !scope_is_code(csv->recording->by))
-		write_parts(csv, batch);
 	if (!csv->next_has_failed)
 		csv->next_has_failed =
 			csv->next->take_parts(csv->next->context, batch, &csv->next_error);
@@ -223,6 +130,8 @@ int stat_csv_open(struct stat_csv *csv, const char *path, struct error *error)
 	fprintf(out, SAVED_MARK "recording\t%d\n", SAVED_VERSION);
 	if (csv->with_target)
 		fprintf(out, SAVED_MARK "target\t%s\n", csv->recording->target);
+	if (csv->recording->is_of_machine)
+		fputs(SAVED_MARK "machine\twhole\n", out);
 	csv->totals_at = ftell(out);
 	return 0;
 }
@@ -232,12 +141,9 @@ struct sink stat_csv_sink(struct stat_csv *csv)
 	return (struct sink){ take, take_parts, csv };
 }
 
-static void write_comments(FILE *out, const struct recording *recording)
+static void write_warnings(FILE *out, const struct recording *recording)
 {
-	if (recording->calls)
-		write_calls(out, recording);
-	EACH (lane, recording->lanes)
-		write_lane(out, &recording->lanes, *lane);
+
 	EACH (warning, recording->warnings)
 		if (limit_of_code(span_of(warning->code)) < LIMIT_COUNT)
 			fprintf(out, SAVED_MARK "warning\t%s\t%s\n", warning->code,
@@ -261,7 +167,7 @@ void stat_csv_close(struct stat_csv *csv, bool is_whole)
 {
 	if (!csv->has_failed && is_whole) {
 		if (csv->intervals)
-			write_comments(csv->output.file, csv->recording);
+			write_warnings(csv->output.file, csv->recording);
 		else
 			write_totals(csv);
 		write_end(csv->output.file, &csv->recording->ending);

@@ -2,72 +2,81 @@
 #ifndef COLLECT_TASKS_H
 #define COLLECT_TASKS_H
 
-#include "base/memory.h"
+#include "collect/proc.h"
 #include "collect/waits.h"
+#include "trace/observation.h"
 
-/* The CPU time of reaped children comes in ticks, and may be this far behind. */
-#define REAPED_LAG_SECONDS 0.03
+enum { MAX_TASKS = 32768 };
 
-enum { MAX_TASKS = 4096 };
+/* In the place of the ID of a thread that was never seen. */
+#define UNPOLLED_TID (UINT32_MAX - 1)
 
 struct task_totals {
-	double seconds, turns, faults; /* on a CPU; times that it came onto one */
-	double user, system; /* those seconds, in whole ticks */
+	double seconds; /* on a CPU */
+	double user, system; /* the same, in whole ticks */
+	double faults;
 };
 
 struct task {
 	pid_t process, thread;
 	char name[17];
-	int stat_file, schedstat_file;
-	uint64_t run_ns, queued_ns, turns; /* on a CPU, and waiting for one, so far */
-	double faults, user, system;
-	struct task_totals reaped; /* of the children that its process has waited for */
-	double ran, queued; /* the same in seconds, since the poll before the last */
-	double new_turns; /* and its turns, or all of them if it is new */
-	double last_ran, last_reaped, turns_a_second;
-	double last_fanned_out; /* a poll found several new children of it */
-	double children_lately; /* their CPU time, as far as it has excused no wait for a CPU yet */
-	struct known_process known;
+	int stat_file, schedstat_file; /* kept open by proc_start() */
+	uint64_t run_ns, queued_ns, timeslices, voluntary_switches; /* so far */
 
-	bool has_run; /* since the poll before the last; so has one that is gone */
-	bool is_new, is_gone;
-	/* It runs one child after another. Queued behind one, it only waits for that. */
-	bool is_launcher;
-	struct wait wait, wait_before;
-	uint64_t sp, pc;
-	struct wait latest_wait; /* that it has been found in, kept by brief_waits_note() */
-	double open_turns; /* those that it has not put down to a wait yet */
-	uint32_t label, label_before; /* the owner's, for those two */
+	/* What the last poll found. */
+	double ran, queued, new_timeslices; /* since the one before; the first two in seconds */
+	double new_waits; /* the same, but counted only if it was runnable at both */
+	bool has_run, is_new, is_renamed;
+	bool has_blocked; /* perhaps, at some time since the poll before */
+	bool has_ended, is_gone; /* the second once its parent has waited for it */
+	double found_at; /* when its wait was last asked for */
+	struct polled_wait found; /* if it has run; the state is WALL_NONE if it is runnable */
+
+	/* For collect/schedule.c. */
+	struct thread_state wait,
+		wait_before; /* at the last poll and the one before; WALL_NONE if it was runnable */
+	struct thread_state latest_wait,
+		gap_wait; /* found at any poll, and at one at which no thread could run */
+	double run_credit,
+		queue_credit; /* the seconds of its sums that are not in the schedule yet */
+
+	/* Only of a process's first thread. */
+	pid_t parent;
+	size_t threads, polled_threads;
+	double run_seconds; /* of those that were polled */
+	struct task_totals own, reaped; /* the second is of the children that it has waited for */
+	bool process_has_run, has_reaped; /* since the poll before */
+	struct known_process *known; /* NULL until a thread waits */
 };
 
 /* Zeroed, it has none. */
 struct tasks {
 	VECTOR(struct task) list; /* by rising thread */
-	double run_seconds, queued_seconds; /* of all threads, since they were found */
-	double excused_seconds; /* of those queued, by launchers behind their children */
-	struct task_totals seen; /* since the first poll, with what new threads had before that */
-	struct task_totals at_start; /* of those that were there then */
-	double polled_at;
-	uint64_t comings_and_goings; /* of threads, not counting those at the start */
-	uint64_t ended_processes;
-	bool has_polled;
-	bool is_full; /* there were more than it follows */
+	struct task_totals
+		totals; /* since the start, also of what came and went between two polls */
+	double run_seconds, timeslices; /* since the start, of the threads as they were polled */
+	double polled_at, period; /* of the last poll, and since the one before */
+	pid_t adopter; /* our own ID, if orphans become our children; else 0 */
+	struct numbers
+		own_children; /* that we had at the start, and that are no orphans of the program */
+	struct numbers strangers; /* the machine's processes, in rising order, if /proc lists no
+				     children */
+	bool has_started; /* so what a new thread has used counts */
+	bool is_full; /* there were more threads than it follows */
+	bool is_hidden, lacks_schedstat,
+		lacks_children; /* /proc does not show the process, or those files */
 };
 
-/* Follows that process from now on. */
+/* Follows that process. With is_ours, it is a child of ours that has only just begun. */
+void tasks_start(struct tasks *tasks, pid_t process, bool is_ours);
+/* Follows another from now on, unless it does already. */
 void tasks_add(struct tasks *tasks, pid_t process);
-bool tasks_have(const struct tasks *tasks, pid_t thread);
+/* NULL if it is not followed. The pointer holds until a task is added or dropped. */
+struct task *tasks_find(const struct tasks *tasks, pid_t thread);
 /* One that is gone stays in the list until the next poll. */
-void tasks_poll(struct tasks *tasks, double now);
-/* Since the first poll. They fall short by brief threads, and by children not waited for yet. */
-struct task_totals tasks_totals(const struct tasks *tasks);
-/* So far, of all but that process. */
-struct task_totals tasks_totals_without(const struct tasks *tasks, pid_t process);
+void tasks_poll(struct tasks *tasks);
+/* Looks at a thread that was runnable once more. */
+struct polled_wait tasks_look_again(const struct tasks *tasks, struct task *task);
 void tasks_free(struct tasks *tasks);
-
-static inline bool task_is_runnable(const struct task *task)
-{
-	return !task->is_gone && !task->wait.state;
-}
 
 #endif

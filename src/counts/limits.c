@@ -7,6 +7,7 @@ static const char *const codes[LIMIT_COUNT] = {
 	[LIMIT_BRIEF_PROCESSES] = "brief-processes",
 	[LIMIT_BROKEN_STACKS] = "stacks-not-unwound",
 	[LIMIT_UNCHECKED_FILES] = "symbols-unchecked",
+	[LIMIT_MOST_STACKS_BROKEN] = "stacks-mostly-broken",
 	[LIMIT_WAITS_UNSEEN] = "waits-unseen",
 	[LIMIT_WAITS_IN_POLL] = "waits-in-poll",
 	[LIMIT_MANY_THREADS] = "many-threads",

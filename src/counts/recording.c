@@ -21,8 +21,7 @@ void recording_free(struct recording *recording)
 	free(recording->topology.at);
 	free(recording->sites.at);
 	thread_timeline_free(&recording->lanes);
-	if (recording->calls)
-		recording->free_calls(recording->calls);
+
 	names_free(&recording->spellings);
 	names_free(&recording->keys);
 	names_free(&recording->commands);

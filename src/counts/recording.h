@@ -89,8 +89,8 @@ struct recording {
 	struct names commands; /* as the titles of perf stat name them */
 	struct names parts; /* of code: its name, its module and a key, with NULs between */
 	VECTOR(struct site) sites; /* by part, where they are places */
-	struct calls *calls; /* as in trace/calls.h, once all is read; NULL without samples */
-	void (*free_calls)(struct calls *calls);
+	struct calls *calls; /* of trace/calls.h, or NULL. Whoever takes parts frees it */
+
 	struct sampled_time sampled_time;
 	struct thread_timeline lanes;
 	VECTOR(struct cpu_topology) topology; /* by CPU number */

@@ -5,12 +5,6 @@
 #ifndef COUNTS_WALL_H
 #define COUNTS_WALL_H
 
-/*
- * A thread that has run this many times as long as another is what the program is about: its wait
- * counts, and not the other's timer.
- */
-#define WALL_MAIN_WORKER 10
-
 enum wall_column {
 	WALL_NONE,
 	WALL_TIME, /* the sum of the states */

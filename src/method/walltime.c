@@ -8,20 +8,24 @@
 #define LEAST_UNSEEN_SHARE 0.5
 #define LEAST_UNSEEN_SECONDS 0.05
 #define MOSTLY_IDLE 0.75
-/* With unmapping the page again. It is under 1 on some hardware, and 5 in some virtual machines. */
+/* A page fault, with unmapping the page again: under 1 us on some hardware, and 5 in some virtual
+ * machines. */
 #define FAULT_SECONDS 2.5e-6
-/* So many times that, where a virtual machine's host has yet to supply the page. */
+/* A fault takes so many times as long where a virtual machine's host has yet to supply the page. */
 #define COSTLY_FAULT 10
-/* Of a huge page. What samples show beyond it is the time of interrupts. */
+/* The fault of a huge page. What samples show beyond it is the time of interrupts. */
 #define MOST_FAULT_SECONDS 500e-6
 /* The trap and the misses after it count as user time: this share of a fault, on our virtual
  * machines. */
 #define FAULT_USER_SHARE 0.15
-/* Times their waits: beyond that, the calls are a cause of their own. */
+/* System time up to this multiple of the disk waits counts as the disk's. */
 #define MOST_DISK_CALLS 2
-/* A thread that is woken queues while its waker finishes. In turns this short, that is the wait. */
+/* A thread that is woken queues while its waker finishes. In timeslices this short, that is the
+ * wait. */
 #define HAND_OVER_SECONDS 30e-6
 #define FEW_POLLS_SECONDS 0.1
+/* From this share of the time on, what was not observed, or was spent in the queue, matters. */
+#define NOTABLE_SHARE 0.1
 
 const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 	[NODE_RUNNING] = { "Running", 1, "Running", "running",
@@ -50,8 +54,8 @@ const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 	[NODE_BLOCKED] = { "Blocked", 1, "Blocked", "off the CPU",
 			   "Faster code would not help: find out what it waits for.", WALL_OTHER },
 	[NODE_DISK] = { "Blocked.Disk", 2, "On disk", "blocked on disk",
-			"Sync less often, as with many writes in one transaction, and read ahead "
-			"or in larger pieces.",
+			"Use the disk less, or in larger pieces: read ahead, and leave it enough "
+			"memory to cache its files.",
 			WALL_DISK },
 	[NODE_LOCK] = { "Blocked.Lock", 2, "On a lock", "blocked on a lock",
 			"Hold the lock for less time, or give each thread data of its own.",
@@ -78,12 +82,18 @@ const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 static const char quota_advice[] = "Raise the CPU quota of its cgroup (cpu.max; a container's CPU "
 				   "limit), or use less CPU time.";
 
+static const char sync_advice[] = "Write less, or in larger pieces. If it syncs, sync less often, "
+				  "as with many writes in one transaction.";
+static const char full_cpus_advice[] =
+	"Do less work in the hotspots: it has no free CPU to spread that over.";
+
 static double or_zero(double value)
 {
 	return isnan(value) ? 0 : value;
 }
 
-static void share_watched(struct walltime_rows *rows, const double *columns)
+/* Threads cannot have run for longer than their CPU time, which is NaN if unknown. */
+static void share_watched(struct walltime_rows *rows, const double *columns, double cpu)
 {
 	double *shares = rows->shares;
 
@@ -91,12 +101,18 @@ static void share_watched(struct walltime_rows *rows, const double *columns)
 	rows->idle = or_zero(columns[WALL_IDLE]) / rows->seconds;
 	rows->throttled = or_zero(columns[WALL_THROTTLED]) / rows->seconds;
 	rows->cpus_available = columns[WALL_CPUS] / rows->seconds;
-	shares[NODE_RUNNING] = or_zero(columns[WALL_RUNNING]) / rows->seconds;
+	rows->sync = or_zero(columns[WALL_SYNC]) / rows->seconds;
+	rows->unsure = or_zero(columns[WALL_UNSURE]) / rows->seconds;
+	shares[NODE_RUNNING] = fmin(or_zero(columns[WALL_RUNNING]), cpu) / rows->seconds;
 	shares[NODE_WAITING_FOR_CPU] =
 		or_zero(columns[WALL_RUNQUEUE]) / rows->seconds + rows->throttled;
-	for (int node = NODE_STOPPED; node <= NODE_UNOBSERVED; node++)
-		if (columns[wall_nodes[node].column] > 0)
-			shares[node] = columns[wall_nodes[node].column] / rows->seconds;
+	double unobserved =
+		(or_zero(columns[WALL_UNOBSERVED]) + fmax(columns[WALL_RUNNING] - cpu, 0)) /
+		rows->seconds;
+
+	shares[NODE_STOPPED] =
+		columns[WALL_STOPPED] > 0 ? columns[WALL_STOPPED] / rows->seconds : NAN;
+	shares[NODE_UNOBSERVED] = unobserved > 0 ? unobserved : NAN;
 	shares[NODE_BLOCKED] =
 		fmax(1 - shares[NODE_RUNNING] - shares[NODE_WAITING_FOR_CPU] -
 			     or_zero(shares[NODE_STOPPED]) - or_zero(shares[NODE_UNOBSERVED]),
@@ -192,7 +208,10 @@ static struct walltime_rows measure(const struct selection *selection, const str
 	if (isnan(rows.seconds))
 		rows.seconds = totals->times.elapsed;
 	if (rows.was_watched) {
-		share_watched(&rows, times.columns);
+		share_watched(&rows, times.columns,
+			      selection->whole || totals->sampled || isnan(times.task_clock)
+				      ? NAN
+				      : fmax(times.task_clock, times.user + times.system));
 	} else if (has_samples) {
 		rows.seconds = sampled->span;
 		rows.shares[NODE_RUNNING] = sampled->running / sampled->span;
@@ -245,6 +264,12 @@ static enum wall_node largest_loss(const struct walltime_rows *rows, enum wall_n
 	return best;
 }
 
+/* The share of the time in which it was observed, and had work to do. */
+static double share_at_work(const struct walltime_rows *rows)
+{
+	return 1 - rows->idle - or_zero(rows->shares[NODE_UNOBSERVED]);
+}
+
 static bool is_large(const struct walltime_rows *rows, enum wall_node node)
 {
 	double share = blame_of(rows, node);
@@ -255,18 +280,21 @@ static bool is_large(const struct walltime_rows *rows, enum wall_node node)
 	if (node < NODE_WAITING_FOR_CPU &&
 	    rows->shares[NODE_RUNNING] * rows->seconds < LEAST_UNSEEN_SECONDS)
 		return false;
-	return share >= LEAST_SHARE * (1 - rows->idle);
+	return share > 0 && share >= LEAST_SHARE * share_at_work(rows);
 }
 
 static enum outcome decide(struct walltime_rows *rows)
 {
 	enum wall_node loss = largest_loss(rows, NODE_RUNNING);
 
-	if (rows->idle >= MOSTLY_IDLE)
+	if (rows->idle > 0 && rows->idle >= MOSTLY_IDLE * (rows->idle + share_at_work(rows)))
 		return OUTCOME_NO_WORK;
+	if (share_at_work(rows) < NOTABLE_SHARE &&
+	    share_at_work(rows) * rows->seconds < FEW_POLLS_SECONDS)
+		return OUTCOME_NO_COUNTS;
 	if (loss && is_large(rows, loss))
 		rows->found = loss;
-	else if (rows->shares[NODE_RUNNING] > 0.5 * (1 - rows->idle) &&
+	else if (rows->shares[NODE_RUNNING] > 0.5 * share_at_work(rows) &&
 		 rows->seconds >= LEAST_UNSEEN_SECONDS)
 		rows->found = rows->shares[NODE_USER] > rows->shares[NODE_KERNEL] ? NODE_USER
 										  : NODE_RUNNING;
@@ -290,12 +318,19 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 		found == NODE_PAGE_FAULTS ||
 		(found == NODE_SYSTEM_CALLS &&
 		 COSTLY_FAULT * rows->shares[NODE_PAGE_FAULTS] > rows->shares[NODE_KERNEL] / 2);
-	bool is_poll = found == NODE_NETWORK &&
-		       selection_recording(selection)->limits[LIMIT_WAITS_IN_POLL];
+	const bool *limits = selection_recording(selection)->limits;
+	bool is_guessed = found > NODE_BLOCKED && found < NODE_OTHER &&
+			  rows->unsure > rows->shares[found] / 2;
+	double unobserved = rows->shares[NODE_UNOBSERVED];
 
 	return doubt_if(found == NODE_BLOCKED || found == NODE_OTHER || found == NODE_RUNNING ||
-				is_poll,
+				is_guessed,
 			DOUBT_REASON_UNSEEN) |
+	       doubt_if(unobserved > 0.5, DOUBT_MOSTLY_UNOBSERVED) |
+	       doubt_if(unobserved > NOTABLE_SHARE && unobserved <= 0.5, DOUBT_PARTLY_UNOBSERVED) |
+	       doubt_if(limits[LIMIT_WAITS_UNSEEN] || limits[LIMIT_MANY_THREADS] ||
+				limits[LIMIT_HIDDEN_FILES],
+			DOUBT_BLIND_SPOT) |
 	       doubt_if(found == NODE_WAITING_FOR_CPU &&
 				rows->throttled < rows->shares[found] / 2 &&
 				rows->timeslice_seconds < HAND_OVER_SECONDS,
@@ -333,17 +368,29 @@ static const struct event *faults_event(const struct totals *totals)
 	return NULL;
 }
 
+static const char *advice_for(const struct walltime_rows *rows, enum wall_node node)
+{
+	bool are_cpus_full = rows->cpus_used > rows->cpus_available - 0.5 ||
+			     rows->shares[NODE_WAITING_FOR_CPU] > NOTABLE_SHARE;
+
+	if (node <= NODE_USER && are_cpus_full)
+		return full_cpus_advice;
+	if (node == NODE_WAITING_FOR_CPU && rows->throttled > rows->shares[node] / 2)
+		return quota_advice;
+	return node == NODE_DISK && rows->sync > rows->shares[node] / 2 ? sync_advice
+									: wall_nodes[node].advice;
+}
+
 static struct cause cause_of(const struct walltime_rows *rows, enum wall_node node,
 			     const struct totals *totals)
 {
 	const struct wall_node_row *row = &wall_nodes[node];
 	const struct event *event = node == NODE_PAGE_FAULTS ? faults_event(totals) : NULL;
-	bool is_quota = node == NODE_WAITING_FOR_CPU && rows->throttled > rows->shares[node] / 2;
 
 	return (struct cause){ .node = row->path,
 			       .name = event ? event->name : row->path,
 			       .title = row->state,
-			       .advice = is_quota ? quota_advice : row->advice,
+			       .advice = advice_for(rows, node),
 			       .event = event,
 			       .category = node <= NODE_USER ? CATEGORY_UNKNOWN : CATEGORY_SYSTEM,
 			       .share = isnan(rows->shares[node]) ? NAN

@@ -37,6 +37,7 @@ struct walltime_rows {
 	double seconds;
 	double shares[WALL_NODE_COUNT]; /* NaN if unknown */
 	double idle, throttled; /* shares too: of blocked, and of waiting for a CPU */
+	double sync, unsure; /* the shares of the columns of those names */
 	double library; /* and of user code: the way into system calls and out */
 	double disk_calls; /* and of system calls: those that start a wait for the disk */
 	double cpus_used, cpus_available;

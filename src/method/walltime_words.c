@@ -44,6 +44,9 @@ static void tell_cause(char **text, const struct method_context *context)
 	if (rows->found == NODE_DISK && rows->rests_on_disk_calls)
 		text_append(text, " (about %.0f%% with its system calls)",
 			    100 * (cause->share + rows->disk_calls));
+	if (walltime_is_mostly_unobserved(rows))
+		text_append(text, " (%.0f%% was not observed)",
+			    100 * rows->shares[NODE_UNOBSERVED]);
 }
 
 static void tell_outcome(char **text, const struct method_context *context)
@@ -134,8 +137,8 @@ static void add_sections(struct sections *out, const struct method_context *cont
 	for (enum wall_node node = 0; node < WALL_NODE_COUNT; node++) {
 		double share = rows->shares[node];
 
-		if (!isnan(share) &&
-		    (wall_nodes[node].level == 1 || lists_all || share >= LEAST_LISTED_SHARE))
+		if (!isnan(share) && ((wall_nodes[node].level == 1 && node < NODE_STOPPED) ||
+				      lists_all || share >= LEAST_LISTED_SHARE))
 			add_state(out, context, node);
 	}
 	add_footnote(out, context);

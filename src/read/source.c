@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+enum { USUAL_WINDOW_MS = 100 };
+
 void source_note_skipped(const struct source *source, size_t count, size_t first_line)
 {
 	count += source->lines_skipped;
@@ -20,7 +22,7 @@ void source_note_unended(const struct source *source, size_t line)
 		     line);
 }
 
-struct symbol_search source_symbol_search(const struct source *source)
+static struct symbol_search symbol_search_of(const struct source *source)
 {
 	struct stat file;
 	bool is_dated = source->input.regular && !fstat(source->input.fd, &file);
@@ -29,4 +31,14 @@ struct symbol_search source_symbol_search(const struct source *source)
 				       .kallsyms = source->options->kallsyms,
 				       .owner = source->input.owner,
 				       .recorded_at = is_dated ? file.st_mtime : 0 };
+}
+
+void source_start_trace(const struct source *source, struct trace *trace, bool was_polled)
+{
+	const struct read_options *options = source->options;
+	double window_ms = options->window_ms > 0 ? options->window_ms : USUAL_WINDOW_MS;
+
+	trace_init(trace, source->recording, source->batcher,
+		   (struct trace_options){ options->by, was_polled ? 0 : window_ms, false,
+					   symbol_search_of(source) });
 }

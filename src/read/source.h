@@ -6,7 +6,7 @@
 #include "counts/batcher.h"
 #include "read/options.h"
 #include "read/prefix.h"
-#include "symbols/binary.h"
+#include "trace/trace.h"
 
 struct source {
 	const char
@@ -22,8 +22,8 @@ struct source {
 /* Whether a line is of a format. Other text could look like one that perhaps is. */
 enum match { MATCH_NO, MATCH_PERHAPS, MATCH_SURELY };
 
-/* Where to look for the programs that it names. */
-struct symbol_search source_symbol_search(const struct source *source);
+/* Starts the trace of its samples. One that was polled is that of a saved recording. */
+void source_start_trace(const struct source *source, struct trace *trace, bool was_polled);
 
 /* Warns of lines that are not of the format, those before it was known included. */
 void source_note_skipped(const struct source *source, size_t count, size_t first_line);

@@ -17,7 +17,8 @@ static const struct event *weighing_event(const struct selection *selection,
 	const struct event *best = NULL, *elapsed = NULL;
 
 	EACH (row, totals->events)
-		if (row->event->wall == WALL_TIME && !scope_is_place(recording->by))
+		if (row->event->wall == WALL_TIME &&
+		    !(scope_is_place(recording->by) && totals->sampled))
 			elapsed = row->event;
 		else if (row->total > 0 && (!best || (row->event->meaning->role == ROLE_CLOCK &&
 						      best->meaning->role != ROLE_CLOCK)))

@@ -223,6 +223,7 @@ void report_truncate(struct report *report, size_t inputs)
 		EACH (analysis, input->analyses)
 			analysis_free(*analysis);
 		free(input->analyses.at);
+		calls_free(input->recording.calls);
 		recording_free(&input->recording);
 		free(input);
 	}

@@ -4,6 +4,8 @@
 #define LEAST_CAUSE_SHARE 0.02
 
 enum { MAX_HOTSPOTS = 20, MAX_CULPRITS = 10 };
+/* With fewer samples, the share of a function may be off by 14 points or more. */
+enum { ENOUGH_SAMPLES = 50 };
 
 static bool was_sampled(const struct recording *recording, const struct event *event)
 {
@@ -76,14 +78,60 @@ static struct hotspots find_culprits(const struct workload *workload, bool sums_
 	return found;
 }
 
+/* A wait in a stripped program has a place all the same: that program. */
+static double unknown_share(const struct hotspots *where, bool is_off_cpu)
+{
+	double share = where->count ? where->unknown_share : 1;
+
+	EACH (hotspot, *where)
+		share += hotspot->is_named || is_off_cpu ? 0 : hotspot->share;
+	return share;
+}
+
+/* Saved recordings of versions 1 and 2 do not tell how many samples they had. */
+static bool has_few_samples(const struct calls *calls)
+{
+	uint64_t samples = 0;
+
+	EACH (weight, calls->weights)
+		samples += weight->samples;
+	return samples && samples < ENOUGH_SAMPLES;
+}
+
+/* They concern a cause whose method goes by stacks, in a recording that was to have those. */
+static doubt_set doubts_of_place(const struct workload *workload)
+{
+	const struct recording *recording = workload->analysis->recording;
+	struct cause_samples samples = where_samples(&workload->verdict);
+
+	if (!workload->verdict.breakdown->method->samples_of_cause ||
+	    samples.state == WALL_STOPPED ||
+	    !(recording->calls || recording->limits[LIMIT_NO_SAMPLES] ||
+	      recording->limits[LIMIT_NO_KERNEL_SAMPLES]))
+		return 0;
+	return doubt_if(unknown_share(&workload->where, samples.is_off_cpu) > 0.5,
+			DOUBT_PLACE_UNKNOWN) |
+	       doubt_if(recording->limits[LIMIT_MOST_STACKS_BROKEN], DOUBT_BROKEN_STACKS) |
+	       doubt_if(recording->limits[LIMIT_UNCHECKED_FILES], DOUBT_NAMES_UNCHECKED) |
+	       doubt_if(workload->where.count && !samples.is_off_cpu &&
+				has_few_samples(recording->calls),
+			DOUBT_PLACE_UNSURE);
+}
+
 void where_find(struct workload *workload, bool sums_cores, struct arena *arena)
 {
-	if (!workload->analysis->recording->calls)
+	struct verdict *verdict = &workload->verdict;
+
+	if (workload->analysis->recording->calls) {
+		workload->hotspots = find_hotspots(workload, sums_cores, arena);
+		/* A comparison adds the kinds of core up itself. */
+		if (sums_cores)
+			workload->hotspots.all = find_hotspots(workload, false, arena).all;
+		if (verdict->cause)
+			workload->where = find_culprits(workload, sums_cores, arena);
+	}
+	if (!verdict->cause)
 		return;
-	workload->hotspots = find_hotspots(workload, sums_cores, arena);
-	/* A comparison adds the kinds of core up itself. */
-	if (sums_cores)
-		workload->hotspots.all = find_hotspots(workload, false, arena).all;
-	if (workload->verdict.cause)
-		workload->where = find_culprits(workload, sums_cores, arena);
+	verdict->doubts |= doubts_of_place(workload);
+	verdict->confidence = confidence_with(verdict->doubts);
 }

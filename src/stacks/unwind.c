@@ -541,4 +541,8 @@ void unwinder_warn(const struct unwinder *unwinder, double usual_share, const ch
 				"missing. %s",
 				(unsigned long long)unwinder->broken,
 				(unsigned long long)unwinder->stacks, remedy);
+	if (2 * unwinder->broken > unwinder->stacks)
+		RECORDING_LIMIT(recording, LIMIT_MOST_STACKS_BROKEN,
+				"with most stacks broken, time in a library may not reach the "
+				"function that called it");
 }

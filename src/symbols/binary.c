@@ -335,6 +335,7 @@ static struct binary *report(struct binaries *binaries, const struct binary *fou
 	binary->elf = dwfl_module_getelf(binary->module, &binary->bias);
 	if (!binary->elf)
 		return NULL;
+	binary->build_id = build_id_of(binary->elf);
 	read_headers(binary);
 
 	size_t size = 0;

@@ -30,6 +30,7 @@ struct binary {
 	uint32_t tag;
 	struct authors authors; /* of the paths in it and in its debug files */
 	struct finder *finder;
+	struct build_id build_id;
 	uint16_t machine; /* EM_X86_64 and the like */
 	bool is_spared; /* it is large, and the pages that have been read of it are given back */
 	bool is_unchecked; /* nothing shows that it is the file that was recorded */

@@ -27,7 +27,7 @@ struct folder {
 void code_parts_adopt(struct recording *recording, struct calls *calls)
 {
 	recording->calls = calls;
-	recording->free_calls = calls_free;
+
 	calls_settle(calls);
 	missing_symbols_warn(calls, recording);
 }
@@ -157,26 +157,8 @@ static int add_callers(struct folder *folder, struct error *error)
 	return status;
 }
 
-static int emit(struct folder *folder, const struct count *columns, struct batcher *batcher,
-		struct error *error)
-{
-	size_t count = folder->calls->events.count;
-	struct count *own = xcalloc(count, sizeof(*own));
-
-	for (size_t i = 0; i < count; i++)
-		own[i] = (struct count){ .event = folder->calls->events.at[i],
-					 .seconds = NAN,
-					 .running = 1 };
-
-	int status = part_sums_emit(&folder->sums, columns ? columns : own, count, columns, batcher,
-				    error);
-
-	free(own);
-	return status;
-}
-
-int code_parts_emit(struct recording *recording, const struct count *columns, bool were_asked_for,
-		    struct batcher *batcher, struct error *error)
+int code_parts_emit(struct recording *recording, const struct count *columns, bool are_sampled,
+		    bool were_asked_for, struct batcher *batcher, struct error *error)
 {
 	struct calls *calls = recording->calls;
 
@@ -185,7 +167,7 @@ int code_parts_emit(struct recording *recording, const struct count *columns, bo
 
 	struct folder folder = { recording, calls,
 				 .totals = xcalloc(calls->events.count, sizeof(double)) };
-	bool is_brief = !columns && !were_asked_for && recording->by == BY_FUNCTION;
+	bool is_brief = !are_sampled && !were_asked_for && recording->by == BY_FUNCTION;
 
 	if (recording->by == BY_LINE)
 		code_find_sources(&calls->code);
@@ -204,7 +186,9 @@ int code_parts_emit(struct recording *recording, const struct count *columns, bo
 	free(is_minor);
 	if (!status && were_asked_for && recording->by == BY_FUNCTION && calls->has_stacks)
 		status = add_callers(&folder, error);
-	status = status ? status : emit(&folder, columns, batcher, error);
+	status = status ? status
+			: part_sums_emit(&folder.sums, columns, calls->events.count, are_sampled,
+					 batcher, error);
 	part_sums_free(&folder.sums);
 	free(folder.totals);
 	free(folder.folded.at);

@@ -9,10 +9,10 @@
 /* The recording owns the calls from now on, and is warned of what has no name. */
 void code_parts_adopt(struct recording *recording, struct calls *calls);
 /*
- * Does nothing unless the recording's parts are code. columns is NULL unless they are a sampler's.
- * Where functions were asked for, one that only calls others is a part too.
+ * Does nothing unless the recording's parts are code. The columns are as in part_sums_emit(). Where
+ * functions were asked for, one that only calls others is a part too.
  */
-int code_parts_emit(struct recording *recording, const struct count *columns, bool were_asked_for,
-		    struct batcher *batcher, struct error *error);
+int code_parts_emit(struct recording *recording, const struct count *columns, bool are_sampled,
+		    bool were_asked_for, struct batcher *batcher, struct error *error);
 
 #endif

@@ -15,47 +15,31 @@ uint32_t machine_thread(struct machine *machine, uint32_t tid)
 	return number;
 }
 
-/* The pointer holds until the next call. */
-static struct thread *thread_of(struct machine *machine, uint32_t tid)
-{
-	uint32_t number = machine_thread(machine, tid);
-
-	return &machine->threads.at[number];
-}
-
 static void set_maps(struct thread *thread, struct maps *maps)
 {
 	maps_release(thread->maps);
 	thread->maps = maps;
 }
 
-void machine_name_thread(struct machine *machine, uint32_t tid, struct span name, bool is_exec)
+static void set_name(struct thread *thread, struct span name)
 {
-	struct thread *thread = thread_of(machine, tid);
-
-	*(char *)mempcpy(thread->name, name.at, MIN(name.length, sizeof(thread->name) - 1)) = '\0';
-	if (is_exec)
-		set_maps(thread, NULL);
+	name.length = MIN(name.length, sizeof(thread->name) - 1);
+	thread->is_saved &= span_is(name, thread->name);
+	*(char *)mempcpy(thread->name, name.at, name.length) = '\0';
 }
 
-void machine_fork(struct machine *machine, uint32_t parent_pid, uint32_t parent_tid, uint32_t pid,
-		  uint32_t tid, bool copies_maps)
+static void take_fork(struct machine *machine, const struct observation *fork)
 {
-	struct thread parent = *thread_of(machine, parent_tid);
+	struct thread parent = *machine_thread_of(machine, fork->parent.tid);
 
 	if (*parent.name)
-		machine_name_thread(machine, tid, span_of(parent.name), false);
-	if (pid == parent_pid || !copies_maps)
+		set_name(machine_thread_of(machine, fork->id.tid), span_of(parent.name));
+	if (fork->id.pid == fork->parent.pid || !fork->parent.gives_maps)
 		return;
-
-	struct maps *maps = maps_share(thread_of(machine, parent_pid)->maps);
-
-	set_maps(thread_of(machine, pid), maps);
-}
-
-void machine_set_build_id(struct machine *machine, struct span path, const struct build_id *id)
-{
-	code_module(machine->code, path, span_of(""))->build_id = *id;
+	parent = *machine_thread_of(machine, fork->parent.pid);
+	maps_share(parent.maps);
+	set_maps(machine_thread_of(machine, fork->id.pid), parent.maps);
+	machine_thread_of(machine, fork->id.pid)->cgroup = parent.cgroup;
 }
 
 static bool is_other_inode(const struct file_identity *first, const struct file_identity *second)
@@ -65,30 +49,73 @@ static bool is_other_inode(const struct file_identity *first, const struct file_
 }
 
 /* Build IDs that come apart from the maps are given by path, to the first file of that path. */
-struct module *machine_map(struct machine *machine, uint32_t pid, struct map map, struct span path,
-			   const struct build_id *id, const struct file_identity *identity)
+static void take_map(struct machine *machine, const struct observation *seen)
 {
-	struct module *module = module_of_map(machine->code, pid, &map, path,
-					      (struct span){ (const char *)id->bytes, id->size });
-	uint64_t inode[] = { identity->device, identity->inode, identity->generation };
+	uint32_t pid = seen->id.pid;
+	const struct build_id *id = &seen->map.id;
+	const struct file_identity *file = &seen->map.file;
+	struct map map = seen->map.range;
+	struct module *module = module_of_map(
+		machine->code, pid, &map, seen->map.path,
+		seen->map.build.length ? seen->map.build
+				       : (struct span){ (const char *)id->bytes, id->size });
+	uint64_t inode[] = { file->device, file->inode, file->generation };
 
 	if (!module->build_id.size && module->identity.inode &&
-	    is_other_inode(&module->identity, identity))
-		module = module_of_map(machine->code, pid, &map, path, KEY(inode));
+	    is_other_inode(&module->identity, file))
+		module = module_of_map(machine->code, pid, &map, seen->map.path, KEY(inode));
 	if (!module->identity.inode && module->kind == MODULE_FILE)
-		module->identity = *identity;
+		module->identity = *file;
 	if (id->size)
 		module->build_id = *id;
 	if (pid == KERNEL_PID)
 		module->owner = OWNER_KERNEL;
-	maps_insert(pid == KERNEL_PID ? &machine->kernel_maps : &thread_of(machine, pid)->maps,
+	maps_insert(pid == KERNEL_PID ? &machine->kernel_maps
+				      : &machine_thread_of(machine, pid)->maps,
 		    map);
-	return module;
+}
+
+static void forget(struct machine *machine, uint32_t tid)
+{
+	uint32_t number = machine_thread(machine, tid);
+
+	maps_release(machine->threads.at[number].maps);
+	keys_remove(&machine->thread_index, number);
+	machine->threads.at[number] = machine->threads.at[--machine->threads.count];
+	machine->recent_thread = 0;
+}
+
+void machine_observe(struct machine *machine, const struct observation *seen)
+{
+	if (seen->kind == OBSERVED_FORK) {
+		take_fork(machine, seen);
+	} else if (seen->kind == OBSERVED_MAP) {
+		take_map(machine, seen);
+	} else if (seen->kind == OBSERVED_EXIT) {
+		forget(machine, seen->id.tid);
+	} else if (seen->kind == OBSERVED_CGROUP) {
+		struct thread *process = machine_thread_of(machine, seen->id.pid);
+
+		process->cgroup = 1 + names_add(&machine->cgroups, seen->cgroup);
+		process->is_saved = false;
+	} else {
+		struct thread *thread = machine_thread_of(machine, seen->id.tid);
+
+		if (seen->name.text.at)
+			set_name(thread, seen->name.text);
+		if (seen->name.is_exec)
+			set_maps(thread, NULL);
+	}
+}
+
+void machine_set_build_id(struct machine *machine, struct span path, const struct build_id *id)
+{
+	code_module(machine->code, path, span_of(""))->build_id = *id;
 }
 
 const struct maps *machine_maps(struct machine *machine, uint32_t pid)
 {
-	return pid == KERNEL_PID ? machine->kernel_maps : thread_of(machine, pid)->maps;
+	return pid == KERNEL_PID ? machine->kernel_maps : machine_thread_of(machine, pid)->maps;
 }
 
 void machine_free(struct machine *machine)
@@ -98,4 +125,5 @@ void machine_free(struct machine *machine)
 	maps_release(machine->kernel_maps);
 	free(machine->threads.at);
 	keys_free(&machine->thread_index);
+	names_free(&machine->cgroups);
 }

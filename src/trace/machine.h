@@ -1,13 +1,15 @@
-/* The recorded machine as time goes by: its threads, what they have mapped, and so where an address
- * is. */
+/* The recorded machine as time goes by: its threads, their names, and what they have mapped. */
 #ifndef TRACE_MACHINE_H
 #define TRACE_MACHINE_H
 
 #include "symbols/locate.h"
+#include "trace/observation.h"
 
 struct thread {
 	uint32_t tid;
+	uint32_t cgroup; /* if it leads a process: its number among the cgroups + 1, or 0 */
 	char name[17];
+	bool is_saved; /* the saved recording has the thread as it is now */
 	struct maps *maps; /* if it leads a process */
 };
 
@@ -17,20 +19,25 @@ struct machine {
 	VECTOR(struct thread) threads;
 	struct keys thread_index;
 	uint32_t recent_thread;
+	struct names cgroups;
 	struct maps *kernel_maps;
 };
 
-/* Threads and processes are numbered as they appear. */
+/* Threads and processes are numbered as they appear. An exit gives another thread a new number. */
 uint32_t machine_thread(struct machine *machine, uint32_t tid);
-void machine_name_thread(struct machine *machine, uint32_t tid, struct span name, bool is_exec);
-void machine_fork(struct machine *machine, uint32_t parent_pid, uint32_t parent_tid, uint32_t pid,
-		  uint32_t tid, bool copies_maps);
-/* Returns the map's module; map.module is ignored. */
-struct module *machine_map(struct machine *machine, uint32_t pid, struct map map, struct span path,
-			   const struct build_id *id, const struct file_identity *identity);
+/* Takes any observation but a sample or a state. */
+void machine_observe(struct machine *machine, const struct observation *seen);
 void machine_set_build_id(struct machine *machine, struct span path, const struct build_id *id);
 /* pid is KERNEL_PID for the kernel's. They hold until the machine changes. */
 const struct maps *machine_maps(struct machine *machine, uint32_t pid);
 void machine_free(struct machine *machine);
+
+/* The pointer holds until the next call of any of these. */
+static inline struct thread *machine_thread_of(struct machine *machine, uint32_t tid)
+{
+	uint32_t number = machine_thread(machine, tid);
+
+	return &machine->threads.at[number];
+}
 
 #endif

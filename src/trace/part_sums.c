@@ -20,7 +20,7 @@ static int compare_sums(const void *a, const void *b)
 static struct count count_of(struct count column, const struct part_sum *sum, bool is_sampled)
 {
 	column.value = sum->value;
-	column.samples = (uint32_t)MIN(sum->samples, UINT32_MAX);
+	column.samples = is_sampled ? (uint32_t)MIN(sum->samples, UINT32_MAX) : 0;
 	column.spread = is_sampled ? (float)(1 / sqrt((double)MAX(sum->samples, 1))) : NAN;
 	return column;
 }

@@ -5,7 +5,7 @@ import json
 import platform
 import subprocess
 import unittest
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness import BUILD, EMULATOR, Case
 
@@ -19,9 +19,14 @@ class State:
     letter: str
     syscall: str = "running"
     wchan: str = "0"
+    address: int = field(default=0, compare=False)
 
 
 RUN, KERNEL, QUEUE, STOLEN = (State("R", wchan=name) for name in ["run", "kernel", "queue", "stolen"])
+
+
+def run_at(address):
+    return State("R", wchan="run", address=address)
 
 
 def call(name, *arguments, letter="S", wchan="0"):
@@ -147,7 +152,8 @@ class Replayed(Case):
     def replay(self, machine, *options):
         """The report of record -p, for a Machine or for polls that were captured."""
         self.write("polls", machine if isinstance(machine, (str, bytes)) else machine.text())
-        done = subprocess.run([BUILD / "tests/replayed", "record", "--json", "--no-samples", "-e", "duration_time", "-p", str(PID), *options],
+        sampling = [] if getattr(machine, "is_sampled", False) else ["--no-samples"]
+        done = subprocess.run([BUILD / "tests/replayed", "record", "--json", *sampling, "-e", "duration_time", "-p", str(PID), *options],
                               cwd=self.dir, env=dict(self.env, SPIRE_POLLS="polls"), capture_output=True, timeout=20)
         self.assertEqual(done.returncode, 0, done.stderr)
         return json.loads(done.stdout)["workloads"][0]

@@ -7,7 +7,8 @@
  *           a mode, an inode and a device, and "link/PATH" a link's target
  *   gone    the path is no more
  *   denied  it may not be read
- * A directory has the entries that its files' paths imply.
+ * The file "held_until_ms" keeps spire-perf from waking before then. A directory has the entries
+ * that its files' paths imply.
  */
 #include <errno.h>
 #include <math.h>
@@ -106,6 +107,7 @@ double proc_date(void)
 double proc_seconds_until(double time)
 {
 	now = fmax(now, time) + WAKING_SECONDS;
+	now = fmax(now, START_SECONDS + (double)number_at("held_until_ms") / 1000);
 	return 0;
 }
 
@@ -207,6 +209,17 @@ size_t proc_memory(pid_t thread, uint64_t address, void *buffer, size_t size)
 int proc_cpus(pid_t thread)
 {
 	return (int)number_at(PROC_PATH("cpus/%d", (int)thread));
+}
+
+void proc_reap(pid_t child)
+{
+	(void)child;
+}
+
+bool proc_was_continued(pid_t child)
+{
+	(void)child;
+	return false;
 }
 
 ino_t proc_unix_peer(ino_t inode)

@@ -1,8 +1,157 @@
 """The poller and the wall-clock model, on simulated threads whose shares are known by arithmetic."""
-from polls import RUN, SLEEP, Machine, Replayed
+import random
+import stat
+
+import switch_text as text
+from harness import DATA, codes, unpacked
+from polls import CHILD, CONDITION, KERNEL, LOCK, PID, QUEUE, RECEIVE, RUN, SLEEP, STOLEN, STOPPED, SYNC, Machine, Replayed, call
+
+PIPE = call("read", 5)
+
+
+def with_threads(*schedules, cpus=2):
+    machine = Machine(cpus).descriptor(5, stat.S_IFIFO, "pipe:[9]", 9)
+    for number, schedule in enumerate(schedules):
+        machine.thread(schedule, tid=PID + number)
+    return machine
+
+
+def in_turn(count, seconds, wait, rounds):
+    """Each runs for that long, while the others wait."""
+    return [[(seconds, RUN if turn == own else wait) for turn in range(count)] * rounds for own in range(count)]
+
+
+def launching(schedule, count, cpus=2, meanwhile=CHILD):
+    """A shell that runs so many children, one after another."""
+    life = sum(seconds for seconds, _ in schedule)
+    machine = Machine(cpus).thread([(1e-4, RUN), (life, meanwhile)] * count + [(1e-4, RUN)], name="sh")
+    for number in range(count):
+        machine.child(schedule, PID + 1 + number, start=number * (life + 1e-4) + 1e-4)
+    return machine
+
+
+CLIENTS = [[(each.expovariate(1 / mean), state) for _ in range(500) for mean, state in ((0.0004, RUN), (0.0036, RECEIVE))]
+           for each in map(random.Random, range(6))]
+# name: (the threads, the CPUs, the shares)
+PROGRAMS = {
+    "long sleeps": ([[(0.02, RUN), (0.03, SLEEP)] * 40], 2, {"Running": 0.4, "Blocked.Sleep": 0.6}),
+    "sleeps shorter than a poll": ([[(0.0007, RUN), (0.0003, SLEEP)] * 2000], 2, {"Running": 0.7, "Blocked.Sleep": 0.3}),
+    "one wait after another": ([[(0.001, RUN), (0.004, SYNC)] * 200 + [(0.001, RUN), (0.004, RECEIVE)] * 200], 2,
+                               {"Running": 0.2, "Blocked.Disk": 0.4, "Blocked.Network": 0.4}),
+    "three threads on one CPU": (in_turn(3, 0.006, QUEUE, 110), 1, {"Running": 1 / 3, "Waiting_For_CPU": 2 / 3}),
+    "a lock, with a CPU free": (in_turn(4, 0.0005, LOCK, 1000), 2, {"Running": 0.5, "Blocked.Lock": 0.5}),
+    "a lock, with no CPU free": (in_turn(4, 0.0005, LOCK, 1000), 1, {"Running": 1}),
+    "hand-overs through a pipe": (in_turn(2, 0.0002, PIPE, 5000), 2, {"Running": 1}),
+    "an idle pool": ([[(2, RUN)], *[[(0.0001, RUN), (1.9999, CONDITION)]] * 3], 4, {"Running": 1}),
+    "threads that sleep in step": ([[(0.002, RUN), (0.003, SLEEP)] * 400] * 2, 2, {"Running": 0.4, "Blocked.Sleep": 0.6}),
+    "a timer in the background": ([[(0.02, RUN), (0.38, RECEIVE)] * 5, [(0.00001, RUN), (0.04999, SLEEP)] * 40], 2, {"Blocked.Network": 0.95}),
+    "an event loop whose worker syncs": ([[(0.001, RUN), (0.003, CONDITION)] * 500, [(0.001, CONDITION), (0.0002, RUN), (0.0026, SYNC), (0.0002, RUN)] * 500],
+                                         1, {"Running": 0.35, "Blocked.Disk": 0.65}),
+    "a stop": ([[(0.5, RUN), (1, STOPPED), (0.5, RUN)]], 2, {"Running": 0.5, "Stopped": 0.5, "Blocked": 0}),
+}
 
 
 class Sharing(Replayed):
-    def test_one_thread(self):
-        workload = self.replay(Machine().thread([(0.02, RUN), (0.03, SLEEP)] * 40))
-        self.assertShares(workload, {"Running": 0.4, "Blocked.Sleep": 0.6}, delta=0.05)
+    def test_polls_and_switch_records_give_the_same_shares(self):
+        for name, (threads, cpus, expected) in PROGRAMS.items():
+            with self.subTest(name + ", polled"):
+                self.assertShares(self.replay(with_threads(*threads, cpus=cpus)), expected)
+            with self.subTest(name + ", from switch records"):
+                self.assertShares(self.workload(input=text.of_machine(with_threads(*threads, cpus=cpus))), expected, delta=0.01)
+
+    def test_independent_clients_leave_gaps(self):
+        """All six wait at once for 0.9 ** 6 of the time."""
+        self.assertShares(self.replay(with_threads(*CLIENTS, cpus=8)), {"Blocked.Network": 0.9 ** 6}, delta=0.05)
+
+    def test_a_wait_that_no_poll_finds_is_found_by_a_second_look(self):
+        """The stat files never show the thread blocked, as when the wait is over once the poll has the CPU."""
+        workload = self.replay(with_threads([(0.00006, RUN), (0.00004, SYNC)] * 10000).text().replace(b") D".hex(), b") R".hex()))
+        self.assertShares(workload, {"Running": 0.6, "Blocked.Disk": 0.4})
+
+    def test_tee_waits_for_the_program_that_sleeps(self):
+        machine = with_threads([(0.001, RUN), (0.099, PIPE)] * 20).child([(0.0005, RUN), (0.0995, SLEEP)] * 20, PID + 1)
+        self.assertShares(self.replay(machine), {"Blocked.Sleep": 0.99})
+
+    def test_user_and_system_time(self):
+        self.assertShares(self.replay(with_threads([(0.003, RUN), (0.001, KERNEL)] * 500)), {"Running.User": 0.75, "Running.Kernel": 0.25})
+
+    def test_captured_polls(self):
+        """Of a real shell that ran  timeout 0.3 yes >/dev/null; sleep 0.3  on a busy machine."""
+        self.assertShares(self.replay(unpacked(DATA / "polls/loop-then-sleep.xz")), {"Blocked": 0.5, "Blocked.Sleep": 0.5})
+
+
+class Children(Replayed):
+    def test_those_too_brief_to_be_polled_run(self):
+        workload = self.replay(launching([(0.0019, RUN)], 1000))
+        self.assertShares(workload, {"Running": 1, "Blocked": 0}, delta=0.06)
+        self.assertAlmostEqual(workload["cpus_used"], 1, delta=0.02)
+
+    def test_brief_ones_that_sleep(self):
+        self.assertShares(self.replay(launching([(0.0007, RUN), (0.002, SLEEP), (0.0002, RUN)], 660)), {"Running": 1 / 3, "Blocked.Sleep": 2 / 3}, delta=0.1)
+
+    def test_a_shell_that_is_queued_behind_its_child_lacks_no_cpu(self):
+        self.assertShares(self.replay(launching([(0.0019, RUN)], 1000, cpus=1, meanwhile=QUEUE)), {"Running": 1}, delta=0.1)
+
+    def test_brief_ones_beside_a_stranger(self):
+        self.assertShares(self.replay(launching([(0.0002, RUN), (0.002, QUEUE), (0.0017, RUN)], 500, cpus=1)), {"Running": 0.5, "Waiting_For_CPU": 0.5}, delta=0.15)
+
+    def test_the_last_of_very_many(self):
+        machine = with_threads([(1, CHILD)])
+        for number in range(1200):
+            machine.child([(1, CHILD)], 100000 + number)
+        self.assertShares(self.replay(machine.child([(0.001, RUN), (0.099, SLEEP)] * 10, 200000)), {"Blocked.Sleep": 0.99})
+
+    def test_their_time_counts_once_and_only_from_the_start(self):
+        machine = with_threads([(1, CHILD), (1, SLEEP)]).child([(4, RUN)], PID + 1, start=-3)
+        self.assertAlmostEqual(self.replay(machine)["cpus_used"], 0.5, delta=0.03)
+
+    def test_a_process_is_one_part_after_an_exec(self):
+        machine = with_threads([(1, RUN)])
+        polls = [line.replace(b"(app)".hex(), b"(two)".hex()) if float(line.split()[0]) > 0.3 else line for line in machine.text().splitlines(True)]
+        self.assertEqual([part["name"] for part in self.replay("".join(polls), "--by", "process")["parts"]], [f"two-{PID}"])
+
+    def test_the_first_thread_may_end_first(self):
+        workload = self.replay(with_threads([(0.05, RUN)], [(1, RUN)]))
+        self.assertAlmostEqual(workload["elapsed"], 1, delta=0.11)
+        self.assertEqual(workload["verdict"]["node"], "Running.User")
+
+
+class WhatIsNotSeen(Replayed):
+    def test_stolen_time_is_a_wait_for_a_cpu(self):
+        machine = with_threads([(0.005, RUN), (0.004, STOLEN), (0.001, SLEEP)] * 400)
+        for tick in range(400):
+            machine.file("/proc/stat", f"cpu  {1000 + tick // 2} 0 0 5000 0 0 0 {tick * 2 // 5} 0 0\n", tick / 100)
+        self.assertShares(self.replay(machine), {"Running": 0.5, "Waiting_For_CPU": 0.4, "Blocked.Sleep": 0.1}, delta=0.05)
+
+    def test_a_quota(self):
+        machine = with_threads([(0.02, RUN), (0.08, QUEUE)] * 20).file(f"/proc/{PID}/task/{PID}/cgroup", "0::/job\n")
+        machine.file("/sys/fs/cgroup/job/cpu.max", "20000 100000\n")
+        for period in range(21):
+            machine.file("/sys/fs/cgroup/job/cpu.stat", f"usage_usec 1\nnr_throttled {period}\n", period / 10)
+        workload = self.replay(machine)
+        self.assertShares(workload, {"Running": 0.2, "Waiting_For_CPU": 0.8})
+        self.assertIn("quota", workload["summary"])
+
+    def test_without_the_list_of_children(self):
+        machine = with_threads([(0.01, RUN), (0.99, CHILD)]).child([(0.2, RUN), (0.79, SLEEP)], PID + 1, start=0.01).hide("children")
+        self.assertShares(self.replay(machine), {"Running": 0.21, "Blocked.Sleep": 0.79})
+
+    def test_without_schedstat_running_is_still_the_cpu_time(self):
+        workload = self.replay(with_threads([(0.007, RUN), (0.013, QUEUE)] * 100).hide("schedstat"))
+        self.assertShares(workload, {"Running": 0.35}, delta=0.04)
+        self.assertIn("proc-hidden", codes(workload))
+
+    def test_a_refused_system_call_is_told_even_if_no_wait_was_charged(self):
+        workload = self.replay(with_threads(*in_turn(2, 0.001, LOCK, 500)).hide("syscall", "denied"))
+        self.assertIn("waits-unseen", codes(workload))
+        self.assertNotEqual(workload["verdict"]["confidence"], "high")
+
+    def test_the_time_in_which_nobody_polled(self):
+        """Its sums still tell that it ran for a tenth of that."""
+        machine = with_threads([(0.01, RUN), (0.09, SLEEP)] * 30).file("held_until_ms", "2500", 0.5)
+        workload = self.replay(machine)
+        self.assertShares(workload, {"Running": 0.1, "Blocked.Sleep": 0.3, "Unobserved": 0.6})
+        self.assertEqual(workload["verdict"]["confidence"], "low")
+
+    def test_a_thread_that_did_not_run_meanwhile_is_known_all_the_same(self):
+        self.assertShares(self.replay(with_threads([(0.01, RUN), (2.99, SLEEP)]).file("held_until_ms", "2500", 0.5)), {"Blocked.Sleep": 0.99})

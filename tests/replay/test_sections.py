@@ -89,7 +89,9 @@ class StoppedAndUnobserved(Case):
     def test_neither_is_taken_for_a_wait(self):
         self.assertIsNone(self.workload(input=HALF_STOPPED)["next"])
         workload = self.workload(input=watched([{"running": 0.2, "unobserved": 0.8}] * 20))
-        self.assertRegex(workload["summary"], "80% of the elapsed time was not observed|Not observed: 80%")
+        self.assertIn("Running: 20% of the elapsed time (80% was not observed)", workload["summary"])
+        workload = self.workload(input=watched([{"running": 0, "unobserved": 1}] * 20))
+        self.assertIn("No verdict: 100% of the elapsed time was not observed", workload["summary"])
         self.assertIsNone(workload["next"])
 
     def test_helper_columns_are_not_for_people(self):

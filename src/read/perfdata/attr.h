@@ -31,7 +31,7 @@ struct attr {
 	uint64_t branch_type, user_registers;
 	struct sample_offsets offsets;
 	char *name; /* NULL until the file tells it */
-	uint32_t column; /* the sampler's */
+	uint32_t column; /* the trace's */
 };
 
 /* A zeroed table is empty. */

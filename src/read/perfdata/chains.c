@@ -49,7 +49,7 @@ static inline uint32_t leaf_of(struct stacks *stacks, struct process *process,
 	if (sample->in_kernel || sample->pid == KERNEL_PID)
 		return stacks_locate_in_kernel(stacks, sample->address);
 
-	struct code *code = stacks->sampler->machine.code;
+	struct code *code = stacks->trace->machine.code;
 	const struct map *map = map_at(process, sample->address);
 
 	if (!map)
@@ -113,7 +113,7 @@ static inline uint64_t key_by_places(struct stacks *stacks, struct process *proc
 /* NO_NAME if the next such stack may go elsewhere, and this one has been charged. */
 static uint32_t find_weight(struct stacks *stacks, const struct batched_sample *sample)
 {
-	struct calls *calls = stacks->sampler->calls;
+	struct calls *calls = stacks->trace->calls;
 	uint64_t cut = calls->cut_stacks;
 	struct queued_record item = { .address = sample->address,
 				      .value = sample->value,
@@ -125,14 +125,18 @@ static uint32_t find_weight(struct stacks *stacks, const struct batched_sample *
 				      .in_kernel = sample->in_kernel };
 
 	stacks_take(stacks, &item, false);
-	stacks->frame = calls_frame(calls, &stacks->stack);
-	if (stacks->cookie || calls->cut_stacks > cut) {
-		stacks_charge(stacks, &item, false);
+
+	uint32_t frame = stacks_frame(stacks, &item, false);
+
+	if (frame == NO_FRAME)
+		return NO_NAME;
+
+	struct weight *weight = calls_weight(calls, frame, item.column, false);
+
+	if (calls->cut_stacks > cut) {
+		weight_add(weight, item.value);
 		return NO_NAME;
 	}
-
-	const struct weight *weight = calls_weight(calls, stacks->frame, item.column, false);
-
 	return (uint32_t)(weight - calls->weights.at);
 }
 
@@ -150,7 +154,7 @@ static struct charged *place_slot(const struct stacks *stacks, uint64_t key)
 static void charge_misses(struct stacks *stacks, struct process *process, struct cache_miss *first,
 			  const struct cache_miss *end)
 {
-	struct calls *calls = stacks->sampler->calls;
+	struct calls *calls = stacks->trace->calls;
 
 	for (struct cache_miss *each = first; each < end; each++) {
 		each->by_places = key_by_places(stacks, process, each);
@@ -179,12 +183,12 @@ void chains_charge(struct stacks *stacks, const struct batched_sample *sample,
 	if (!stacks->charged)
 		stacks->charged = xcalloc((1U << BY_ADDRESS_BITS) + (1U << BY_PLACE_BITS),
 					  sizeof(*stacks->charged));
-	for (struct process process = process_of(&stacks->sampler->machine, sample->pid);
+	for (struct process process = process_of(&stacks->trace->machine, sample->pid);
 	     sample < end;) {
 		struct cache_miss misses[AT_A_TIME], *next = misses;
 
 		if (sample->pid != process.pid)
-			process = process_of(&stacks->sampler->machine, sample->pid);
+			process = process_of(&stacks->trace->machine, sample->pid);
 		for (; sample < end && sample->pid == process.pid && next < misses + AT_A_TIME;
 		     sample = batched_sample_next(sample)) {
 			uint64_t key = hash_mix(sample->hash, process.version) | 1;
@@ -192,7 +196,7 @@ void chains_charge(struct stacks *stacks, const struct batched_sample *sample,
 
 			__builtin_prefetch((const char *)sample + 1024);
 			if (known->key == key)
-				weight_add(&stacks->sampler->calls->weights.at[known->weight],
+				weight_add(&stacks->trace->calls->weights.at[known->weight],
 					   sample->value);
 			else
 				*next++ = (struct cache_miss){ sample, key, 0 };

@@ -6,7 +6,7 @@
 #include "read/perfdata/sample_batches.h"
 #include "read/perfdata/stacks.h"
 
-/* As stacks_take() and stacks_charge() for each, but it may leave any stack in hand. */
+/* Adds each to the call tree. It may leave any stack in hand. */
 void chains_charge(struct stacks *stacks, const struct batched_sample *first,
 		   const struct batched_sample *end);
 

@@ -41,11 +41,11 @@ static int add_events(struct perfdata *perfdata, struct error *error)
 		if (attr_is_dummy(attr))
 			continue;
 		group += attr->period || !reads_group(attr);
-		attr->column = (uint32_t)perfdata->sampler.columns.count;
-		if (sampler_column(&perfdata->sampler, span_of(attr->name), group, error))
+		attr->column = (uint32_t)perfdata->trace.windows.columns.count;
+		if (trace_add_column(&perfdata->trace, span_of(attr->name), group, error))
 			return -1;
 		if (attr->flags & ATTR_FREQUENCY)
-			LAST(perfdata->sampler.frequencies) = (double)attr->period;
+			LAST(perfdata->trace.windows.frequencies) = (double)attr->period;
 		add_sched_source(perfdata, attr);
 		perfdata->source->recording->has_group_reads |= reads_group(attr);
 		perfdata->misses_children |= reads_group(attr) && !(attr->flags & ATTR_INHERIT) &&
@@ -81,15 +81,15 @@ static int add_field(struct perfdata *perfdata, const char *name, struct error *
 			    perfdata->file, name);
 
 	struct field field = { (uint32_t)(attr - perfdata->attrs.list.at),
-			       (uint32_t)perfdata->sampler.columns.count,
+			       (uint32_t)perfdata->trace.windows.columns.count,
 			       tracing_field(&perfdata->tracing, attr->config,
 					     strrchr(name, '.') + 1, error) };
 
 	if (!field.format)
 		return FAIL(error, "%s: --field %s: %s", perfdata->file, name, error->message);
 	*APPEND(perfdata->fields) = field;
-	return sampler_column(&perfdata->sampler, span_of(name),
-			      perfdata->sampler.columns.at[attr->column].group, error);
+	return trace_add_column(&perfdata->trace, span_of(name),
+				perfdata->trace.windows.columns.at[attr->column].group, error);
 }
 
 /* Time and Work may be fields too, without being named twice. */
@@ -122,10 +122,10 @@ int columns_settle(struct perfdata *perfdata, bool counted, struct error *error)
 	if (queue_wait(perfdata->order.queue, error))
 		return -1;
 	perfdata->has_columns = true;
-	perfdata->sampler.by_reads = !(perfdata->source->options->window_ms > 0);
+	perfdata->trace.windows.by_reads = !(perfdata->source->options->window_ms > 0);
 	EACH (attr, perfdata->attrs.list) {
 		name_attr(perfdata, attr);
-		perfdata->sampler.by_reads &= reads_group(attr) || attr_is_dummy(attr);
+		perfdata->trace.windows.by_reads &= reads_group(attr) || attr_is_dummy(attr);
 	}
 	perfdata->order.is_exact = columns_tell_of_waits(perfdata);
 	if (add_events(perfdata, error) || add_fields(perfdata, error))

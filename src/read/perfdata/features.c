@@ -29,7 +29,7 @@ void build_id_take(struct perfdata *perfdata, const struct record *record)
 		memset(id.bytes + size, 0, BUILD_ID_BYTES - size);
 	}
 	if (!body.overrun)
-		machine_set_build_id(&perfdata->sampler.machine, cursor_text(&body), &id);
+		machine_set_build_id(&perfdata->trace.machine, cursor_text(&body), &id);
 }
 
 static void take_build_ids(struct perfdata *perfdata, struct cursor section)
@@ -45,7 +45,7 @@ static void take_host(struct perfdata *perfdata, struct cursor section)
 {
 	struct utsname host;
 
-	perfdata->sampler.calls->code.binaries.search.other_host =
+	perfdata->trace.calls->code.binaries.search.other_host =
 		uname(&host) || !span_is(cursor_string(&section), host.nodename);
 }
 
@@ -53,7 +53,7 @@ static void take_release(struct perfdata *perfdata, struct cursor section)
 {
 	struct utsname host;
 
-	perfdata->sampler.calls->code.binaries.search.same_kernel =
+	perfdata->trace.calls->code.binaries.search.same_kernel =
 		!uname(&host) && span_is(cursor_string(&section), host.release);
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "read/perfdata/attr.h"
-#include "read/sampler.h"
+#include "trace/windows.h"
 
 /* Files without rounds would pile up whole. Past this, the older half goes out as it is. */
 enum { MAX_QUEUED_BYTES = 20 << 20 };
@@ -155,7 +155,7 @@ void order_close_batch(struct order *order)
 		&order->batches,
 		&(struct queued_record){
 			.time = ((const struct batched_sample *)(void *)open.start)->time,
-			.address = open.last,
+			.last_time = open.last,
 			.number = order->numbered++,
 			.bytes = queue_bytes(order->queue, size),
 			.size = size,

@@ -11,7 +11,7 @@
 /* Zero it and set the first two. It borrows the queue. */
 struct order {
 	struct queue *queue;
-	uint64_t window; /* the sampler's, in ns */
+	uint64_t window; /* the trace's, in ns */
 	bool is_exact; /* no sample may overtake another */
 	VECTOR(struct queued_record) items;
 	struct sample_batches batches;
@@ -20,7 +20,7 @@ struct order {
 		uint64_t last; /* the time of its last sample */
 	} open;
 	uint64_t numbered, latest; /* how many were queued, and the time of the last of them */
-	uint64_t origin, window_end; /* as the sampler will have them */
+	uint64_t origin, window_end; /* as the trace will have them */
 	size_t bytes;
 	uint64_t newest, newest_of_last_round;
 	VECTOR(struct run { uint32_t next, end; }) runs;

@@ -120,12 +120,12 @@ static int finish(struct perfdata *perfdata, struct error *error)
 	if (order_finish(&perfdata->order, error))
 		return -1;
 	stacks_finish(&perfdata->stacks);
-	perfdata->sampler.is_of_machine |= perfdata->is_of_machine;
-	perfdata->sampler.has_gaps |=
+	perfdata->trace.is_of_machine |= perfdata->is_of_machine;
+	perfdata->trace.has_gaps |=
 		perfdata->is_throttled || perfdata->lost_records || perfdata->lost_samples;
 	/* With -I, perf ends on counts that no round closes, and that perf script leaves out. */
 	if (scheduler_finish(&perfdata->scheduler, error) ||
-	    sampler_finish(&perfdata->sampler, error) ||
+	    trace_finish(&perfdata->trace, error) ||
 	    (!perfdata->deltas.slice.interval &&
 	     counter_deltas_end(&perfdata->deltas, NAN, false, error)))
 		return -1;
@@ -138,17 +138,17 @@ int perfdata_read(struct source *source, struct error *error)
 	struct perfdata perfdata = {
 		.source = source,
 		.file = source->input.name,
-		.stacks.sampler = &perfdata.sampler,
-		.scheduler.sampler = &perfdata.sampler,
+		.stacks.trace = &perfdata.trace,
+		.scheduler.trace = &perfdata.trace,
 		.deltas = { .recording = source->recording,
 			    .batcher = source->batcher,
 			    .by = source->options->by },
 	};
 
-	sampler_init(&perfdata.sampler, source);
-	perfdata.stacks.unwinder.code = perfdata.sampler.machine.code;
-	perfdata.wants_parts = perfdata.sampler.by;
-	perfdata.order.window = perfdata.sampler.window;
+	source_start_trace(source, &perfdata.trace, false);
+	perfdata.stacks.unwinder.code = perfdata.trace.machine.code;
+	perfdata.wants_parts = perfdata.trace.folds.by;
+	perfdata.order.window = perfdata.trace.windows.length;
 	perfdata.order.queue =
 		queue_new(queued_record_deliver, &perfdata,
 			  source->options->jobs > 1 &&
@@ -165,7 +165,7 @@ int perfdata_read(struct source *source, struct error *error)
 	queue_free(perfdata.order.queue);
 	scheduler_free(&perfdata.scheduler);
 	free(perfdata.sched_sources.at);
-	sampler_free(&perfdata.sampler);
+	trace_free(&perfdata.trace);
 	counter_deltas_free(&perfdata.deltas);
 	names_free(&perfdata.counter_index);
 	free(perfdata.counter_totals.at);

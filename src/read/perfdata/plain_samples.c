@@ -98,30 +98,37 @@ int plain_samples_take(struct perfdata *perfdata, struct cursor *bytes, struct e
 	}
 }
 
+static int observe(struct perfdata *perfdata, const struct batched_sample *sample,
+		   struct error *error)
+{
+	struct observation seen = { OBSERVED_SAMPLE,
+				    { sample->time, sample->pid, sample->tid, sample->cpu },
+				    .sample = { sample->column, NO_FRAME, sample->value } };
+
+	return scheduler_see(&perfdata->scheduler, &seen.id, error)
+		       ? -1
+		       : trace_observe(&perfdata->trace, &seen, error);
+}
+
+/* Their stacks go into the call tree first, so they need a row only for a thread's or a CPU's part.
+ */
 int plain_samples_deliver(struct perfdata *perfdata, const struct queued_record *batch,
 			  struct error *error)
 {
-	struct sampler *sampler = &perfdata->sampler;
+	struct trace *trace = &perfdata->trace;
 	const struct batched_sample *first = (const void *)batch->bytes,
 				    *end = (const void *)(batch->bytes + batch->size);
-	bool has_places = sampler->by && !scope_is_code(sampler->by);
+	bool has_places = scope_is_ranked(trace->folds.by) && !scope_is_code(trace->folds.by);
 
-	if (sampler->by)
+	if (trace->folds.by)
 		chains_charge(&perfdata->stacks, first, end);
 	for (const struct batched_sample *sample = first; sample < end;
 	     sample = batched_sample_next(sample)) {
-		uint32_t part = NO_PART;
+		bool is_plain = !has_places && !scheduler_wants(&perfdata->scheduler, sample->tid);
 
-		if (has_places &&
-		    sampler_place(sampler, sample->pid, sample->tid, sample->cpu, &part, error))
-			return -1;
-		if (scheduler_wants(&perfdata->scheduler, sample->tid) &&
-		    scheduler_see(&perfdata->scheduler,
-				  &(struct sample_id){ sample->time, sample->pid, sample->tid,
-						       sample->cpu },
-				  error))
-			return -1;
-		if (sampler_add(sampler, sample->time, sample->column, sample->value, part, error))
+		if (is_plain ? windows_add(&trace->windows, sample->time, sample->column,
+					   sample->value, error)
+			     : observe(perfdata, sample, error))
 			return -1;
 	}
 	return 0;

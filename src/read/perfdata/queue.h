@@ -13,7 +13,14 @@
 /* One event's share of a sample, or any other record that has a time. */
 struct queued_record {
 	uint64_t time;
-	uint64_t address;
+	union {
+		uint64_t address; /* of a sample */
+		struct {
+			uint32_t type;
+			uint16_t misc;
+		}; /* of another record */
+		uint64_t last_time; /* of a batch */
+	};
 	double value;
 	uint64_t number; /* in the order of the file */
 	char *bytes; /* a sample's stack, or the whole of another record; from queue_bytes() */

@@ -1,64 +1,11 @@
 /* What each kind of record does. Kinds that are not here are skipped. */
 #include <linux/perf_event.h>
-#include <sys/sysmacros.h>
 
+#include "read/perfdata/side_band.h"
 #include "read/perfdata/state.h"
 
-/* One bit of misc has several meanings, by the kind of record. */
-enum { MISC_DATA_MAP = 1 << 13, MISC_EXEC = 1 << 13, MISC_BUILD_ID = 1 << 14 };
 enum { MISC_SWITCH_OUT = 1 << 13, MISC_PREEMPTED = 1 << 14 };
 enum { UPDATE_NAME = 2, STAT_ROUND_INTERVAL = 0 };
-
-static struct file_identity take_identity(struct cursor fields, uint64_t time)
-{
-	uint32_t major = cursor_u32(&fields), minor = cursor_u32(&fields);
-	uint64_t inode = cursor_u64(&fields);
-
-	return (struct file_identity){ makedev(major, minor), inode, cursor_u64(&fields), time };
-}
-
-static void apply_map(struct machine *machine, struct record *record, uint64_t time)
-{
-	struct cursor *body = &record->body;
-	struct build_id id = { 0 };
-	struct file_identity file = { 0 };
-	uint32_t pid = cursor_u32(body);
-
-	cursor_u32(body);
-
-	struct map map = { .start = cursor_u64(body) };
-
-	if (__builtin_add_overflow(map.start, cursor_u64(body), &map.end))
-		map.end = UINT64_MAX;
-	map.offset = cursor_u64(body);
-	if (record->type == PERF_RECORD_MMAP2 && !(record->misc & MISC_BUILD_ID)) {
-		file = take_identity(cursor_take(body, 32), time);
-	} else if (record->type == PERF_RECORD_MMAP2) {
-		struct cursor identity = cursor_take(body, 32);
-		size_t size = cursor_u8(&identity);
-
-		cursor_take(&identity, 3);
-		id.size = MIN(size, BUILD_ID_BYTES);
-		cursor_copy(&identity, id.bytes, id.size);
-	}
-	if (!body->overrun && !(record->misc & MISC_DATA_MAP))
-		machine_map(machine, pid, map, cursor_text(body), &id, &file);
-}
-
-static void apply_task(struct machine *machine, struct record *record)
-{
-	struct cursor *body = &record->body;
-	uint32_t pid = cursor_u32(body), second = cursor_u32(body);
-
-	if (record->type == PERF_RECORD_COMM) {
-		machine_name_thread(machine, second, cursor_text(body), record->misc & MISC_EXEC);
-		return;
-	}
-
-	uint32_t tid = cursor_u32(body);
-
-	machine_fork(machine, second, cursor_u32(body), pid, tid, !(record->misc & MISC_EXEC));
-}
 
 static int apply_switch(struct perfdata *perfdata, const struct record *record, struct error *error)
 {
@@ -70,30 +17,22 @@ static int apply_switch(struct perfdata *perfdata, const struct record *record, 
 		       : scheduler_switch_in(&perfdata->scheduler, &at, error);
 }
 
-/* An exit has the parent's pid before the tid. */
-static struct sample_id task_sample_id(struct record record, uint64_t time)
-{
-	struct sample_id at = { .time = time, .pid = cursor_u32(&record.body), .cpu = UINT32_MAX };
-
-	if (record.type == PERF_RECORD_EXIT)
-		cursor_u32(&record.body);
-	at.tid = cursor_u32(&record.body);
-	return at;
-}
-
-static int apply_change(struct perfdata *perfdata, struct record *record, uint64_t time,
+/* A thread stays known after its exit, as samples of its last moments in the kernel follow. */
+static int apply_change(struct perfdata *perfdata, const struct record *record, uint64_t time,
 			struct error *error)
 {
-	struct sample_id at = task_sample_id(*record, time);
+	struct observation seen;
 
-	if (record->type == PERF_RECORD_EXIT)
-		return scheduler_exit(&perfdata->scheduler, &at, error);
-	if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
-		apply_map(&perfdata->sampler.machine, record, time);
-	else
-		apply_task(&perfdata->sampler.machine, record);
-	return record->type == PERF_RECORD_COMM && record->misc & MISC_EXEC && time
-		       ? scheduler_see(&perfdata->scheduler, &at, error)
+	if (!side_band_parse(record->type, record->misc, record->body, time, &seen))
+		return 0;
+	if (seen.kind == OBSERVED_EXIT)
+		return scheduler_exit(&perfdata->scheduler, &seen.id, error);
+	if (seen.kind == OBSERVED_FORK)
+		scheduler_fork(&perfdata->scheduler, &seen.id);
+	if (trace_observe(&perfdata->trace, &seen, error))
+		return -1;
+	return seen.kind == OBSERVED_NAME && seen.name.is_exec && time
+		       ? scheduler_see(&perfdata->scheduler, &seen.id, error)
 		       : 0;
 }
 
@@ -113,7 +52,7 @@ static void apply_deferred(struct perfdata *perfdata, const struct record *recor
 int queued_record_deliver(void *context, const struct queued_record *item, struct error *error)
 {
 	struct perfdata *perfdata = context;
-	struct symbol_search *search = &perfdata->sampler.machine.code->binaries.search;
+	struct symbol_search *search = &perfdata->trace.machine.code->binaries.search;
 
 	if (!search->started_at)
 		search->started_at = item->time;
@@ -121,12 +60,11 @@ int queued_record_deliver(void *context, const struct queued_record *item, struc
 		return plain_samples_deliver(perfdata, item, error);
 	if (item->column != NO_COLUMN)
 		return sample_deliver(perfdata, item, error);
-	if (item->pid == RECORD_WAKEUP)
-		return scheduler_wake(&perfdata->scheduler, item->time, (uint32_t)item->address,
-				      error);
+	if (item->type == RECORD_WAKEUP)
+		return scheduler_wake(&perfdata->scheduler, item->time, item->tid, error);
 
-	struct record record = { item->pid,
-				 (uint16_t)item->tid,
+	struct record record = { item->type,
+				 item->misc,
 				 { item->bytes, item->size, perfdata->swapped, false } };
 
 	if (record.type == RECORD_CALLCHAIN_DEFERRED) {
@@ -138,8 +76,7 @@ int queued_record_deliver(void *context, const struct queued_record *item, struc
 		       : apply_change(perfdata, &record, item->time, error);
 }
 
-/* A change of the machine waits for its turn, with its type and misc in the place of pid and tid.
- */
+/* A change of the machine waits in the queue among the samples. */
 static int queue_change(struct perfdata *perfdata, struct record *record, struct error *error)
 {
 	if ((!perfdata->wants_parts || record->type == PERF_RECORD_EXIT) &&
@@ -152,8 +89,8 @@ static int queue_change(struct perfdata *perfdata, struct record *record, struct
 					.bytes = queue_bytes(perfdata->order.queue,
 							     record->body.left),
 					.size = (uint32_t)record->body.left,
-					.pid = record->type,
-					.tid = record->misc,
+					.type = record->type,
+					.misc = record->misc,
 					.column = NO_COLUMN,
 					.ends_read = true };
 
@@ -211,7 +148,8 @@ static int take_stat(struct perfdata *perfdata, struct cursor *body, struct erro
 		return 0;
 	key.column = attr->column;
 	return counter_deltas_add(&perfdata->deltas, key,
-				  perfdata->sampler.columns.at[attr->column].event, reading, error);
+				  perfdata->trace.windows.columns.at[attr->column].event, reading,
+				  error);
 }
 
 static int take_stat_round(struct perfdata *perfdata, struct cursor *body, struct error *error)

@@ -173,10 +173,12 @@ static int queue_read(struct perfdata *perfdata, struct parsed *parsed, struct e
 /* A preemption has a bit above these, whose place varies with the kernel. */
 static enum prev_state prev_state_of(uint64_t state)
 {
-	enum { STATE_BITS = 0xff, UNINTERRUPTIBLE = 2 };
+	enum { STATE_BITS = 0xff, UNINTERRUPTIBLE = 2, STOPPED_OR_TRACED = 4 | 8 };
 
 	if (!(state & STATE_BITS))
 		return PREV_STATE_RUNNABLE;
+	if (state & STOPPED_OR_TRACED)
+		return PREV_STATE_STOPPED;
 	return state & UNINTERRUPTIBLE ? PREV_STATE_UNINTERRUPTIBLE : PREV_STATE_ASLEEP;
 }
 
@@ -217,8 +219,8 @@ static int take_sched_fields(struct perfdata *perfdata, struct parsed *parsed, s
 		return 0;
 	}
 	*order_next(&perfdata->order) = (struct queued_record){ .time = parsed->item.time,
-								.address = value,
-								.pid = RECORD_WAKEUP,
+								.type = RECORD_WAKEUP,
+								.tid = (uint32_t)value,
 								.column = NO_COLUMN,
 								.ends_read = true };
 	return order_add(&perfdata->order, error);
@@ -281,23 +283,38 @@ static int tell_scheduler(struct perfdata *perfdata, const struct queued_record 
 	return 0;
 }
 
-int sample_deliver(struct perfdata *perfdata, const struct queued_record *item, struct error *error)
+/* Some versions of perf write the pid and tid of a direct offcpu-time sample the other way round.
+ */
+static struct queued_record with_process_first(struct machine *machine, struct queued_record item)
 {
-	struct sampler *sampler = &perfdata->sampler;
-	uint32_t part;
-	uint64_t time = item->time;
+	uint32_t pid = item.pid;
 
-	if (!item->has_last_stack && wants_stack(perfdata, item->column))
-		stacks_take(&perfdata->stacks, item, perfdata->swapped);
-	if (sampler->by)
-		stacks_charge(&perfdata->stacks, item,
-			      sched_kind_of(perfdata, item->column) == SCHED_SWITCH);
-	if (sampler_place(sampler, item->pid, item->tid, item->cpu, &part, error))
+	if (!machine_maps(machine, pid) && machine_maps(machine, item.tid)) {
+		item.pid = item.tid;
+		item.tid = pid;
+	}
+	return item;
+}
+
+int sample_deliver(struct perfdata *perfdata, const struct queued_record *queued,
+		   struct error *error)
+{
+	struct trace *trace = &perfdata->trace;
+	enum sched_event kind = sched_kind_of(perfdata, queued->column);
+	struct queued_record item =
+		kind == SCHED_OFF_CPU ? with_process_first(&trace->machine, *queued) : *queued;
+	struct observation seen = { OBSERVED_SAMPLE,
+				    { item.time, item.pid, item.tid, item.cpu },
+				    .sample = { item.column, NO_FRAME, item.value,
+						kind == SCHED_SWITCH, item.ends_read } };
+
+	if (!item.has_last_stack && wants_stack(perfdata, item.column))
+		stacks_take(&perfdata->stacks, &item, perfdata->swapped);
+	if (perfdata->wants_parts)
+		seen.sample.frame =
+			stacks_frame(&perfdata->stacks, &item, seen.sample.is_of_caller);
+	if ((perfdata->sched_sources.count || scheduler_wants(&perfdata->scheduler, item.tid)) &&
+	    tell_scheduler(perfdata, &item, &seen.id.time, error))
 		return -1;
-	if ((perfdata->sched_sources.count || scheduler_wants(&perfdata->scheduler, item->tid)) &&
-	    tell_scheduler(perfdata, item, &time, error))
-		return -1;
-	if (sampler_add(sampler, time, item->column, item->value, part, error))
-		return -1;
-	return item->ends_read && sampler->by_reads ? sampler_end_read(sampler, error) : 0;
+	return trace_observe(trace, &seen, error);
 }

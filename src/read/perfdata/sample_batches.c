@@ -39,7 +39,7 @@ struct queued_record sample_batches_take(struct sample_batches *batches, uint64_
 {
 	struct queued_record front = *batches->heap.at, rest = front;
 
-	if (front.address <= time) {
+	if (front.last_time <= time) {
 		replace_earliest(batches, batches->heap.at[--batches->heap.count]);
 		return front;
 	}

@@ -8,8 +8,7 @@
 #include "base/memory.h"
 #include "read/perfdata/queue.h"
 
-/* In the place of an item's column. Its time is its first sample's; its address, the last's time.
- */
+/* The column of a queued record that is a batch. Its time is that of its first sample. */
 #define BATCH_COLUMN (UINT32_MAX - 1)
 
 struct batched_sample {

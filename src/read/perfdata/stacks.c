@@ -125,12 +125,12 @@ struct space {
 
 static struct space space_of(struct stacks *stacks, uint32_t pid)
 {
-	return (struct space){ machine_maps(&stacks->sampler->machine, pid), pid == KERNEL_PID };
+	return (struct space){ machine_maps(&stacks->trace->machine, pid), pid == KERNEL_PID };
 }
 
 uint32_t stacks_locate_in_kernel(struct stacks *stacks, uint64_t address)
 {
-	struct machine *machine = &stacks->sampler->machine;
+	struct machine *machine = &stacks->trace->machine;
 
 	EXTEND(stacks->located, 1U << LOCATED_BITS);
 
@@ -150,7 +150,7 @@ static uint32_t locate(struct stacks *stacks, const struct space *space, uint64_
 {
 	if (space->is_kernel)
 		return stacks_locate_in_kernel(stacks, address);
-	return (is_call ? locate_in_process : locate_roughly)(stacks->sampler->machine.code,
+	return (is_call ? locate_in_process : locate_roughly)(stacks->trace->machine.code,
 							      space->maps, address);
 }
 
@@ -212,23 +212,21 @@ static void push_branches(struct stacks *stacks, const struct maps *maps, struct
 		struct cursor branch = cursor_take(&branches, BRANCH_BYTES);
 
 		push(stacks,
-		     locate_in_process(stacks->sampler->machine.code, maps, cursor_u64(&branch)));
+		     locate_in_process(stacks->trace->machine.code, maps, cursor_u64(&branch)));
 	}
 }
 
-static void push_unwound(struct stacks *stacks, const struct maps *maps,
-			 struct stack_fields *fields)
+struct snapshot stack_fields_snapshot(struct stack_fields fields)
 {
-	struct snapshot snapshot = { .maps = maps,
-				     .stack = { fields->memory.at, fields->memory.left } };
+	struct snapshot snapshot = { .stack = { fields.memory.at, fields.memory.left } };
 
-	for (int i = 0; i < MAX_REGISTERS && fields->registers.left; i++) {
-		if (!(fields->register_mask >> i & 1))
+	for (int i = 0; i < MAX_REGISTERS && fields.registers.left; i++) {
+		if (!(fields.register_mask >> i & 1))
 			continue;
-		snapshot.registers[i] = cursor_u64(&fields->registers);
+		snapshot.registers[i] = cursor_u64(&fields.registers);
 		snapshot.known |= 1ULL << i;
 	}
-	unwind(&stacks->unwinder, &snapshot, &stacks->stack);
+	return snapshot;
 }
 
 static void push_fields(struct stacks *stacks, const struct queued_record *item,
@@ -236,10 +234,13 @@ static void push_fields(struct stacks *stacks, const struct queued_record *item,
 {
 	push_chain(stacks, item, fields.chain, fields.is_copied ? 0 : 1);
 
-	const struct maps *maps = machine_maps(&stacks->sampler->machine, item->pid);
+	const struct maps *maps = machine_maps(&stacks->trace->machine, item->pid);
 
 	if (fields.is_copied) {
-		push_unwound(stacks, maps, &fields);
+		struct snapshot snapshot = stack_fields_snapshot(fields);
+
+		snapshot.maps = maps;
+		unwind(&stacks->unwinder, &snapshot, &stacks->stack);
 		return;
 	}
 	if (!stacks->stack.count)
@@ -250,7 +251,7 @@ static void push_fields(struct stacks *stacks, const struct queued_record *item,
 /* With precise events the sample's own address is the true one, and the chain's has skidded. */
 void stacks_take(struct stacks *stacks, const struct queued_record *item, bool swapped)
 {
-	struct machine *machine = &stacks->sampler->machine;
+	struct machine *machine = &stacks->trace->machine;
 	struct space space = space_of(stacks, item->in_kernel ? KERNEL_PID : item->pid);
 	struct cursor bytes = { item->bytes, item->size, swapped, false };
 	uint32_t leaf = stacks->leaf = locate(stacks, &space, item->address, false);
@@ -261,7 +262,7 @@ void stacks_take(struct stacks *stacks, const struct queued_record *item, bool s
 		push_fields(stacks, item, unpack(bytes));
 	} else if (item->size) {
 		push_chain(stacks, item, bytes, SIZE_MAX);
-		stacks->sampler->calls->by_frame_pointers = true;
+		stacks->trace->calls->by_frame_pointers = true;
 	}
 	if (!stacks->stack.count)
 		*APPEND(stacks->stack) = leaf;
@@ -280,7 +281,7 @@ void stacks_take(struct stacks *stacks, const struct queued_record *item, bool s
 /* user is NULL if that part has not come. */
 static void release(struct stacks *stacks, struct deferral *deferral, const struct stack *user)
 {
-	struct calls *calls = stacks->sampler->calls;
+	struct calls *calls = stacks->trace->calls;
 	struct stack whole = { 0 };
 
 	EACH (weight, deferral->weights) {
@@ -296,8 +297,9 @@ static void release(struct stacks *stacks, struct deferral *deferral, const stru
 
 		for (size_t i = known; user && i < user->count; i++)
 			*APPEND(whole) = user->at[i];
-		sampler_add_stack(stacks->sampler, calls_frame(calls, &whole), weight->column,
-				  weight->value, weight->is_of_caller);
+		weight_add(calls_weight(calls, calls_frame(calls, &whole), weight->column,
+					weight->is_of_caller),
+			   weight->value);
 	}
 	deferral->weights.count = 0;
 	free(whole.at);
@@ -305,7 +307,7 @@ static void release(struct stacks *stacks, struct deferral *deferral, const stru
 
 static struct deferral *deferral_of(struct stacks *stacks, uint32_t tid, uint64_t cookie)
 {
-	uint32_t number = machine_thread(&stacks->sampler->machine, tid);
+	uint32_t number = machine_thread(&stacks->trace->machine, tid);
 
 	EXTEND(stacks->deferrals, (size_t)number + 1);
 
@@ -317,15 +319,12 @@ static struct deferral *deferral_of(struct stacks *stacks, uint32_t tid, uint64_
 	return deferral;
 }
 
-void stacks_charge(struct stacks *stacks, const struct queued_record *item, bool is_of_caller)
+uint32_t stacks_frame(struct stacks *stacks, const struct queued_record *item, bool is_of_caller)
 {
 	if (stacks->frame == NO_FRAME)
-		stacks->frame = calls_frame(stacks->sampler->calls, &stacks->stack);
-	if (!stacks->cookie) {
-		sampler_add_stack(stacks->sampler, stacks->frame, item->column, item->value,
-				  is_of_caller);
-		return;
-	}
+		stacks->frame = calls_frame(stacks->trace->calls, &stacks->stack);
+	if (!stacks->cookie)
+		return stacks->frame;
 
 	struct deferral *deferral = deferral_of(stacks, item->tid, stacks->cookie);
 
@@ -333,6 +332,7 @@ void stacks_charge(struct stacks *stacks, const struct queued_record *item, bool
 						      .frame = stacks->frame,
 						      .column = (uint16_t)item->column,
 						      .is_of_caller = is_of_caller };
+	return NO_FRAME;
 }
 
 void stacks_take_deferred(struct stacks *stacks, struct cursor body, uint32_t pid, uint32_t tid)
@@ -354,7 +354,7 @@ void stacks_finish(struct stacks *stacks)
 		&stacks->unwinder, USUALLY_BROKEN,
 		"Record with a larger copy of the stack, as in --call-graph dwarf,65528, and keep "
 		"the programs at hand",
-		stacks->sampler->source->recording);
+		stacks->trace->recording);
 }
 
 void stacks_free(struct stacks *stacks)

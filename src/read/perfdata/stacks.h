@@ -7,8 +7,8 @@
 
 #include "read/perfdata/attr.h"
 #include "read/perfdata/queue.h"
-#include "read/sampler.h"
 #include "stacks/unwind.h"
+#include "trace/trace.h"
 
 /* The fields of a sample, in its record. Those that it has not are empty. */
 struct stack_fields {
@@ -17,9 +17,9 @@ struct stack_fields {
 	bool is_copied; /* the sample is of a thread in which the user's stack was to be copied */
 };
 
-/* Zero it, and set the sampler, which it borrows, and the unwinder's code. */
+/* Zero it, and set the trace, which it borrows, and the unwinder's code. */
 struct stacks {
-	struct sampler *sampler;
+	struct trace *trace;
 	struct unwinder unwinder;
 	VECTOR(struct located) located;
 	struct charged *charged; /* of chains.c */
@@ -31,6 +31,8 @@ struct stacks {
 
 /* Takes the fields that follow the raw data. */
 void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, struct cursor *body);
+/* It has no maps yet, and no registers unless those are of 64 bits. */
+struct snapshot stack_fields_snapshot(struct stack_fields fields);
 /* Gives the item a copy of them, to wait in the queue. */
 void stack_fields_pack(const struct stack_fields *fields, struct queue *queue,
 		       struct queued_record *item);
@@ -38,8 +40,11 @@ void stack_fields_pack(const struct stack_fields *fields, struct queue *queue,
 uint32_t stacks_locate_in_kernel(struct stacks *stacks, uint64_t address);
 /* Makes the item's stack the one in hand. */
 void stacks_take(struct stacks *stacks, const struct queued_record *item, bool swapped);
-/* Adds the item's value to the call tree, under the stack in hand. */
-void stacks_charge(struct stacks *stacks, const struct queued_record *item, bool is_of_caller);
+/*
+ * The frame in which the stack in hand ends. It is NO_FRAME if the user's part is still to come,
+ * and the item's value then goes into the call tree with that.
+ */
+uint32_t stacks_frame(struct stacks *stacks, const struct queued_record *item, bool is_of_caller);
 /* The body of a PERF_RECORD_CALLCHAIN_DEFERRED, of that thread. */
 void stacks_take_deferred(struct stacks *stacks, struct cursor body, uint32_t pid, uint32_t tid);
 void stacks_finish(struct stacks *stacks);

@@ -6,7 +6,8 @@
 #include "read/perfdata/order.h"
 #include "read/perfdata/stacks.h"
 #include "read/perfdata/tracing.h"
-#include "read/scheduler.h"
+#include "read/sched_records.h"
+#include "read/source.h"
 
 /* perf's own; the kernel's are in linux/perf_event.h. */
 enum user_record {
@@ -26,7 +27,7 @@ enum user_record {
 /* The kernel's, since Linux 6.19. */
 enum { RECORD_CALLCHAIN_DEFERRED = 22 };
 
-/* No file has it: a wake-up in the queue, with the woken thread in the place of the address. */
+/* No file has it: a wake-up in the queue, whose tid is that of the woken thread. */
 #define RECORD_WAKEUP UINT32_MAX
 
 enum { RECORD_HEADER_BYTES = 8, MAX_SECTION_BYTES = 64 << 20 };
@@ -74,7 +75,7 @@ struct perfdata {
 	uint64_t lost_records, lost_samples, strays;
 
 	/* The delivering thread's; the other needs queue_wait() first. */
-	_Alignas(CACHE_LINES) struct sampler sampler;
+	_Alignas(CACHE_LINES) struct trace trace;
 	struct scheduler scheduler;
 	struct stacks stacks;
 	struct counter_deltas deltas; /* of a stat file */

@@ -5,16 +5,16 @@
 #include <math.h>
 
 #include "read/lines.h"
-#include "read/sampler.h"
 #include "read/script/head.h"
 #include "read/script/script.h"
 #include "read/script/stack.h"
 #include "read/script/switches.h"
+#include "read/source.h"
 
 #define UNNAMED_EVENT "unnamed"
 
 struct reader {
-	struct sampler sampler;
+	struct trace trace;
 	struct scheduler scheduler;
 	VECTOR(enum sched_event) kinds; /* by column */
 	bool pending; /* a sample waits for its frames */
@@ -22,7 +22,7 @@ struct reader {
 	struct sample_id at;
 	enum sched_event kind;
 	enum prev_state prev_state;
-	uint32_t column, part;
+	uint32_t column;
 	double value;
 
 	bool has_frames;
@@ -104,7 +104,8 @@ enum match script_samples_recognises(struct span line)
 /* The reason for a wait is in its functions, even where no call tree is wanted. */
 static bool wants_stack(const struct reader *reader)
 {
-	return reader->sampler.by || reader->kind == SCHED_SWITCH || reader->kind == SCHED_OFF_CPU;
+	return reader->trace.folds.by || reader->kind == SCHED_SWITCH ||
+	       reader->kind == SCHED_OFF_CPU;
 }
 
 /* The first takes the place of what the sample's own line told. */
@@ -123,7 +124,7 @@ static void add_frame(struct reader *reader, struct span text)
 
 static int end_sample(struct reader *reader, struct error *error)
 {
-	struct sampler *sampler = &reader->sampler;
+	struct trace *trace = &reader->trace;
 
 	if (!reader->pending)
 		return 0;
@@ -136,23 +137,27 @@ static int end_sample(struct reader *reader, struct error *error)
 	if (reader->kind == SCHED_OFF_CPU)
 		reader->at.time = scheduler_add_off_cpu(&reader->scheduler, &reader->at,
 							reader->value, stack);
-	if (sampler->by)
-		sampler_add_stack(sampler, calls_frame(sampler->calls, stack), reader->column,
-				  reader->value, reader->kind == SCHED_SWITCH);
-	return sampler_add(sampler, reader->at.time, reader->column, reader->value, reader->part,
-			   error);
+
+	struct observation seen = {
+		OBSERVED_SAMPLE, reader->at,
+		.sample = { reader->column,
+			    trace->folds.by ? calls_frame(trace->calls, stack) : NO_FRAME,
+			    reader->value, reader->kind == SCHED_SWITCH, false }
+	};
+
+	return trace_observe(trace, &seen, error);
 }
 
 static int find_column(struct reader *reader, const struct sample_head *head, struct error *error)
 {
-	struct recording *recording = reader->sampler.source->recording;
+	struct recording *recording = reader->trace.recording;
 	struct span name = head->event.length ? head->event : span_of(UNNAMED_EVENT);
 
 	reader->column = names_find(&recording->spellings, name);
 	if (reader->column != NO_NAME)
 		return 0;
 	reader->column = (uint32_t)recording->events.count;
-	if (sampler_column(&reader->sampler, name, 0, error))
+	if (trace_add_column(&reader->trace, name, 0, error))
 		return -1;
 	EXTEND(reader->kinds, (size_t)reader->column + 1);
 	reader->kinds.at[reader->column] = sched_event_of(name);
@@ -195,7 +200,7 @@ static int tell_scheduler(struct reader *reader, const struct sample_head *head,
 
 static int start_sample(struct reader *reader, const struct sample_head *head, struct error *error)
 {
-	struct sampler *sampler = &reader->sampler;
+	struct trace *trace = &reader->trace;
 	/* Without numbers, threads are told apart by their names. */
 	uint32_t by_name =
 		head->has_thread
@@ -203,23 +208,28 @@ static int start_sample(struct reader *reader, const struct sample_head *head, s
 			: (uint32_t)hash_bytes(head->command.at, head->command.length) | 1u << 31;
 
 	if (end_sample(reader, error) || find_column(reader, head, error) ||
-	    tell_scheduler(reader, head, error) ||
-	    sampler_place(sampler, head->pid | by_name, head->tid | by_name, head->cpu,
-			  &reader->part, error))
+	    tell_scheduler(reader, head, error))
 		return -1;
-	if (head->command.length)
-		machine_name_thread(&sampler->machine, head->tid | by_name, head->command, false);
+	reader->at.pid |= by_name;
+	reader->at.tid |= by_name;
+	if (head->command.length &&
+	    trace_observe(
+		    trace,
+		    &(struct observation){ OBSERVED_NAME, reader->at, .name.text = head->command },
+		    error))
+		return -1;
 	script_stack_clear(&reader->stack);
-	if (sampler->by) {
+	if (trace->folds.by) {
 		struct frame_text frame = frame_text_of(head->rest);
 
 		/* What follows a tracepoint's name is its fields. */
 		if (!frame.is_aligned &&
-		    strchr(sampler->source->recording->events.at[reader->column].canonical, ':'))
+		    strchr(trace->recording->events.at[reader->column].canonical, ':'))
 			frame = (struct frame_text){ 0 };
 		script_stack_add(&reader->stack, &frame);
 	}
-	sampler->slice.timed = head->has_time || (sampler->slice.timed && sampler->pending);
+	trace->windows.slice.timed =
+		head->has_time || (trace->windows.slice.timed && trace->windows.pending);
 	reader->pending = reader->in_record = true;
 	reader->value = isnan(head->period) ? 1 : head->period;
 	reader->has_frames = false;
@@ -229,7 +239,7 @@ static int start_sample(struct reader *reader, const struct sample_head *head, s
 /* Once the text is known to be perf script's, less is proof enough. */
 static bool is_sample(const struct reader *reader, const struct sample_head *head, struct span line)
 {
-	const struct recording *recording = reader->sampler.source->recording;
+	const struct recording *recording = reader->trace.recording;
 	bool has_number = head->has_thread || !isnan(head->period);
 
 	if (head->event.length && names_find(&recording->spellings, head->event) != NO_NAME)
@@ -345,20 +355,19 @@ static int take_line(void *context, struct span line, size_t number, bool unterm
 
 int script_samples_read(struct source *source, struct error *error)
 {
-	struct reader reader = { .scheduler = { .sampler = &reader.sampler,
-						.may_lack_exits = true } };
+	struct reader reader = { .scheduler = { .trace = &reader.trace, .may_lack_exits = true } };
 
-	sampler_init(&reader.sampler, source);
-	reader.stack.code = reader.sampler.machine.code;
+	source_start_trace(source, &reader.trace, false);
+	reader.stack.code = reader.trace.machine.code;
 
 	int status = lines_each(source, source->lines_skipped + 1, take_line, &reader, error) ||
 		     end_sample(&reader, error) || scheduler_finish(&reader.scheduler, error) ||
-		     sampler_finish(&reader.sampler, error);
+		     trace_finish(&reader.trace, error);
 
 	source_note_skipped(source, reader.skipped, reader.first_skipped);
 	scheduler_free(&reader.scheduler);
 	free(reader.kinds.at);
-	sampler_free(&reader.sampler);
+	trace_free(&reader.trace);
 	free(reader.unsure);
 	script_stack_free(&reader.stack);
 	return status ? -1 : 0;

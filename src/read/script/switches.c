@@ -10,7 +10,7 @@ int switches_take_record(struct scheduler *scheduler, const struct sample_head *
 
 	if (!head->has_thread || !head->time)
 		return 0;
-	scheduler->sampler->is_of_machine |= span_is(kind, "PERF_RECORD_SWITCH_CPU_WIDE");
+	scheduler->trace->is_of_machine |= span_is(kind, "PERF_RECORD_SWITCH_CPU_WIDE");
 	if (span_starts(kind, "PERF_RECORD_EXIT"))
 		return scheduler_exit(scheduler, &at, error);
 	if (span_is(kind, "PERF_RECORD_COMM") && span_is(first, "exec:"))
@@ -34,6 +34,8 @@ enum prev_state switches_prev_state(struct span fields)
 		state--;
 	if (*state == 'R')
 		return PREV_STATE_RUNNABLE;
+	if (*state == 'T' || *state == 't')
+		return PREV_STATE_STOPPED;
 	return *state == 'D' ? PREV_STATE_UNINTERRUPTIBLE : PREV_STATE_ASLEEP;
 }
 

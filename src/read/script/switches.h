@@ -2,7 +2,7 @@
 #ifndef READ_SCRIPT_SWITCHES_H
 #define READ_SCRIPT_SWITCHES_H
 
-#include "read/scheduler.h"
+#include "read/sched_records.h"
 #include "read/script/head.h"
 
 /* A record of any other kind is passed over. */

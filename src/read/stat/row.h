@@ -18,7 +18,7 @@ enum row_kind {
 	ROW_METRIC, /* no count: a derived metric, or the heading of a group of them */
 	ROW_STARTED, /* "# started on" */
 	ROW_TITLE, /* .event is the command, and .value the number of runs */
-	ROW_PART, /* .event is what follows the mark of a saved part */
+	ROW_SAVED, /* .event is what follows the mark of a saved part */
 	ROW_ELAPSED, /* in this and the next two, .value is seconds */
 	ROW_USER,
 	ROW_SYSTEM,

@@ -8,11 +8,11 @@
 #include "counts/hints.h"
 #include "read/lines.h"
 #include "read/number.h"
+#include "read/saved/lines.h"
 #include "read/stat/columns.h"
 #include "read/stat/dialect.h"
 #include "read/stat/interval.h"
 #include "read/stat/repeats.h"
-#include "read/stat/saved_parts.h"
 #include "read/stat/shares.h"
 
 /* How many lines something happened to, and the first of them. */
@@ -23,7 +23,7 @@ struct incidents {
 struct reader {
 	struct source *source;
 	struct interval interval;
-	struct saved_parts saved;
+	struct saved_lines saved;
 	size_t line;
 	bool any_rows;
 
@@ -334,11 +334,12 @@ static int take_row(struct reader *reader, const struct row *row, struct error *
 			reader->source->recording->ending.signal = signal_in_message(row->event);
 		take_foreign(reader, row);
 		return 0;
-	case ROW_PART:
-		return ((in_timed_run(reader) || saved_parts_is_edge(row->event)) &&
+	case ROW_SAVED:
+		return (((in_timed_run(reader) && !saved_lines_is_of_trace(row->event)) ||
+			 saved_lines_is_edge(row->event)) &&
 			end_run(reader, error))
 			       ? -1
-			       : saved_parts_take(&reader->saved, reader->source, row->event,
+			       : saved_lines_take(&reader->saved, reader->source, row->event,
 						  error);
 	case ROW_METRIC:
 		return take_metric(reader, row, error);
@@ -473,7 +474,7 @@ static struct span tidy(char *line, size_t length)
 
 static void parse_line(struct span line, struct dialect *dialect, struct row *row)
 {
-	struct span saved = saved_parts_text(line);
+	struct span saved = saved_lines_text(line);
 
 	if (!saved.length) {
 		row_parse(line, dialect, row);
@@ -481,7 +482,7 @@ static void parse_line(struct span line, struct dialect *dialect, struct row *ro
 		return;
 	}
 	*row = EMPTY_ROW;
-	row->kind = ROW_PART;
+	row->kind = ROW_SAVED;
 	row->event = saved;
 }
 
@@ -579,9 +580,9 @@ int stat_read(struct source *source, struct error *error)
 
 	int status = lines_read(source, source->lines_skipped + 1, source->options->jobs, &lines,
 				error) ||
-		     end_run(&reader, error) || saved_parts_finish(&reader.saved, source, error);
+		     end_run(&reader, error) || saved_lines_finish(&reader.saved, source, error);
 
-	saved_parts_free(&reader.saved);
+	saved_lines_free(&reader.saved);
 	interval_free(&reader.interval);
 	report_incidents(&reader);
 	if (!status && !reader.any_rows)

@@ -71,7 +71,7 @@ static int take_line(void *context, struct span line, size_t number, bool unterm
 		return 0;
 	}
 	if (unterminated)
-		source_note_unended(sums->sampler.source, number);
+		source_note_unended(sums->source, number);
 	while (stack.length) {
 		const char *mark = memrchr(stack.at, ';', stack.length);
 

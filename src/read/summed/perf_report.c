@@ -92,7 +92,7 @@ static int take_columns(struct reader *reader, struct span line, size_t number, 
 		return FAIL(
 			error,
 			"%s:%zu: this perf report has no column of each sample's function" REMEDY,
-			reader->sums.sampler.source->input.name, number);
+			reader->sums.source->input.name, number);
 	if ((!reader->has_event || reader->has_columns) &&
 	    start_event(reader, span_of("10K of event 'samples'"), error))
 		return -1;
@@ -141,7 +141,7 @@ static int take_line(void *context, struct span line, size_t number, bool unterm
 		return FAIL(
 			error,
 			"%s:%zu: this perf report has only one count for a group of events" REMEDY,
-			reader->sums.sampler.source->input.name, number);
+			reader->sums.source->input.name, number);
 	if (span_starts(line, SAMPLES))
 		return start_event(reader, span_skip(line, strlen(SAMPLES)), error);
 	if (span_starts(line, EVENT_COUNT))

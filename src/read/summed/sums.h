@@ -2,10 +2,11 @@
 #ifndef READ_SUMMED_SUMS_H
 #define READ_SUMMED_SUMS_H
 
-#include "read/sampler.h"
+#include "read/source.h"
 
 struct stack_sums {
-	struct sampler sampler;
+	struct source *source;
+	struct trace trace;
 	struct stack stack;
 	struct named_location named;
 	VECTOR(double) each; /* by column: what one sample stands for */

@@ -1,0 +1,130 @@
+#include "collect/blind_spots.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+/* A few stacks are always caught in an exec, or in the middle of a return. */
+#define USUALLY_BROKEN 0.05
+/* Of the user time, what may go without a sample unremarked. */
+#define USUALLY_MISSED 0.25
+#define FEW_SAMPLES_SECONDS 0.05
+/* From this rate on each busy CPU, even the disabled events that follow a thread take 3% of the
+ * time. */
+#define MANY_SWITCHES_A_SECOND 12000
+
+void blind_spots_of_polls(struct recording *recording, const struct tasks *tasks,
+			  bool has_refused_waits)
+{
+	if (has_refused_waits)
+		RECORDING_LIMIT(
+			recording, LIMIT_WAITS_UNSEEN,
+			"the system calls of some threads could not be read, so their waits "
+			"are guessed and have no function. Run it as root, or start the "
+			"program with spire-perf");
+	if (tasks->is_full)
+		RECORDING_LIMIT(recording, LIMIT_MANY_THREADS,
+				"only %d threads were watched at a time, which is the limit",
+				MAX_TASKS);
+	if (tasks->is_hidden)
+		RECORDING_LIMIT(recording, LIMIT_HIDDEN_FILES,
+				"/proc hides the program, as it does with hidepid, so its states "
+				"were not observed. Run it as root");
+	else if (tasks->lacks_schedstat)
+		RECORDING_LIMIT(recording, LIMIT_HIDDEN_FILES,
+				"/proc has no schedstat here, so running is told from waiting only "
+				"to a clock tick. Use a kernel with CONFIG_SCHED_INFO");
+}
+
+static const char *refusal_of(int failure)
+{
+	switch (failure) {
+	case 0:
+		return "with --no-samples, nothing was sampled";
+	case EMFILE:
+	case ENFILE:
+		return "sampling so many threads takes more open files than ulimit -Hn allows";
+	case ENOMEM:
+		return "sampling needs more locked memory than ulimit -l leaves, perhaps beside "
+		       "another recording";
+	case ENOSYS:
+		return "this build or this kernel cannot sample, for lack of libperf or of perf "
+		       "events";
+	case EACCES:
+	case EPERM:
+		return "sampling is not allowed here";
+	default:
+		return "the kernel refused to sample";
+	}
+}
+
+static void warn_of_sampling(struct recording *recording, const struct live_samples *samples,
+			     const struct usage *used)
+{
+	if (!live_samples_are_taken(samples))
+		RECORDING_LIMIT(recording, LIMIT_NO_SAMPLES,
+				"%s, so only waits have a function, and running code has none%s",
+				refusal_of(samples->failure),
+				samples->failure == EACCES || samples->failure == EPERM
+					? ". As root, set sysctl kernel.perf_event_paranoid=2; a "
+					  "container also needs CAP_PERFMON"
+					: "");
+	else if (!samples->sees_kernel)
+		RECORDING_LIMIT(
+			recording, LIMIT_NO_KERNEL_SAMPLES,
+			"as an ordinary user, the kernel is not sampled, so system calls have "
+			"a place only if a sample falls in "
+			"their wrappers. As root, set sysctl kernel.perf_event_paranoid=1");
+	if (live_samples_are_taken(samples) && !samples->is_on_whole_cpus &&
+	    used->switches > MANY_SWITCHES_A_SECOND *
+				     fmax(fmax(used->elapsed, used->cpu), FEW_SAMPLES_SECONDS))
+		RECORDING_LIMIT(recording, LIMIT_MANY_SWITCHES,
+				"sampling slows each context switch, and this program made %.0f a "
+				"second, so it may have run up to 15%% slower. Record as root, or "
+				"spare it with --no-samples",
+				used->switches / used->elapsed);
+	unwinder_warn(&samples->stacks->unwinder, USUALLY_BROKEN,
+		      "That is so of stacks deeper than 32 KB, and of code without unwind tables",
+		      recording);
+}
+
+int blind_spots_of_samples(struct trace *trace, const struct live_samples *samples,
+			   const struct usage *used, struct error *error)
+{
+	struct recording *recording = trace->recording;
+	double missed =
+		fmin(used->user - samples->in_user_mode, samples->most_lost + samples->most_missed);
+	bool is_much = missed > USUALLY_MISSED * used->user && missed > FEW_SAMPLES_SECONDS;
+
+	if (is_much && samples->most_lost > missed / 2)
+		RECORDING_LIMIT(
+			recording, LIMIT_LOST_SAMPLES,
+			"%.0f%% of the user time has no function: its samples were lost while "
+			"spire-perf was held up, as by reading a large library. Record again, "
+			"or for longer",
+			100 * missed / used->user);
+	else if (is_much)
+		RECORDING_LIMIT(
+			recording, LIMIT_BRIEF_PROCESSES,
+			"%.0f%% of the user time was in processes that ended before they were "
+			"sampled, so it has no function. Use perf record -g for those",
+			100 * missed / used->user);
+	else if (live_samples_are_taken(samples) && !(samples->in_user_mode > 0) &&
+		 used->user - missed > FEW_SAMPLES_SECONDS / USUALLY_MISSED)
+		RECORDING_LIMIT(
+			recording, LIMIT_NO_SAMPLES,
+			"the kernel gave no samples, as for a setuid program such as sudo, so "
+			"running code has no function. Run spire-perf itself as root");
+	warn_of_sampling(recording, samples, used);
+	if (!(missed > 0))
+		return 0;
+
+	struct observation unseen = {
+		OBSERVED_SAMPLE,
+		{ (uint64_t)(used->elapsed * 1e9), UNPOLLED_TID, UNPOLLED_TID, NO_CPU },
+		.sample = { POLLED_CLOCK, calls_frame(trace->calls, &(struct stack){ 0 }),
+			    1e9 * missed, true, false }
+	};
+
+	return trace_observe(trace, &unseen, error);
+}

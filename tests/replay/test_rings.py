@@ -1,0 +1,77 @@
+"""Simulated records of the kernel's ring buffers, on their way to functions."""
+import errno
+
+from harness import codes
+from polls import CHILD, KERNEL, PID, QUEUE, SLEEP, Replayed, run_at
+from rings import AS_USER, SampledMachine
+
+A, B = 0x10000, 0x20000
+
+
+def with_two_modules(*options, **more):
+    return SampledMachine(*options, **more).maps(0, "a.so", A).maps(0, "b.so", B)
+
+
+class Rings(Replayed):
+    def functions(self, machine):
+        return {part["name"]: part["share"] for part in self.replay(machine, "--by", "function")["parts"]}
+
+    def assertFunctions(self, machine, expected, delta=0.03):
+        found = self.functions(machine)
+        for name in {*found, *expected}:
+            self.assertAlmostEqual(found.get(name, 0), expected.get(name, 0), delta=delta, msg=(name, found))
+
+    def test_the_library_that_takes_the_place_of_another(self):
+        machine = SampledMachine().maps(0, "a.so", A).maps(0.2, "b.so", A, cpu=1).thread([(1, run_at(A))])
+        self.assertFunctions(machine, {"[a.so]": 0.2, "[b.so]": 0.8})
+
+    def test_a_grandchild_whose_fork_is_in_an_earlier_buffer_than_its_parents(self):
+        """All of it is over between two polls, and a stranger's samples lie beside it."""
+        machine = with_two_modules().thread([(1, run_at(A))])
+        for number in range(100):
+            time, child, grandchild, stranger = 0.001 + number / 100, 1000 + number, 2000 + number, 3000 + number
+            machine.forks(time, child, PID, cpu=1).forks(time + 1e-6, grandchild, child, cpu=0).sample(time + 2e-6, B, grandchild, period=0.01)
+            machine.forks(time, stranger, 7).maps(time + 1e-6, "stranger", A, stranger).sample(time + 2e-6, A, stranger, cpu=1)
+        self.assertFunctions(machine, {"[a.so]": 0.5, "[b.so]": 0.5})
+
+    def test_an_exec_ends_the_maps(self):
+        machine = with_two_modules().thread([(0.5, run_at(A)), (0.5, run_at(B))]).executes(0.5, "next")
+        self.assertFunctions(machine, {"[a.so]": 0.5, "[unknown]": 0.5})
+
+    def test_samples_stand_for_the_rests_of_a_storm_of_switches(self):
+        storm = [(0.00009, run_at(A)), (0.00001, QUEUE)] * 20000
+        self.assertFunctions(with_two_modules(AS_USER).thread([*storm, (1.8, run_at(B))]), {"[a.so]": 0.5, "[b.so]": 0.5}, delta=0.08)
+
+    def test_only_a_storm_that_events_follow_gets_a_warning(self):
+        storm = [(0.00004, run_at(A)), (0.00001, QUEUE)] * 5000
+        for options, schedule, expected in [([AS_USER], storm, True), ([], storm, False), ([AS_USER], [(0.0004, run_at(A)), (0.0001, QUEUE)] * 500, False)]:
+            workload = self.replay(with_two_modules(*options).thread(schedule))
+            self.assertEqual("many-switches" in codes(workload), expected)
+
+    def samples_of(self, machine):
+        self.replay(machine, "--save", "saved")
+        return sum(int(line.split("\t")[8]) for line in (self.dir / "saved").read_text().splitlines() if line.startswith("# spire-perf samples"))
+
+    def test_the_clock_is_faster_while_it_misses_the_kernel(self):
+        """A fifth of 2 s has 79 samples at the usual rate, and four times as many at the faster one."""
+        self.assertGreater(self.samples_of(with_two_modules(AS_USER).thread([(0.0002, run_at(A)), (0.0008, KERNEL)] * 2000)), 270)
+        self.assertAlmostEqual(self.samples_of(with_two_modules(AS_USER).thread([(2, run_at(A))])), 394, delta=5)
+
+    def test_a_faster_clock_does_not_swell_a_share(self):
+        mostly_kernel = [(0.0002, run_at(A)), (0.0008, KERNEL)] * 2000
+        self.assertFunctions(with_two_modules(AS_USER).thread([*mostly_kernel, (0.4, run_at(B))]), {"[a.so]": 0.5, "[b.so]": 0.5}, delta=0.05)
+
+    def test_few_samples_are_no_ground_for_high_confidence(self):
+        for seconds, is_unsure in (0.27, False), (0.24, True):
+            workload = self.replay(with_two_modules().thread([(seconds, run_at(A))]))
+            self.assertEqual("place-unsure" in workload["verdict"]["doubt_codes"], is_unsure)
+
+    def test_smaller_buffers_are_tried(self):
+        self.assertFunctions(with_two_modules(AS_USER, most_kilobytes=16).thread([(1, run_at(A))]), {"[a.so]": 1})
+
+    def test_a_refusal_is_told_by_its_cause(self):
+        for failure, most_kilobytes, words in (errno.EACCES, 512, "paranoid"), (errno.EMFILE, 512, "ulimit -Hn"), (0, 1, "ulimit -l"):
+            machine = SampledMachine((errno.EACCES, errno.EACCES, failure), most_kilobytes).thread([(0.2, run_at(A)), (0.1, SLEEP), (0.1, CHILD)])
+            (message,) = [warning["message"] for warning in self.replay(machine)["warnings"] if warning["code"] == "no-samples"]
+            self.assertIn(words, message)
+            self.assertEqual("paranoid" in message, words == "paranoid")
