@@ -20,6 +20,7 @@ const struct architecture aarch64_architecture = {
 void unwinder_free(struct unwinder *unwinder)
 {
 	free(unwinder->endings.at);
+	free(unwinder->has_rule.at);
 	free(unwinder->is_prepared.at);
 	free(unwinder->words.at);
 	free(unwinder->steps.at);
@@ -214,25 +215,31 @@ static Dwarf_Frame *rule_at(const struct binary *binary, uint64_t address,
 	return rules && !dwarf_cfi_addrframe(rules, address - bias, &rule) ? rule : NULL;
 }
 
-/*
- * Code without rules need not keep a frame pointer, so what libdwfl finds through that register
- * must at least follow a call.
- */
-static bool may_be_caller(const struct unwinder *unwinder, const struct binary *binary,
-			  uint64_t return_address)
+static bool last_frame_has_rule(struct unwinder *unwinder)
 {
-	if (call_before(binary, return_address).is_call)
+	uint32_t location = LAST(*unwinder->stack);
+
+	EXTEND(unwinder->has_rule, (size_t)location + 1);
+	if (unwinder->has_rule.at[location])
 		return true;
 
-	const struct binary *callee = binary_at(&unwinder->code->binaries, unwinder->last_pc);
-	Dwarf_Frame *rule = rule_at(callee, unwinder->last_pc, dwfl_module_eh_cfi);
+	const struct binary *binary = binary_at(&unwinder->code->binaries, unwinder->last_pc);
+	Dwarf_Frame *rule = rule_at(binary, unwinder->last_pc, dwfl_module_eh_cfi);
 
-	rule = rule ? rule : rule_at(callee, unwinder->last_pc, dwfl_module_dwarf_cfi);
-
-	bool has_rule = rule;
-
+	rule = rule ? rule : rule_at(binary, unwinder->last_pc, dwfl_module_dwarf_cfi);
+	unwinder->has_rule.at[location] = rule;
 	free(rule);
-	return has_rule;
+	return unwinder->has_rule.at[location];
+}
+
+/*
+ * Code without rules need not keep a frame pointer, so what libdwfl finds through that register
+ * must at least follow a call. Reading the code of every caller would map too much of large files.
+ */
+static bool may_be_caller(struct unwinder *unwinder, const struct binary *binary,
+			  uint64_t return_address)
+{
+	return last_frame_has_rule(unwinder) || call_before(binary, return_address).is_call;
 }
 
 /* Generated code is walked by its frame pointers. A frame in a missing file is the last. */
@@ -254,7 +261,8 @@ static int visit_frame(Dwfl_Frame *frame, void *context)
 
 	/* To tell whether a signal has interrupted the frame, libdwfl unwinds it. */
 	if (((!binary || has_rules) && !dwfl_frame_pc(frame, &pc, &is_interrupted)) ||
-	    (binary && !is_interrupted && !may_be_caller(unwinder, binary, pc)))
+	    (binary && unwinder->last_pc && !is_interrupted &&
+	     !may_be_caller(unwinder, binary, pc)))
 		return DWARF_CB_ABORT;
 	pc -= !is_interrupted;
 
@@ -481,6 +489,8 @@ static bool walk_whole(struct unwinder *unwinder)
 	if (recall(unwinder, registers[architecture->pc], registers[architecture->sp],
 		   registers[architecture->frame_pointer], registers[architecture->link]))
 		return unwinder->recalled->is_whole;
+
+	binaries_count_look(&unwinder->code->binaries);
 
 	bool is_complete = walk(unwinder, unknown_frame_pointer(unwinder));
 

@@ -33,6 +33,7 @@ struct unwinder {
 	const struct architecture *architecture; /* that of the first stack */
 	bool is_attached; /* libdwfl has been told of the architecture */
 	VECTOR(uint8_t) endings; /* by location */
+	VECTOR(bool) has_rule; /* by location; false until that is known */
 	VECTOR(bool) is_prepared; /* by module */
 	struct stack_memo memo;
 	uint64_t stacks,

@@ -47,7 +47,7 @@ struct binaries {
 	struct finder *finder;
 	struct Dwfl *dwfl;
 	VECTOR(struct binary *) all;
-	unsigned looks; /* how many names and lines have been read from their files */
+	unsigned looks; /* how often their files have been read */
 	size_t copied_bytes;
 };
 
@@ -61,7 +61,7 @@ bool binary_has_changed(const struct binary *binary);
 /* Gives back what has been read of its file, if it is spared. All pointers into it still hold. */
 void binary_drop_pages(const struct binary *binary);
 void binaries_drop_pages(const struct binaries *binaries);
-/* Call for each name or line that is read from a file. It drops the pages now and then. */
+/* Call for each name, line or stack that is read from a file. It drops the pages now and then. */
 void binaries_count_look(struct binaries *binaries);
 void binaries_free(struct binaries *binaries);
 /* NULL if the address is not a synthetic one. */
