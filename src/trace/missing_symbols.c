@@ -105,7 +105,7 @@ void missing_symbols_warn(struct calls *calls, struct recording *recording)
 		"stripped of symbols or damaged, so functions are missing",
 		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
 		warnings);
-	recording->limits[LIMIT_UNCHECKED_FILES] = lists.unchecked.count;
+	recording->limits[LIMIT_UNCHECKED_FILES] |= lists.unchecked.count > 0;
 	warn_of(&lists.unchecked, limit_code(LIMIT_UNCHECKED_FILES),
 		"the names may be wrong, as the recording has no build ids and nothing else shows "
 		"that these are the files that ran",
