@@ -52,59 +52,101 @@ uninstall-hook:
 	rm -f "$(DESTDIR)$(bindir)/perf-spire" "$(DESTDIR)$(mandir)/man1/perf-spire.1"
 
 EXTRA_PROGRAMS = tests/fuzz
+tests_fuzz_SOURCES = tests/bench/fuzz.c
 tests_fuzz_LDFLAGS = -fsanitize=fuzzer
-check_PROGRAMS = tests/microbench tests/replayed tests/extended
+
+check_PROGRAMS = tests/microbench tests/replayed tests/print_wait tests/extended
+tests_microbench_SOURCES = tests/programs/microbench.c
 # spire-perf itself, but its own collect/proc.c and ring.c stay in the library.
 tests_replayed_SOURCES = $(spire_perf_SOURCES) tests/programs/replayed_proc.c \
 	tests/programs/replayed_ring.c
-check_PROGRAMS += tests/print_wait
 tests_print_wait_SOURCES = tests/programs/print_wait.c tests/programs/replayed_proc.c
 # spire-perf with one more method, in place of its own method/table.c.
 tests_extended_SOURCES = $(spire_perf_SOURCES) tests/programs/added_method.c
 
-python_tests = tests/test_trust.py tests/test_counting.py tests/test_failures.py \
-	tests/test_live.py tests/test_manual.py tests/test_outputs.py tests/test_perf_data.py tests/test_source.py \
-	tests/test_spire.py tests/test_stat_text.py tests/test_tables.py tests/test_topdown.py \
-	tests/test_topdown_peers.py tests/test_diff.py tests/test_new_perf.py tests/test_pastes.py \
-	tests/test_script_text.py tests/test_confidence.py tests/test_record.py tests/test_walltime.py \
-	tests/test_large_programs.py \
-	tests/test_scheduler.py tests/test_costs.py tests/test_events.py tests/test_verdict.py \
-	tests/test_hotspots.py tests/test_stacks.py tests/test_names.py tests/test_page.py \
-	tests/test_fast_paths.py tests/test_runtimes.py tests/test_privacy.py tests/test_signals.py \
-	tests/test_expert.py tests/test_printed.py \
-	tests/replay/test_waits.py \
-	tests/live/test_live_waits.py \
+unit_tests = tests/unit/test_source.py
+replay_tests = \
 	tests/replay/test_changed_files.py \
+	tests/replay/test_confidence.py \
+	tests/replay/test_costs.py \
+	tests/replay/test_diff.py \
+	tests/replay/test_events.py \
+	tests/replay/test_expert.py \
+	tests/replay/test_failures.py \
+	tests/replay/test_fast_paths.py \
+	tests/replay/test_hotspots.py \
+	tests/replay/test_large_programs.py \
+	tests/replay/test_manual.py \
+	tests/replay/test_names.py \
+	tests/replay/test_new_perf.py \
+	tests/replay/test_outputs.py \
 	tests/replay/test_owners.py \
-	tests/replay/test_unwinding.py \
-	tests/live/test_what_ran.py \
-	tests/replay/test_sections.py \
+	tests/replay/test_pastes.py \
+	tests/replay/test_perf_data.py \
 	tests/replay/test_polls.py \
+	tests/replay/test_printed.py \
+	tests/replay/test_privacy.py \
 	tests/replay/test_rings.py \
-	tests/replay/test_saved.py
-TESTS = $(python_tests)
+	tests/replay/test_saved.py \
+	tests/replay/test_scheduler.py \
+	tests/replay/test_script_text.py \
+	tests/replay/test_sections.py \
+	tests/replay/test_spire.py \
+	tests/replay/test_stacks.py \
+	tests/replay/test_stat_text.py \
+	tests/replay/test_tables.py \
+	tests/replay/test_topdown.py \
+	tests/replay/test_topdown_peers.py \
+	tests/replay/test_trust.py \
+	tests/replay/test_unwinding.py \
+	tests/replay/test_verdict.py \
+	tests/replay/test_waits.py \
+	tests/replay/test_walltime.py
+live_tests = \
+	tests/live/test_costs.py \
+	tests/live/test_counting.py \
+	tests/live/test_diff.py \
+	tests/live/test_hotspots.py \
+	tests/live/test_large_programs.py \
+	tests/live/test_live.py \
+	tests/live/test_live_waits.py \
+	tests/live/test_manual.py \
+	tests/live/test_names.py \
+	tests/live/test_page.py \
+	tests/live/test_perf_data.py \
+	tests/live/test_printed.py \
+	tests/live/test_privacy.py \
+	tests/live/test_record.py \
+	tests/live/test_runtimes.py \
+	tests/live/test_scheduler.py \
+	tests/live/test_script_text.py \
+	tests/live/test_signals.py \
+	tests/live/test_stacks.py \
+	tests/live/test_stat_text.py \
+	tests/live/test_trust.py \
+	tests/live/test_watching.py \
+	tests/live/test_what_ran.py
+TESTS = $(unit_tests) $(replay_tests) $(live_tests)
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit
-TESTS += tests/unit
-tests_unit_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIRECTORY='"$(abs_srcdir)"'
-tests_unit_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
-tests_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
+check_PROGRAMS += tests/unit/unit
+unit_tests += tests/unit/unit
+tests_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIRECTORY='"$(abs_srcdir)"'
+tests_unit_unit_CFLAGS = $(AM_CFLAGS) -Wno-unused-parameter
+tests_unit_unit_LDADD = $(LDADD) $(CMOCKA_LIBS)
 endif
+
+# The tests that need no live program, and give the same result on a busy machine.
+.PHONY: check-replay
+check-replay:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(unit_tests) $(replay_tests)'
 
 TEST_EXTENSIONS = .py
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_COMPILER = $(SPIRE_EMULATOR)
 PY_LOG_DRIVER = $(LOG_DRIVER)
-PY_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/tap.py
+PY_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/lib/tap.py
 AM_TESTS_ENVIRONMENT = export SPIRE_BUILD='$(abs_builddir)';
 
-EXTRA_DIST += $(python_tests) scripts tests/data tests/lib/capture_polls.py tests/lib/polls.py tests/lib/switch_text.py tests/lib/rings.py tests/browser.py tests/definition_files.py \
-	tests/accuracy.py tests/bench_inputs.py tests/fuzz_seeds.py tests/harness.py tests/perf_data_writer.py \
-	tests/bench_memory.py tests/compare_builds.py tests/fake_pmu.c tests/record_simulated.py \
-	tests/simulate.py tests/tap.py tests/bench_record.py tests/planted.py tests/planted.c tests/recorded.py \
-	tests/programs/blocked.c \
-	tests/agreement.py tests/hot.c tests/hot.cc tests/hot_case.py tests/own_stack.c \
-	tests/programs/littered_stack.c \
-	tests/mocked_x86.py tests/emulated_arm.py tests/real_slurm.py tests/counted_loop.c \
-	tests/signals.c tests/waiter.c tests/workload.c .clang-format .clang-tidy .flake8
+EXTRA_DIST += tests/unit/test_source.py $(replay_tests) $(live_tests) tests/bench tests/data tests/lib \
+	tests/machines tests/programs scripts .clang-format .clang-tidy .flake8

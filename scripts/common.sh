@@ -3,6 +3,7 @@
 
 top=$(cd "$(dirname "$0")/.." && pwd)
 jobs=$(nproc)
+export PYTHONPATH="$top/tests/lib"
 
 build_packages="build-essential autoconf automake pkg-config libjansson-dev libzstd-dev libdw-dev
 zlib1g-dev liblzma-dev libbz2-dev libiberty-dev libtraceevent-dev libtracefs-dev libpfm4-dev

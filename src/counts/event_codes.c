@@ -4,7 +4,7 @@
 
 #include "base/span.h"
 
-/* As in Linux's tools/perf/pmu-events, against which tests/mocked_x86.py holds them. */
+/* As in Linux's tools/perf/pmu-events, against which tests/machines/mocked_x86.py holds them. */
 #define BEFORE_ICE_LAKE                                                                         \
 	"cpu_clk_unhalted.one_thread_active=23c cpu_clk_unhalted.ref_xclk=13c "                 \
 	"cpu_clk_unhalted.thread_any=20003c idq_uops_not_delivered.core=19c "                   \

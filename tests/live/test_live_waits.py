@@ -8,7 +8,7 @@ import textwrap
 import unittest
 
 import planted
-from harness import TESTS
+from harness import PROGRAMS
 from recorded import Recorded
 
 needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "on one CPU a lock costs nothing")
@@ -62,7 +62,7 @@ class Sockets(Recorded):
 
 class Threads(Recorded):
     def blocked(self, way, *compiler):
-        subprocess.run([*compiler, "-O1", "-pthread", "-o", "blocked", TESTS / "programs/blocked.c"], cwd=self.dir, check=True)
+        subprocess.run([*compiler, "-O1", "-pthread", "-o", "blocked", PROGRAMS / "blocked.c"], cwd=self.dir, check=True)
         return self.record("--", "./blocked", way)
 
     @needs_musl

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 import perf_data_writer as data
-from harness import TESTS, Case, needs_feature
+from harness import PROGRAMS, Case, needs_feature
 from hot_case import FIELDS
 
 LOAD_ADDRESS, GENERATED, MISSING = 0x400000, 0x10000000, 0x20000000
@@ -18,7 +18,7 @@ class Unwinding(Case):
     compiler, emulator = ["cc"], []
 
     def build(self, *flags):
-        subprocess.run([*self.compiler, "-static", *flags, "-o", "app", TESTS / "programs/littered_stack.c"], cwd=self.dir, check=True)
+        subprocess.run([*self.compiler, "-static", *flags, "-o", "app", PROGRAMS / "littered_stack.c"], cwd=self.dir, check=True)
 
     def seen(self, *arguments):
         out = subprocess.check_output([*self.emulator, "./app", *arguments], cwd=self.dir, env=dict(self.env, PADDING="x" * 4096))
