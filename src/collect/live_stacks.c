@@ -145,14 +145,9 @@ static void update_maps(struct live_stacks *live, const struct sample_id *id)
 void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
 		      struct snapshot snapshot, uint64_t leaf)
 {
-	char copy[PROC_MOST_MEMORY];
+
 	size_t before = live->stack.count;
 
-	if (snapshot.known && !snapshot.stack.at)
-		snapshot.stack =
-			(struct span){ copy, proc_memory((pid_t)id->tid,
-							 snapshot.registers[live_architecture->sp],
-							 copy, sizeof(copy)) };
 	update_maps(live, id);
 	snapshot.maps = machine_maps(&live->trace->machine, id->pid);
 	if (snapshot.known)

@@ -31,8 +31,8 @@ void live_stacks_take(struct live_stacks *live, const struct observation *seen);
 /* Records were lost, so all maps are to be read from /proc again. */
 void live_stacks_doubt(struct live_stacks *live);
 /*
- * Adds the user's frames to .stack. The snapshot needs no maps, and if it has no copy of the stack,
- * that is read now. Without registers there is only the leaf, at that address unless it is 0.
+ * Adds the user's frames to .stack. The snapshot needs no maps. Without registers there is only the
+ * leaf, at that address unless it is 0.
  */
 void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
 		      struct snapshot snapshot, uint64_t leaf);

@@ -8,7 +8,7 @@
 #include "collect/blind_spots.h"
 #include "collect/quota.h"
 #include "collect/schedule.h"
-#include "stacks/locks.h"
+#include "collect/wait_places.h"
 
 /* Polls come often at first, so that a short run has enough, and take no more than this share of a
  * CPU. */
@@ -30,7 +30,6 @@
 
 /* Each frame may get several weights, and an hour must fit into 64 MB. */
 enum { MOST_FRAMES = 1 << 17 };
-enum { LOOKS_FOR_A_BRIEF_WAIT = 3 };
 
 struct poller {
 	struct poller_options options;
@@ -41,14 +40,14 @@ struct poller {
 	struct schedule schedule;
 	struct live_stacks stacks;
 	struct live_samples samples;
-	struct locks locks;
+	struct wait_places places;
 	struct quota quota;
 	struct steal steal;
 	double columns[WALL_COUNT]; /* in seconds, as of the last interval */
 	struct usage used; /* by the program, as of then too */
 	double started_at, polled_at, next_poll, next_surroundings;
 	double poll_cost, excused_seconds; /* of our own CPU time */
-	bool has_refused_waits, is_over;
+	bool is_over;
 	uint64_t seed;
 };
 
@@ -73,6 +72,7 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	poller->schedule.trace = trace;
 	poller->stacks =
 		(struct live_stacks){ trace, &poller->tasks, .unwinder.code = &trace->calls->code };
+	poller->places.stacks = options->with_stacks ? &poller->stacks : NULL;
 	poller->samples.stacks = &poller->stacks;
 	poller->samples.is_wanted = options->with_stacks && options->sampled;
 	if (poller->samples.is_wanted)
@@ -82,63 +82,11 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	return poller;
 }
 
-static struct sample_id id_of(const struct task *task)
-{
-	return (struct sample_id){ 0, (uint32_t)task->process, (uint32_t)task->thread, NO_CPU };
-}
-
-/* A wait for other threads gets no stack, unless only that can tell it from a lock. */
-static struct thread_state place_wait(struct poller *poller, const struct task *task,
-				      struct polled_wait found)
-{
-	const struct architecture *architecture = live_architecture;
-	struct calls *calls = poller->trace.calls;
-	struct thread_state state = { found.wait, NO_FRAME };
-	struct sample_id id = id_of(task);
-
-	poller->has_refused_waits |= found.is_refused;
-	if (!poller->options.with_stacks || !architecture || !found.pc)
-		return state;
-
-	bool is_in_doubt = locks_in_doubt(&poller->locks, &calls->code, &found.wait);
-	struct snapshot snapshot = { .known = 1ULL << architecture->pc | 1ULL << architecture->sp };
-
-	if (!is_in_doubt && found.wait.is_passive && found.wait.state != WALL_SLEEP)
-		return state;
-	snapshot.registers[architecture->pc] = found.pc;
-	snapshot.registers[architecture->sp] = found.sp;
-	poller->stacks.stack.count = 0;
-	live_stacks_read(&poller->stacks, &id, snapshot, found.pc);
-	if (is_in_doubt)
-		locks_settle(&calls->code, &poller->stacks.stack, &state.wait);
-	state.frame = calls_frame(calls, &poller->stacks.stack);
-	return state;
-}
-
-/*
- * A wait of microseconds on our own CPU, as for a fast disk, is over before a poll has read the
- * thread's state. But after a yield we have the CPU back as soon as the thread waits.
- */
-static void catch_brief_wait(struct poller *poller)
-{
-	struct task *busiest = NULL;
-	struct polled_wait found = { 0 };
-
-	EACH (task, poller->tasks.list)
-		if (task->new_waits > (busiest ? busiest->new_waits : 1))
-			busiest = task;
-	for (int i = 0; busiest && i < LOOKS_FOR_A_BRIEF_WAIT && !found.wait.state; i++) {
-		proc_yield();
-		found = tasks_look_again(&poller->tasks, busiest);
-	}
-	if (busiest && found.wait.state && found.wait.state != WALL_OTHER && !found.is_refused)
-		busiest->latest_wait = busiest->gap_wait = place_wait(poller, busiest, found);
-}
-
 static void name_task(struct poller *poller, const struct task *task)
 {
 	struct trace *trace = &poller->trace;
-	struct observation seen = { OBSERVED_NAME, id_of(task), .name.text = span_of(task->name) };
+	struct observation seen = { OBSERVED_NAME, task_id(task),
+				    .name.text = span_of(task->name) };
 	char text[4096];
 
 	trace_observe(trace, &seen, NULL);
@@ -158,21 +106,15 @@ static void take_findings(struct poller *poller)
 	EACH (task, poller->tasks.list)
 		if (task->is_renamed)
 			name_task(poller, task);
-	EACH (task, poller->tasks.list) {
-		task->wait_before = task->wait;
-		if (task->has_run)
-			task->wait = place_wait(poller, task, task->found);
-		if (task->has_run && task->wait.wait.state && task->wait.wait.state != WALL_STOPPED)
-			task->latest_wait = task->wait;
-	}
-	catch_brief_wait(poller);
+	wait_places_find(&poller->places, &poller->tasks);
 }
 
 static void forget(struct poller *poller, const struct task *task)
 {
-	trace_observe(&poller->trace,
-		      &(struct observation){ OBSERVED_EXIT, id_of(task), .state.frame = NO_FRAME },
-		      NULL);
+	trace_observe(
+		&poller->trace,
+		&(struct observation){ OBSERVED_EXIT, task_id(task), .state.frame = NO_FRAME },
+		NULL);
 }
 
 /* The schedule's stand-in has rows for as long as it is that. */
@@ -247,11 +189,16 @@ static enum wall_column state_meanwhile(const struct poller *poller, double now)
 	return now > poller->next_poll + MOST_PERIOD ? WALL_UNOBSERVED : WALL_NONE;
 }
 
-/* The records of new maps are taken after the poll, and before the stacks of its waits. */
+/* The stacks of its waits need the maps that are made during a poll, and must be copied at once. */
 static int poll(struct poller *poller, double now, struct error *error)
 {
+	if (drain(poller, now, error))
+		return -1;
+
 	struct task last_stand_in = poller->schedule.stand_in;
 	double cost = -proc_own_cpu_seconds();
+
+	now = proc_now();
 
 	tasks_poll(&poller->tasks);
 	/* A daemon leaves its parent before any poll finds it. */
@@ -259,10 +206,9 @@ static int poll(struct poller *poller, double now, struct error *error)
 		if (live_stacks_have(&poller->stacks, (uint32_t)*process))
 			tasks_add(&poller->tasks, *process);
 	poller->samples.unpolled.count = 0;
-	cost += proc_own_cpu_seconds();
-	if (drain(poller, now, error))
+	if (live_samples_are_taken(&poller->samples) &&
+	    live_samples_drain(&poller->samples, poller->samples.has_time, error))
 		return -1;
-	cost -= proc_own_cpu_seconds();
 	take_findings(poller);
 	read_surroundings(poller, now);
 	if (schedule_period(&poller->schedule, &poller->tasks, now - poller->started_at,
@@ -341,11 +287,13 @@ int poller_complete(struct poller *poller, struct usage *usage, struct error *er
 	const struct tasks *tasks = &poller->tasks;
 	double now = poller->started_at + usage->elapsed;
 
-	if (poller->is_over)
-		usage->elapsed = poller->polled_at - poller->started_at;
-	else if (2 * POLL_LOAD * (now - poller->polled_at) >= poller->poll_cost &&
-		 poll(poller, now, error))
+	bool is_due =
+		!poller->is_over && 2 * POLL_LOAD * (now - poller->polled_at) >= poller->poll_cost;
+
+	if (is_due && poll(poller, now, error))
 		return -1;
+	if (is_due || poller->is_over)
+		usage->elapsed = poller->polled_at - poller->started_at;
 
 	uint64_t time = (uint64_t)(1e9 * poller->schedule.counted_to);
 
@@ -375,7 +323,7 @@ int poller_finish(struct poller *poller, struct error *error)
 {
 	struct trace *trace = &poller->trace;
 
-	blind_spots_of_polls(trace->recording, &poller->tasks, poller->has_refused_waits);
+	blind_spots_of_polls(trace->recording, &poller->tasks, poller->places.has_refusals);
 	if (poller->options.with_stacks &&
 	    blind_spots_of_samples(trace, &poller->samples, &poller->used, error))
 		return -1;

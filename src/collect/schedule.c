@@ -125,6 +125,7 @@ static double note_poll(struct schedule *schedule, struct tasks *tasks)
 	EACH (task, tasks->list)
 		if (is_gap && task->wait.wait.state != WALL_STOPPED)
 			task->gap_wait = either(task->wait, task->gap_wait);
+	schedule->gap_share = FADING * schedule->gap_share + (1 - FADING) * is_gap;
 	if (runnable > 0) {
 		schedule->busy_polls = FADING * schedule->busy_polls + 1;
 		schedule->runnable_threads = FADING * schedule->runnable_threads + runnable;
@@ -170,14 +171,16 @@ static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, d
  * The time that no poll saw takes the room that the others leave. A stand-in that was last seen
  * blocked leaves it for one that was seen running.
  */
-static void add_stand_in(struct schedule *schedule, const struct task *ended, double seconds, double room, enum wall_column meanwhile)
+static void add_stand_in(struct schedule *schedule, const struct task *ended, double seconds,
+			 double room, enum wall_column meanwhile)
 {
 	struct task *stand_in = &schedule->stand_in;
 
 	if (ended)
 		*stand_in = *ended;
 	else if (!stand_in->thread)
-		*stand_in = (struct task){ (pid_t)UNPOLLED_TID, (pid_t)UNPOLLED_TID, .has_ended = true };
+		*stand_in = (struct task){ (pid_t)UNPOLLED_TID, (pid_t)UNPOLLED_TID,
+					   .has_ended = true };
 
 	struct slot slot = slot_of(stand_in, meanwhile);
 	double kept = stand_in->wait_before.wait.state ? MOST_CREDIT_SECONDS : 0;
@@ -187,7 +190,8 @@ static void add_stand_in(struct schedule *schedule, const struct task *ended, do
 	schedule->run_credit += ended ? ended->run_credit - slot.running : 0;
 	room = fmin(room, seconds) - seconds_of(&slot);
 
-	double running = clamp(schedule->run_credit - kept, room), queued = clamp(schedule->queue_credit - kept, room - running);
+	double running = clamp(schedule->run_credit - kept, room),
+	       queued = clamp(schedule->queue_credit - kept, room - running);
 
 	slot.running += running;
 	slot.queued += queued;
@@ -273,8 +277,9 @@ int schedule_period(struct schedule *schedule, struct tasks *tasks, double now,
 
 	schedule->run_credit += unpolled - schedule->unpolled_seconds;
 	/* Threads that no poll saw are taken to queue as the new ones do that it finds. */
-schedule->queue_credit += (unpolled - schedule->unpolled_seconds) * schedule->new_queued / fmax(schedule->new_ran, DBL_MIN);
-schedule->unpolled_seconds = unpolled;
+	schedule->queue_credit += (unpolled - schedule->unpolled_seconds) * schedule->new_queued /
+				  fmax(schedule->new_ran, DBL_MIN);
+	schedule->unpolled_seconds = unpolled;
 
 	const struct task *ended = make_slots(schedule, tasks, seconds, meanwhile);
 
@@ -287,7 +292,12 @@ schedule->unpolled_seconds = unpolled;
 		longest = fmax(longest, seconds_of(slot));
 	}
 	SORT(schedule->slots, compare_slots);
-	lay_out(schedule, now, fmin(fmax(all / overlap, longest), seconds));
+	/* Threads that hand over to each other all look runnable, and leave no gap for a poll to
+	 * find. */
+	lay_out(schedule, now,
+		fmin(fmax(fmax(all / overlap, longest),
+			  fmin(all, seconds * (1 - 2 * schedule->gap_share))),
+		     seconds));
 	SORT(schedule->changes, compare_changes);
 	schedule->counted_to = now;
 	EACH (change, schedule->changes) {

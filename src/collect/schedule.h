@@ -20,6 +20,7 @@ struct schedule {
 	/* Sums over recent polls. */
 	double busy_polls,
 		runnable_threads; /* those at which any thread was runnable, and how many were */
+	double gap_share; /* of those at which none was */
 	double new_ran, new_queued; /* the seconds of threads that were new */
 	VECTOR(struct slot) slots;
 	VECTOR(struct change) changes;

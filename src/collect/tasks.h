@@ -32,7 +32,11 @@ struct task {
 	double found_at; /* when its wait was last asked for */
 	struct polled_wait found; /* if it has run; the state is WALL_NONE if it is runnable */
 
-	/* For collect/schedule.c. */
+	/* For collect/wait_places.c and collect/schedule.c. */
+	struct {
+		uint64_t sp, pc;
+		struct thread_state state;
+	} place; /* of the last wait whose stack was read */
 	struct thread_state wait,
 		wait_before; /* at the last poll and the one before; WALL_NONE if it was runnable */
 	struct thread_state latest_wait,
@@ -78,5 +82,10 @@ void tasks_poll(struct tasks *tasks);
 /* Looks at a thread that was runnable once more. */
 struct polled_wait tasks_look_again(const struct tasks *tasks, struct task *task);
 void tasks_free(struct tasks *tasks);
+
+static inline struct sample_id task_id(const struct task *task)
+{
+	return (struct sample_id){ 0, (uint32_t)task->process, (uint32_t)task->thread, NO_CPU };
+}
 
 #endif

@@ -81,7 +81,7 @@ static struct hotspots find_culprits(const struct workload *workload, bool sums_
 /* A wait in a stripped program has a place all the same: that program. */
 static double unknown_share(const struct hotspots *where, bool is_off_cpu)
 {
-	double share = where->count ? where->unknown_share : 1;
+	double share = where->all.count ? where->unknown_share : 1;
 
 	EACH (hotspot, *where)
 		share += hotspot->is_named || is_off_cpu ? 0 : hotspot->share;

@@ -36,9 +36,9 @@ static int kind_of(struct wait wait)
 int wait_rank(struct wait wait)
 {
 	static const int ranks[WAIT_KINDS] = {
-		[WALL_DISK] = 9,       [WALL_NETWORK] = 8,  [WALL_SLEEP] = 8,  [WALL_IDLE] = 8,
-		[WALL_STOPPED] = 7,    [WALL_OTHER] = 6,    [WALL_PIPE] = 5,   [WALL_LOCK] = 4,
-		[WALL_UNOBSERVED] = 3, [PASSIVE_SLEEP] = 2, [PASSIVE_WAIT] = 1
+		[WALL_DISK] = 9,    [WALL_NETWORK] = 8,	   [WALL_SLEEP] = 8,	[WALL_IDLE] = 8,
+		[WALL_STOPPED] = 7, [WALL_OTHER] = 6,	   [PASSIVE_SLEEP] = 5, [WALL_PIPE] = 4,
+		[WALL_LOCK] = 3,    [WALL_UNOBSERVED] = 2, [PASSIVE_WAIT] = 1
 	};
 
 	return ranks[kind_of(wait)];
@@ -198,21 +198,25 @@ static const struct wall_thread *likeliest(const struct wall_clock *wall)
 
 /*
  * A timer in the background ends a gap too, while the thread that does the work still waits. But
- * tee waits on its pipe for a program that sleeps. A passive wait that ends a gap has timed out.
+ * tee waits on its pipe for a program that sleeps, and a lock's holder may sleep. A passive wait
+ * that ends a gap has timed out.
  */
 static const struct wall_thread *holder_of_gap(const struct wall_clock *wall,
 					       const struct wall_thread *woken)
 {
 	static const enum wall_column states[] = { WALL_STOPPED, WALL_DISK,  WALL_NETWORK,
-						   WALL_IDLE,	 WALL_SLEEP, WALL_PIPE };
+						   WALL_IDLE,	 WALL_SLEEP, WALL_OTHER,
+						   WALL_PIPE,	 WALL_LOCK };
 
 	if (!woken || !(woken->state.wait.is_passive || woken->state.wait.state == WALL_SLEEP))
 		return woken;
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
 		const struct wall_thread *other = last_blocked(wall, (int)states[i]);
 
-		if (other && (states[i] != WALL_PIPE || other->pid == woken->pid) &&
-		    (woken->state.wait.is_passive || other->ran > MAIN_WORKER_RATIO * woken->ran))
+		if (!other || (states[i] == WALL_PIPE && other->pid != woken->pid))
+			continue;
+		if (woken->state.wait.is_passive ||
+		    (states[i] != WALL_LOCK && other->ran > MAIN_WORKER_RATIO * woken->ran))
 			return other;
 	}
 	return woken;

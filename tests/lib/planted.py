@@ -18,7 +18,7 @@ CAUSES = {
     "sleep": ("sleep", "Blocked.Sleep", "nap"),
     "pipe": ("ask", "Blocked.Pipe", "ask"),
     "network": ("ask", "Blocked.Network", "ask"),
-    "other": ("event", "Blocked.Other", "await_event"),
+    "timerfd": ("event", "Blocked.Sleep", "await_event"),
 }
 DECOYS = {
     "idle-pool": ("idle-pool", "Running.User", "compute"),

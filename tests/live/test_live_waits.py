@@ -86,7 +86,7 @@ class Threads(Recorded):
     def test_contention_in_mprotect_is_not_the_disk(self):
         workload = self.blocked("mprotect", "cc")
         self.assertLess(share(workload, "Blocked.Disk"), 0.02)
-        self.assertGreater(share(workload, "Blocked.Lock"), 0.02)
+        self.assertGreater(share(workload, "Blocked.Lock"), share(workload, "Blocked") / 2)
 
 
 class Compatibility(Recorded):

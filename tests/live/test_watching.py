@@ -4,7 +4,6 @@ import platform
 import shutil
 import signal
 import subprocess
-import sys
 import time
 import unittest
 
@@ -148,9 +147,9 @@ class OneModel(Recorded):
         for case in "user", "sleep", "lock", "idle-pool", "parent-of-sleeper":
             with self.subTest(case):
                 live = self.record("--", "./planted", case)
-                subprocess.run(["perf", "record", "-q", "--no-bpf-event", "--call-graph", "dwarf,2048", "-F", "499", "-e", "cpu-clock",
-                                "-e", "sched:sched_switch/period=1/", "-e", "sched:sched_waking/period=1,call-graph=no/", "--switch-events", "./planted", case],
-                               cwd=self.dir, check=True, env=self.env, stdout=sys.stderr)
+                subprocess.run(["perf", "record", "-qo", "perf.data", "--no-bpf-event", "--call-graph", "dwarf,2048", "-e", "cpu-clock/freq=499/",
+                                "-e", "sched:sched_switch", "-e", "sched:sched_waking/call-graph=no/", "--switch-events", "./planted", case],
+                               cwd=self.dir, check=True, env=self.env, capture_output=True)
                 read = self.workload("perf.data")
                 self.assertEqual(*([each["verdict"]["node"], each["verdict"]["where"][0]["function"]] for each in (live, read)))
                 for node in "Running", "Waiting_For_CPU", "Blocked.Lock", "Blocked.Sleep", "Blocked.Other":

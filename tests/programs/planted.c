@@ -248,7 +248,7 @@ static NAMED void ask(void)
 	}
 }
 
-/* No kind of wait that has a name of its own. */
+/* A sleep, though its call is read(). */
 static NAMED void await_event(void)
 {
 	int timer = timerfd_create(CLOCK_MONOTONIC, 0);

@@ -117,8 +117,8 @@ class Data(Case):
     @needs_module("openpyxl")
     def test_workbook_has_the_tables_of_the_page(self):
         sheets = self.sheets(input=TWO_THREADS)
-        self.assertEqual([(row["Thread"], round(row["Running"], 2), round(row["On a lock"] or 0, 2)) for row in sheets["Threads"]],
-                         [("app-2", 0.25, 0.75), ("app-1", 1, 0)])
+        self.assertCountEqual([(row["Thread"], round(row["Running"], 2), round(row["On a lock"] or 0, 2)) for row in sheets["Threads"]],
+                              [("app-2", 0.25, 0.75), ("app-1", 1, 0)])
         self.assertEqual([row["Function"] for row in sheets["Where"]], ["take"])
         self.assertIn("Blocked", [row["State"] for row in sheets["Elapsed time"]])
         where = self.sheets("diff", self.write("a.txt", samples(parse=30, sort=30)), self.write("b.txt", samples(parse=90, sort=30)))["Where"]

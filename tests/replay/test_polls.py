@@ -4,7 +4,7 @@ import stat
 
 import switch_text as text
 from harness import DATA, codes, unpacked
-from polls import CHILD, CONDITION, KERNEL, LOCK, PID, QUEUE, RECEIVE, RUN, SLEEP, STOLEN, STOPPED, SYNC, Machine, Replayed, call
+from polls import CHILD, CONDITION, KERNEL, LOCK, PID, QUEUE, RECEIVE, RUN, SLEEP, STOLEN, STOPPED, SYNC, Machine, Replayed, State, call
 
 PIPE = call("read", 5)
 
@@ -71,6 +71,17 @@ class Sharing(Replayed):
     def test_tee_waits_for_the_program_that_sleeps(self):
         machine = with_threads([(0.001, RUN), (0.099, PIPE)] * 20).child([(0.0005, RUN), (0.0995, SLEEP)] * 20, PID + 1)
         self.assertShares(self.replay(machine), {"Blocked.Sleep": 0.99})
+
+    def test_and_for_one_whose_wait_for_work_times_out(self):
+        timed = call("futex", 0x5000, 128, 0, 0x6000)
+        machine = with_threads([(0.001, RUN), (0.999, PIPE)]).child([(0.01, RUN), (0.98, timed), (0.01, RUN)], PID + 1)
+        self.assertShares(self.replay(machine), {"Blocked.Sleep": 0.98})
+
+    def test_threads_that_look_runnable_while_they_are_woken_leave_no_gap(self):
+        """Each takes as long to be woken as the other runs, which the scheduler's sums leave out."""
+        waking = State("R", wchan="waking")
+        schedules = [[(0.0001, RUN), (0.00001, PIPE), (0.00009, waking)] * 5000, [(0.00001, PIPE), (0.00009, waking), (0.0001, RUN)] * 5000]
+        self.assertShares(self.replay(with_threads(*schedules)), {"Blocked": 0}, delta=0.05)
 
     def test_user_and_system_time(self):
         self.assertShares(self.replay(with_threads([(0.003, RUN), (0.001, KERNEL)] * 500)), {"Running.User": 0.75, "Running.Kernel": 0.25})

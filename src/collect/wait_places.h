@@ -1,0 +1,19 @@
+/* Gives the waits that a poll has found their stacks, and looks for those that are too brief for
+ * it. */
+#ifndef COLLECT_WAIT_PLACES_H
+#define COLLECT_WAIT_PLACES_H
+
+#include "collect/live_stacks.h"
+#include "stacks/locks.h"
+
+/* Zero it and set the stacks, which it borrows, unless none are wanted. */
+struct wait_places {
+	struct live_stacks *stacks;
+	struct locks locks;
+	bool has_refusals; /* the system call of some thread could not be read */
+};
+
+/* After each poll: brings the waits of the tasks up to date. */
+void wait_places_find(struct wait_places *places, struct tasks *tasks);
+
+#endif
