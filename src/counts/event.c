@@ -151,8 +151,10 @@ static void take_term(struct parts *parts, struct span name, struct span value)
 	char *text = xstrndup(value.at, value.length), *end;
 	unsigned long long number = value.length ? strtoull(text, &end, 0) : 1;
 
-	if (parts->term_count < MAX_TERMS && !span_is(name, "period") &&
-	    !span_is(name, "percore")) {
+	if (parts->term_count < MAX_TERMS &&
+	    !span_is_any(
+		    name,
+		    "period freq percore call-graph stack-size max-stack inherit no-inherit")) {
 		if (value.length && *end)
 			parts->terms[parts->term_count++] =
 				xasprintf("%.*s=%s", (int)name.length, name.at, text);
@@ -228,6 +230,22 @@ static void take_core_pmu(struct parts *parts)
 	}
 }
 
+/* Takes apart EVENT/TERM=VALUE/MODIFIERS, as in cpu-clock/freq=499/. */
+static void take_own_terms(struct parts *parts)
+{
+	struct span rest = parts->body, event = span_cut(&rest, '/'), inside = span_cut(&rest, '/');
+
+	if (!inside.length || !find_generic(event, true).length || !take_modifiers(parts, rest))
+		return;
+	parts->body = event;
+	while (inside.length) {
+		struct span value = span_cut(&inside, ',');
+		struct span name = span_cut(&value, '=');
+
+		take_term(parts, name, value);
+	}
+}
+
 /* perf prints a name= term without its PMU, so our lists have it there, as in cpu_atom.NAME. */
 static void take_kind_of_core(struct parts *parts)
 {
@@ -265,6 +283,7 @@ static char *take_apart(struct span name, struct parts *parts)
 	parts->body.length -= parts->body.length > 1 && span_end(parts->body)[-1] == '.';
 	take_suffixes(parts);
 	take_core_pmu(parts);
+	take_own_terms(parts);
 	take_kind_of_core(parts);
 	qsort(parts->terms, parts->term_count, sizeof(char *), compare_terms);
 

@@ -23,6 +23,7 @@
 
 #define NAMED __attribute__((noinline))
 
+enum { IDLE_THREADS = 4000, FORKS = 3000 };
 enum { THREADS = 4, CROWD = 100, PAGE = 4096, REGION = 256 * PAGE, STEP = 100000 };
 
 static bool fixed;
@@ -362,6 +363,22 @@ static void hundred_threads(void)
 	on_threads(CROWD, work_a_little);
 }
 
+static void idle_threads(void)
+{
+	start(IDLE_THREADS, await_work);
+	user();
+}
+
+static void forks(void)
+{
+	for (int i = 0; i < FORKS; i++) {
+		if (!fork())
+			_exit(EXIT_SUCCESS);
+		wait(NULL);
+	}
+	user();
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -387,7 +404,9 @@ int main(int argc, char **argv)
 		      { "waiting-parent", waiting_parent },
 		      { "parent-of-sleeper", parent_of_sleeper },
 		      { "idle-server", idle_server },
-		      { "hundred-threads", hundred_threads } };
+		      { "hundred-threads", hundred_threads },
+		      { "idle-threads", idle_threads },
+		      { "forks", forks } };
 
 	fixed = argc > 2 && !strcmp(argv[2], "fixed");
 	rounds = argc > 3 ? (int)strtol(argv[3], NULL, 10) : rounds;

@@ -84,6 +84,11 @@ class Arithmetic(Case):
     def test_idle_workers_get_no_blame(self):
         self.assertEqual(self.waiting_on(CONDITION, 4), {"time": 1000, "running": 1000})
 
+    def test_a_clock_with_terms_of_its_own_is_a_clock(self):
+        for name in "cpu-clock/freq=499/", "cpu-clock/period=10000000,call-graph=fp/u":
+            lines = "".join([arrives(0, 1), *(clock(ms, 1, "compute") for ms in range(5, 1000, 10)), ends(1000, 1)])
+            self.assertEqual(culprits(self.of(lines.replace("cpu-clock", name))), ["compute"])
+
     def test_time_before_the_first_switch(self):
         workload = self.of(*[clock(ms, 1, "compute") for ms in range(0, 700, 10)], leaves(700, 1), arrives(1000, 1))
         self.assertEqual(wall(workload), {"time": 1000, "running": 700, "other": 300})
