@@ -80,8 +80,8 @@ static void warn_of_sampling(struct recording *recording, const struct live_samp
 				     fmax(fmax(used->elapsed, used->cpu), FEW_SAMPLES_SECONDS))
 		RECORDING_LIMIT(recording, LIMIT_MANY_SWITCHES,
 				"sampling slows each context switch, and this program made %.0f a "
-				"second, so it may have run up to 15%% slower. Record as root, or "
-				"spare it with --no-samples",
+				"second, so it may have run up to a quarter slower. Record as "
+				"root, or spare it with --no-samples",
 				used->switches / used->elapsed);
 	unwinder_warn(&samples->stacks->unwinder, USUALLY_BROKEN,
 		      "That is so of stacks deeper than 32 KB, and of code without unwind tables",

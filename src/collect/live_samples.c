@@ -307,7 +307,7 @@ static struct ring_head *earliest(struct live_samples *samples)
 
 int live_samples_drain(struct live_samples *samples, bool has_time, struct error *error)
 {
-	const struct task_totals *totals = &samples->stacks->tasks->totals;
+
 	double now = proc_now();
 	uint64_t until = (uint64_t)(now * 1e9);
 	int left = MOST_LATER_RECORDS;
@@ -325,10 +325,18 @@ int live_samples_drain(struct live_samples *samples, bool has_time, struct error
 			 take_sample(samples, head, error))
 			return -1;
 	}
-	rate_control_pace(&samples->controls[RING_CLOCK], samples->stacks->tasks->timeslices,
-			  samples->stacks->tasks->run_seconds - totals->faults * FAULT_SECONDS);
-	rate_control_pace(&samples->controls[RING_FAULTS], totals->faults, 0);
 	return 0;
+}
+
+/* No event is closed to spare a program: the kernel could then no longer swap two threads' events
+ * whole. */
+void live_samples_pace(struct live_samples *samples)
+{
+	const struct tasks *tasks = samples->stacks->tasks;
+
+	rate_control_pace(&samples->controls[RING_CLOCK], tasks->timeslices,
+			  tasks->run_seconds - tasks->totals.faults * FAULT_SECONDS);
+	rate_control_pace(&samples->controls[RING_FAULTS], tasks->totals.faults, 0);
 }
 
 double live_samples_wrapper_share(const struct live_samples *samples)

@@ -43,6 +43,8 @@ void live_samples_open(struct live_samples *samples, const struct target *target
 /* Gives the trace what has come since the last call. Without the time to spare, it reads only some
  * samples. */
 int live_samples_drain(struct live_samples *samples, bool has_time, struct error *error);
+/* Call after each poll, once the samples are drained. */
+void live_samples_pace(struct live_samples *samples);
 /* The share of the samples in user mode so far that were in the wrappers of system calls. */
 double live_samples_wrapper_share(const struct live_samples *samples);
 /* Of the kernel's samples since the last call, the share in no system call; or NaN throughout. */

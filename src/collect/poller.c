@@ -209,6 +209,7 @@ static int poll(struct poller *poller, double now, struct error *error)
 	if (live_samples_are_taken(&poller->samples) &&
 	    live_samples_drain(&poller->samples, poller->samples.has_time, error))
 		return -1;
+	live_samples_pace(&poller->samples);
 	take_findings(poller);
 	read_surroundings(poller, now);
 	if (schedule_period(&poller->schedule, &poller->tasks, now - poller->started_at,

@@ -17,8 +17,7 @@
 
 /* Rates are averaged over about this much time. */
 #define RECENT_SECONDS 0.05
-#define LEAST_STRETCH_SECONDS 0.01
-#define MOST_REST_RATIO 15
+#define MOST_REST_RATIO 31
 /* Enabling the event takes a call for each thread on each CPU, and may have this share of the time.
  */
 #define ENABLING_LOAD 0.002
@@ -46,23 +45,22 @@ static void begin_stretch(struct rate_control *control, double now, double cpu_s
 		ring_enable(control->ring, is_boosted, true);
 	control->is_boosted = is_boosted;
 	control->is_resting = false;
-	/* A shorter rest would last until the next drain, which is longer than it counts for. */
+	/* A shorter rest would last until the next poll, which is longer than it counts for. */
 	control->rest_ratio = cost < 2 ? 0 : fmin(cost - 1, MOST_REST_RATIO);
-	control->length = fmax(LEAST_STRETCH_SECONDS,
-			       (proc_now() - now) / ENABLING_LOAD / rate_control_weight(control));
+	control->length = (proc_now() - now) / ENABLING_LOAD / rate_control_weight(control);
 }
 
 void rate_control_pace(struct rate_control *control, double count, double cpu_seconds)
 {
-	double now = proc_now(), lasted = now - control->since;
+	double now = proc_now(), lasted = now - control->since,
+	       period = control->counted_at > 0 ? now - control->counted_at : 0;
 
-	control->rate = control->rate * exp((control->counted_at - now) / RECENT_SECONDS) +
-			(count - control->count) /
-				fmax(RECENT_SECONDS,
-				     control->counted_at > 0 ? now - control->counted_at : 0);
+	control->rate = control->rate * exp(-period / RECENT_SECONDS) +
+			(count - control->count) / fmax(RECENT_SECONDS, period);
 	control->count = count;
 	control->counted_at = now;
-	if (!control->ring || lasted < control->length)
+	/* A rest ends at the poll that is nearest to its time. */
+	if (!control->ring || lasted + period / 2 < control->length)
 		return;
 	control->since = now;
 	if (control->is_resting || !(control->rest_ratio > 0)) {

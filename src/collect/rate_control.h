@@ -23,7 +23,7 @@ struct rate_control {
 		length; /* when the stretch or the rest began, and how long it lasts at least */
 };
 
-/* Call after each drain, with the switches or faults so far, and the CPU time so far outside
+/* Call after each poll, with the switches or faults so far, and the CPU time so far outside
  * faults. */
 void rate_control_pace(struct rate_control *control, double count, double cpu_seconds);
 

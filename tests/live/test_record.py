@@ -81,7 +81,7 @@ class Causes(Recorded):
         self.assertEqual(workload["verdict"]["where"][0]["function"], "compute")
 
     @needs_functions
-    def test_faults_are_sampled_again_after_their_event_has_been_closed(self):
+    def test_faults_are_sampled_again_after_their_event_has_rested(self):
         shutil.copy(self.dir / "planted", self.dir / "later")
         workload = self.verdict_is("Running.Kernel.Page_Faults", "sh", "-c", "./planted dense-faults slow 600; ./later dense-faults slow 2400")
         self.assertIn(("faults", "later"), [(row["function"], row["module"]) for row in workload["verdict"]["where"]])
