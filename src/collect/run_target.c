@@ -1,6 +1,5 @@
 #include "collect/run_target.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <sys/prctl.h>
@@ -64,14 +63,17 @@ static int wait_until(struct run *run, double deadline, bool *is_over, struct er
 
 	for (bool is_due = false; !is_due && !*is_over;) {
 		double next = run->poller ? fmin(poller_due(run->poller), deadline) : deadline;
-		bool is_gone = !run->child.pid && run->poller && poller_saw_end(run->poller) && has_ended(target->process);
-int signal = relay_wait(target->relay, run->child.pid, is_gone ? 0 : proc_seconds_until(next));
+		bool is_gone = !run->child.pid && run->poller && poller_saw_end(run->poller) &&
+			       has_ended(target->process);
+		int signal = relay_wait(target->relay, run->child.pid,
+					is_gone ? 0 : proc_seconds_until(next));
 
 		is_due = proc_now() >= deadline;
 		if (run->child.pid)
 			*is_over = (signal == SIGCHLD || is_due) && child_has_ended(&run->child);
 		else
-			*is_over = is_gone || target->relay->stop || (is_due && target->process && has_ended(target->process));
+			*is_over = is_gone || target->relay->stop ||
+				   (is_due && target->process && has_ended(target->process));
 		if (run->poller && poller_work(run->poller, *is_over, error))
 			return -1;
 	}

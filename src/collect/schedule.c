@@ -85,9 +85,10 @@ static struct slot slot_of(struct task *task, enum wall_column meanwhile)
 					  .is_unsure = !task->has_ended },
 					NO_FRAME },
 			    wait = either(task->wait_before, either(task->latest_wait, unknown));
-	struct slot slot = { task, 0,
-			     0,	   either(task->gap_wait, wait),
-			     wait, either(task->wait, wait) };
+	struct slot slot = { .task = task,
+			     .in_gap = either(task->gap_wait, wait),
+			     .in_window = wait,
+			     .after = either(task->wait, wait) };
 
 	if (task->wait_before.wait.state == WALL_STOPPED ||
 	    (meanwhile && task->wait.wait.state == WALL_STOPPED))
@@ -133,7 +134,12 @@ static double note_poll(struct schedule *schedule, struct tasks *tasks)
 	return fmax(schedule->runnable_threads / fmax(schedule->busy_polls, 1), 1);
 }
 
-/* Returns the last thread that has ended, which gets no slot of its own; or NULL. */
+static bool has_credit(const struct task *task)
+{
+	return !task->has_ended && task->run_credit + task->queue_credit > 1e-6;
+}
+
+/* Returns one of the threads that have ended, best a blocked one, to be the stand-in; or NULL. */
 static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, double seconds,
 			       enum wall_column meanwhile)
 {
@@ -155,9 +161,7 @@ static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, d
 			task->queue_credit -=
 				clamp(task->queue_credit,
 				      running - task->ran + fmax(schedule->run_credit, 0));
-		if (task == ended ||
-		    !(task->has_run ||
-		      (!task->has_ended && task->run_credit + task->queue_credit > 1e-6)))
+		if (task == ended || !(task->has_run || has_credit(task)))
 			continue;
 		task->has_blocked |= !task->has_run;
 		*APPEND(schedule->slots) = slot_of(task, meanwhile);
@@ -267,37 +271,53 @@ static int compare_changes(const void *a, const void *b)
 					   : COMPARE(first->order, second->order);
 }
 
-int schedule_period(struct schedule *schedule, struct tasks *tasks, double now,
-		    enum wall_column meanwhile, struct error *error)
+/* Threads that no poll saw are taken to queue as the new ones do that it finds. */
+static void credit_unpolled(struct schedule *schedule, const struct tasks *tasks)
 {
-	double seconds = now - schedule->counted_to, overlap = note_poll(schedule, tasks), all = 0,
-	       longest = 0,
-	       unpolled =
-		       fmax(tasks->totals.seconds - tasks->run_seconds, schedule->unpolled_seconds);
+	double more =
+		fmax(tasks->totals.seconds - tasks->run_seconds - schedule->unpolled_seconds, 0);
 
-	schedule->run_credit += unpolled - schedule->unpolled_seconds;
-	/* Threads that no poll saw are taken to queue as the new ones do that it finds. */
-	schedule->queue_credit += (unpolled - schedule->unpolled_seconds) * schedule->new_queued /
-				  fmax(schedule->new_ran, DBL_MIN);
-	schedule->unpolled_seconds = unpolled;
+	schedule->unpolled_seconds += more;
+	schedule->run_credit += more;
+	schedule->queue_credit += more * schedule->new_queued / fmax(schedule->new_ran, DBL_MIN);
+}
 
-	const struct task *ended = make_slots(schedule, tasks, seconds, meanwhile);
+static double seconds_of_all(const struct schedule *schedule)
+{
+	double all = 0;
 
 	EACH (slot, schedule->slots)
 		all += seconds_of(slot);
-	add_stand_in(schedule, ended, seconds, overlap * seconds - all, meanwhile);
-	all = 0;
-	EACH (slot, schedule->slots) {
-		all += seconds_of(slot);
-		longest = fmax(longest, seconds_of(slot));
-	}
+	return all;
+}
+
+/*
+ * Threads that hand over to each other all look runnable. But they leave no gap for a poll to find,
+ * so a gap is at most twice what the polls find, unless the slots cannot fill the period.
+ */
+static double window_of(const struct schedule *schedule, double seconds, double overlap)
+{
+	double all = seconds_of_all(schedule),
+	       window = fmax(all / overlap, fmin(all, seconds * (1 - 2 * schedule->gap_share)));
+
+	EACH (slot, schedule->slots)
+		window = fmax(window, seconds_of(slot));
+	return fmin(window, seconds);
+}
+
+int schedule_period(struct schedule *schedule, struct tasks *tasks, double now,
+		    enum wall_column meanwhile, struct error *error)
+{
+	double seconds = now - schedule->counted_to, overlap = note_poll(schedule, tasks);
+
+	credit_unpolled(schedule, tasks);
+
+	const struct task *ended = make_slots(schedule, tasks, seconds, meanwhile);
+
+	add_stand_in(schedule, ended, seconds, overlap * seconds - seconds_of_all(schedule),
+		     meanwhile);
 	SORT(schedule->slots, compare_slots);
-	/* Threads that hand over to each other all look runnable, and leave no gap for a poll to
-	 * find. */
-	lay_out(schedule, now,
-		fmin(fmax(fmax(all / overlap, longest),
-			  fmin(all, seconds * (1 - 2 * schedule->gap_share))),
-		     seconds));
+	lay_out(schedule, now, window_of(schedule, seconds, overlap));
 	SORT(schedule->changes, compare_changes);
 	schedule->counted_to = now;
 	EACH (change, schedule->changes) {

@@ -359,6 +359,7 @@ void tasks_start(struct tasks *tasks, pid_t process, bool is_ours)
 	free(children.at);
 	if (is_ours) {
 		tasks->adopter = getpid();
+		*APPEND(tasks->own_children) = process;
 		list_children(tasks->adopter, tasks->adopter, &tasks->own_children);
 		SORT(tasks->own_children, compare_numbers);
 	}
@@ -403,11 +404,10 @@ static void forget_last_poll(struct tasks *tasks)
 
 /*
  * The totals of a process go to the parent that waits for it, which may have happened during this
- * poll. Threads go with their process. Returns whether any process has ended.
+ * poll. Threads go with their process.
  */
-static bool settle_ended(struct tasks *tasks)
+static void settle_ended(struct tasks *tasks)
 {
-	bool has_any = false;
 	char text[80];
 
 	EACH (task, tasks->list) {
@@ -422,8 +422,6 @@ static bool settle_ended(struct tasks *tasks)
 		if (is_leader(task) && task->has_ended && task->parent == tasks->adopter &&
 		    !is_among(&tasks->own_children, task->process))
 			proc_reap(task->process);
-		has_any |=
-			task->has_reaped || (is_leader(task) && task->has_run && task->has_ended);
 	}
 	EACH (task, tasks->list) {
 		struct task *leader = is_leader(task) ? NULL : tasks_find(tasks, task->process);
@@ -433,7 +431,6 @@ static bool settle_ended(struct tasks *tasks)
 		if (leader)
 			leader->polled_threads -= task->is_gone;
 	}
-	return has_any;
 }
 
 static void list_orphans(const struct tasks *tasks, struct numbers *processes)
@@ -459,7 +456,8 @@ void tasks_poll(struct tasks *tasks)
 		look_at_sums(tasks, task);
 	EACH (task, tasks->list)
 		look_at_state(tasks, task);
-	if (settle_ended(tasks) && tasks->adopter)
+	settle_ended(tasks);
+	if (tasks->adopter)
 		list_orphans(tasks, &children);
 	EACH (task, tasks->list) {
 		if (task->has_run && !task->has_ended)

@@ -6,7 +6,7 @@
 
 #include "base/utf8.h"
 
-enum { MS = 1000000, MOST_UNWRITTEN_ROWS = 16384 };
+enum { MS = 1000000, MOST_UNWRITTEN_ROWS = 8192 };
 
 const char *journal_column_word(uint32_t column)
 {
@@ -28,7 +28,11 @@ const char *journal_owner_word(enum owner owner)
 
 const char *journal_state_word(enum module_state state)
 {
-	static const char *const words[] = { [MODULE_UNREAD] = "", [MODULE_READ] = "", [MODULE_MISSING] = "missing", [MODULE_BARRED] = "barred", [MODULE_OTHER_BUILD] = "changed" };
+	static const char *const words[] = { [MODULE_UNREAD] = "",
+					     [MODULE_READ] = "",
+					     [MODULE_MISSING] = "missing",
+					     [MODULE_BARRED] = "barred",
+					     [MODULE_OTHER_BUILD] = "changed" };
 
 	return words[state];
 }
@@ -89,7 +93,7 @@ static void write_module(FILE *out, const struct module *module)
 	for (size_t i = 0; i < id.size; i++)
 		fprintf(out, "%02x", id.bytes[i]);
 	fprintf(out, "\t%s", module->has_table ? journal_state_word(module->state) : "");
-for (unsigned i = 0; i < module->authors.count; i++)
+	for (unsigned i = 0; i < module->authors.count; i++)
 		fprintf(out, "\t%u", module->authors.at[i]);
 	fputc('\n', out);
 }

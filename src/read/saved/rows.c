@@ -75,7 +75,8 @@ static bool take_module(struct saved_trace *saved, struct span text)
 	struct code *code = &saved->trace->calls->code;
 	uint32_t number = saved_number(&text, saved->modules.count),
 		 key[] = { saved->recordings, number };
-	struct span path = span_cut(&text, '\t'), id = span_trim(span_cut(&text, '\t')), why = span_trim(span_cut(&text, '\t'));
+	struct span path = span_cut(&text, '\t'), id = span_trim(span_cut(&text, '\t')),
+		    why = span_trim(span_cut(&text, '\t'));
 
 	if (number == NO_NAME)
 		return false;
@@ -88,9 +89,13 @@ static bool take_module(struct saved_trace *saved, struct span text)
 		module->build_id.bytes[i] =
 			(unsigned char)hex_of((struct span){ id.at + 2 * i, 2 });
 	for (enum module_state state = MODULE_MISSING; state <= MODULE_OTHER_BUILD; state++) {
- if (!span_is(why, journal_state_word(state))) continue;
- module->state = state; module->has_table = true; }
-while (text.length) authors_add(&module->authors, saved_number(&text, UINT32_MAX));
+		if (!span_is(why, journal_state_word(state)))
+			continue;
+		module->state = state;
+		module->has_table = true;
+	}
+	while (text.length)
+		authors_add(&module->authors, saved_number(&text, UINT32_MAX));
 	EXTEND(saved->modules, (size_t)number + 1);
 	saved->modules.at[number] = module->number;
 	return true;
