@@ -78,18 +78,25 @@ static void divide_period(struct slot *slot, double seconds, double lag)
 	task->queue_credit = fmin(task->queue_credit - slot->queued, MOST_CREDIT_SECONDS);
 }
 
-/* What a poll finds holds until the next one. A thread that blocked unseen had its latest wait. */
+/*
+ * What a poll finds holds until the next one. A thread that blocked unseen had its latest wait. A
+ * gap among processes that come and go may be a wait of theirs that no poll saw.
+ */
 static struct slot slot_of(struct task *task, enum wall_column meanwhile)
 {
-	struct thread_state unknown = { { task->has_ended ? WALL_UNOBSERVED : WALL_OTHER,
-					  .is_unsure = !task->has_ended },
-					NO_FRAME },
+	struct thread_state unknown = task->is_new || task->has_ended
+					      ? plain(WALL_UNOBSERVED)
+					      : (struct thread_state){ { WALL_OTHER,
+									 .is_unsure = true },
+								       NO_FRAME },
 			    wait = either(task->wait_before, either(task->latest_wait, unknown));
 	struct slot slot = { .task = task,
 			     .in_gap = either(task->gap_wait, wait),
 			     .in_window = wait,
 			     .after = either(task->wait, wait) };
 
+	if (task->has_reaped && slot.in_gap.wait.state == WALL_OTHER)
+		slot.in_gap = plain(WALL_UNOBSERVED);
 	if (task->wait_before.wait.state == WALL_STOPPED ||
 	    (meanwhile && task->wait.wait.state == WALL_STOPPED))
 		slot.in_gap = slot.in_window = plain(WALL_STOPPED);
@@ -187,7 +194,7 @@ static void add_stand_in(struct schedule *schedule, const struct task *ended, do
 					   .has_ended = true };
 
 	struct slot slot = slot_of(stand_in, meanwhile);
-	double kept = stand_in->wait_before.wait.state ? MOST_CREDIT_SECONDS : 0;
+	double kept = stand_in->wait_before.wait.state ? MOST_CREDIT_SECONDS / 2 : 0;
 
 	slot.running = ended ? clamp(ended->run_credit, seconds) : 0;
 	slot.queued = ended ? clamp(ended->queue_credit, seconds - slot.running) : 0;

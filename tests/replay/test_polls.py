@@ -97,6 +97,12 @@ class Children(Replayed):
         self.assertShares(workload, {"Running": 1, "Blocked": 0}, delta=0.06)
         self.assertAlmostEqual(workload["cpus_used"], 1, delta=0.02)
 
+    def test_what_they_did_unseen_is_no_wait_of_their_parent(self):
+        """No poll can read their files."""
+        polls = launching([(0.001, RUN), (0.001, SLEEP)], 1000).text().splitlines(True)
+        workload = self.replay("".join(line for line in polls if f"/proc/{PID}/" in line or "/proc/" not in line))
+        self.assertShares(workload, {"Running": 0.52, "Unobserved": 0.48, "Blocked": 0}, delta=0.05)
+
     def test_brief_ones_that_sleep(self):
         self.assertShares(self.replay(launching([(0.0007, RUN), (0.002, SLEEP), (0.0002, RUN)], 660)), {"Running": 1 / 3, "Blocked.Sleep": 2 / 3}, delta=0.1)
 
