@@ -13,18 +13,18 @@ static void show_progress(void *context, const char *workload, double share)
 		progress_show(workload, share);
 }
 
-static struct model *measure_command(struct calibration *calibration, struct run_target *watch,
+static struct model *measure_command(struct calibration *calibration, struct run_target *counted,
 				     struct error *error)
 {
 	struct relay relay;
 
-	relay_open(watch->relay = &relay);
+	relay_open(counted->relay = &relay);
 
-	struct model *model = calibration_of_command(calibration, watch, error);
+	struct model *model = calibration_of_command(calibration, counted, error);
 
 	relay_close(&relay);
-	watch->relay = NULL;
-	if (watch->ends_loop)
+	counted->relay = NULL;
+	if (counted->ends_loop)
 		die_of_signal(SIGINT);
 	return model;
 }
@@ -40,18 +40,19 @@ static struct model *measure(struct options *options, struct specs *specs, struc
 		options,
 		{ 0 },
 	};
-	struct run_target watch = counting_target(options);
-	struct model *model = watch.launch.command ? measure_command(&calibration, &watch, error)
-						   : calibration_of_built_ins(&calibration, error);
+	struct run_target counted = counting_target(options);
+	struct model *model = counted.launch.command
+				      ? measure_command(&calibration, &counted, error)
+				      : calibration_of_built_ins(&calibration, error);
 
 	progress_clear();
 	cli_warnings(options, "calibrate", &calibration.warnings);
 	warnings_free(&calibration.warnings);
-	if (model && watch.exit_status) {
+	if (model && counted.exit_status) {
 		error_format(error,
 			     "the command failed with status %d, so its counts were not added\nFix "
 			     "it, or end it with  || true  in a shell.",
-			     watch.exit_status);
+			     counted.exit_status);
 		model_free(model);
 		return NULL;
 	}

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/counting.h"
 #include "cli/progress.h"
-#include "compare/turns.h"
+#include "compare/rounds.h"
 #include "render/comparison.h"
 #include "render/comparison_words.h"
 
@@ -104,32 +104,32 @@ static int run_commands(const struct options *options, struct report *sides, str
 			struct error *error)
 {
 	struct specs specs = { 0 };
-	struct turn_taking plan = {
+	struct rounds_plan plan = {
 		.commands = { options->arguments.at[BEFORE], options->arguments.at[AFTER] },
 		.specs = &specs,
 		.relay = relay,
 		.with_states = !options->events.count,
 		.gate = gate_of(options),
-		.max_runs = options->max_runs ? options->max_runs : TURNS_USUAL_RUNS,
+		.max_runs = options->max_runs ? options->max_runs : ROUNDS_USUAL_RUNS,
 		.max_seconds = options->seconds > 0 ? options->seconds
 			       : options->max_runs  ? INFINITY
-						    : TURNS_USUAL_SECONDS,
+						    : ROUNDS_USUAL_SECONDS,
 		.progress = show_progress,
 		.context = (void *)options,
 	};
-	enum turns_end end = TURNS_SETTLED;
+	enum rounds_end end = ROUNDS_SETTLED;
 
 	relay_open(relay);
 
-	int status = choose_events(options, &specs, error) || take_turns(&plan, sides, &end, error);
+	int status = choose_events(options, &specs, error) || rounds_run(&plan, sides, &end, error);
 
 	relay_close(relay);
 	progress_clear();
-	if (!status && !options->quiet && end == TURNS_OUT_OF_RUNS)
+	if (!status && !options->quiet && end == ROUNDS_OUT_OF_RUNS)
 		fprintf(stderr,
 			"spire-perf: stopped at the limit of %zu runs a side; --max-runs sets it\n",
 			plan.max_runs);
-	if (!status && !options->quiet && end == TURNS_OUT_OF_TIME)
+	if (!status && !options->quiet && end == ROUNDS_OUT_OF_TIME)
 		fprintf(stderr,
 			"spire-perf: stopped at the limit of %g seconds; --seconds sets it\n",
 			plan.max_seconds);

@@ -10,7 +10,7 @@ struct job {
 	const struct options *options;
 	const char *target;
 	struct specs specs;
-	struct run_target watch;
+	struct run_target counted;
 	struct stat_csv saved;
 };
 
@@ -23,15 +23,15 @@ static int count_and_save(struct job *job, struct recording *recording, const st
 	*csv = (struct stat_csv){ .recording = recording,
 				  .next = sink,
 				  .intervals = options->interval_ms > 0 ||
-					       recording->by == BY_CPU || job->watch.with_stacks,
+					       recording->by == BY_CPU || job->counted.with_stacks,
 				  .with_target = options->show_arguments };
 	if (stat_csv_open(csv, options->save, error))
 		return -1;
 
-	job->watch.saved = csv->intervals ? &csv->output : NULL;
+	job->counted.saved = csv->intervals ? &csv->output : NULL;
 
 	struct sink writer = stat_csv_sink(csv);
-	int status = run_target_count(&job->watch, &job->specs, recording, &writer, error);
+	int status = run_target_count(&job->counted, &job->specs, recording, &writer, error);
 
 	stat_csv_close(csv, !status);
 	return csv->next_has_failed ? FAIL(error, "%s", csv->next_error.message) : status;
@@ -46,14 +46,14 @@ static int produce(void *context, struct recording *recording, const struct sink
 	recording->by = job->options->analysis.read.by;
 	recording->target = job->target;
 	recording->is_of_machine = job->options->all_cpus;
-	relay_open(job->watch.relay = &relay);
+	relay_open(job->counted.relay = &relay);
 
 	int status = job->options->save
 			     ? count_and_save(job, recording, sink, error)
-			     : run_target_count(&job->watch, &job->specs, recording, sink, error);
+			     : run_target_count(&job->counted, &job->specs, recording, sink, error);
 
 	relay_close(&relay);
-	job->watch.relay = NULL;
+	job->counted.relay = NULL;
 	return status;
 }
 
@@ -87,12 +87,12 @@ static char *target_of(const struct options *options)
 
 static int run(struct options *options)
 {
-	struct job job = { .options = options, .watch = counting_target(options) };
+	struct job job = { .options = options, .counted = counting_target(options) };
 	struct report report = { .options = &options->analysis };
 	struct error error;
 
-	job.watch.with_stacks = options->with_stacks = options->command == &record_command;
-	job.watch.with_states = job.watch.with_stacks || !options->events.count;
+	job.counted.with_stacks = options->with_stacks = options->command == &record_command;
+	job.counted.with_states = job.counted.with_stacks || !options->events.count;
 	if (options->process && options->all_cpus)
 		return cli_usage(options->command, "-p and -a exclude each other");
 	if (!options->arguments.count && !options->process && !options->all_cpus)
@@ -116,9 +116,9 @@ static int run(struct options *options)
 		status = cli_failure(&job.saved.error);
 	report_free(&report);
 	specs_free(&job.specs);
-	if (job.watch.ends_loop)
+	if (job.counted.ends_loop)
 		die_of_signal(SIGINT);
-	return status && !job.watch.could_not_run ? EXIT_STAT_FAILED : job.watch.exit_status;
+	return status && !job.counted.could_not_run ? EXIT_STAT_FAILED : job.counted.exit_status;
 }
 
 const struct command stat_command = {

@@ -5,7 +5,7 @@
 #ifndef COLLECT_LIVE_STACKS_H
 #define COLLECT_LIVE_STACKS_H
 
-#include "collect/tasks.h"
+#include "collect/task_list.h"
 #include "stacks/unwind.h"
 #include "trace/trace.h"
 

@@ -8,6 +8,7 @@
 #include "collect/blind_spots.h"
 #include "collect/quota.h"
 #include "collect/schedule.h"
+#include "collect/tasks.h"
 #include "collect/wait_places.h"
 
 /* Polls come often at first, so that a short run has enough, and take no more than this share of a

@@ -2,7 +2,7 @@
 #ifndef COLLECT_SCHEDULE_H
 #define COLLECT_SCHEDULE_H
 
-#include "collect/tasks.h"
+#include "collect/task_list.h"
 #include "trace/trace.h"
 
 /* Zero it and set the trace, which it borrows. The owner keeps the next two up to date. */

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "collect/task_look.h"
+
 enum { LOOKS_FOR_A_BRIEF_WAIT = 3 };
 
 static bool is_still_there(const struct task *task, const struct polled_wait *found)
@@ -80,7 +82,7 @@ static void catch_brief_wait(struct wait_places *places, struct tasks *tasks)
 			busiest = task;
 	for (int i = 0; busiest && i < LOOKS_FOR_A_BRIEF_WAIT && !found.wait.state; i++) {
 		proc_yield();
-		found = tasks_look_again(tasks, busiest);
+		found = task_look_again(tasks, busiest);
 	}
 	if (busiest && found.wait.state && found.wait.state != WALL_OTHER && !found.is_refused)
 		busiest->latest_wait = busiest->gap_wait = place(places, busiest, &found);

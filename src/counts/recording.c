@@ -20,6 +20,7 @@ void recording_free(struct recording *recording)
 	free(recording->events.at);
 	free(recording->topology.at);
 	free(recording->sites.at);
+	free(recording->labels.at);
 	thread_timeline_free(&recording->lanes);
 
 	names_free(&recording->spellings);

@@ -87,7 +87,10 @@ struct recording {
 	struct names spellings; /* numbered like the events */
 	struct names keys;
 	struct names commands; /* as the titles of perf stat name them */
-	struct names parts; /* of code: its name, its module and a key, with NULs between */
+	struct names parts; /* their names; or, of code, their keys */
+	VECTOR(struct part_label {
+		const char *name, *module;
+	}) labels; /* by part, where they are code */
 	VECTOR(struct site) sites; /* by part, where they are places */
 	struct calls *calls; /* of trace/calls.h, or NULL. Whoever takes parts frees it */
 

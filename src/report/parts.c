@@ -79,11 +79,12 @@ static struct sums sum_core(const struct recording *recording, const struct pmu_
 static void name_part(struct workload *part, const struct recording *recording, uint32_t number,
 		      struct arena *arena)
 {
-	struct span rest = recording->parts.at[number], name = span_cut(&rest, '\0'),
-		    module = span_cut(&rest, '\0');
+	struct part_label label = number < recording->labels.count ? recording->labels.at[number]
+								   : (struct part_label){ 0 };
 
-	part->name = arena_adopt(arena, text_printable(name));
-	part->place.module = module.length ? arena_adopt(arena, text_printable(module)) : NULL;
+	part->name = arena_adopt(arena, text_printable(label.name ? span_of(label.name)
+								  : recording->parts.at[number]));
+	part->place.module = label.module ? arena_strdup(arena, label.module) : NULL;
 	part->place.number = number;
 	part->place.site = recording_site(recording, number);
 }

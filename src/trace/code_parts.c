@@ -41,20 +41,25 @@ static int part_of(const struct folder *folder, uint32_t location, uint32_t *par
 	struct source_frame line =
 		by == BY_LINE ? *code_source(code, location).at : (struct source_frame){ 0 };
 	const struct function *function = code_function(code, location);
-	char *key = line.file	      ? xasprintf("%s:%u\n%s\n%s", basename(line.file), line.line,
-						  function->module, line.file)
-		    : by == BY_MODULE ? xstrdup(function->module)
-				      : xasprintf("%s\n%s\n%u", function->name, function->module,
-						  code_function_number(code, location));
-	struct span whole = span_of(key);
+	struct recording *recording = folder->recording;
+	struct part_label label = { by == BY_MODULE ? function->module : function->name,
+				    by == BY_MODULE ? NULL : function->module };
+	/* Equal strings of the code are the same pointer. */
+	uintptr_t key[] = { (uintptr_t)function->module, (uintptr_t)line.file,
+			    line.file	      ? line.line
+			    : by == BY_MODULE ? 0
+					      : code_function_number(code, location) };
 
-	for (char *end = key; (end = strchr(end, '\n'));)
-		*end++ = '\0';
-
-	int status = recording_part(folder->recording, whole, part, error);
-
-	free(key);
-	return status;
+	if (recording_part(recording, KEY(key), part, error))
+		return -1;
+	if (*part < recording->labels.count)
+		return 0;
+	label.name =
+		line.file ? arena_printf(&recording->arena, "%s:%u", basename(line.file), line.line)
+			  : label.name;
+	EXTEND(recording->labels, (size_t)*part + 1);
+	recording->labels.at[*part] = label;
+	return 0;
 }
 
 static double share_of(const struct folder *folder, const struct weight *weight)

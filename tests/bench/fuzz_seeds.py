@@ -40,12 +40,20 @@ def recordings(scratch):
     yield perf("stat", "record", "-o", "-", "-I", "10", "-e", SOFTWARE, "sleep", "0.03")
 
 
+TRACE = "".join(line if line[0] == " " else f"# spire-perf {line}" for line in [
+    "recording\t3\n", "thread\t7\tapp\t/job\n", "cpu\t0\t0\t0\n", "module\t0\t[unknown]\n", "module\t1\t[kernel.kallsyms]\n", "module\t2\t/app\tab12\t\t5\n",
+    "location\t0\t2\t10\n", "location\t1\t1\tff\n", "stack\t0\t\t0\n", "stack\t1\t0\t1\n", "state\t0\t50\t7\t7\t\trunning\t50000000\t50000000\n",
+    "state\t50\t100\t7\t8\t1\tsleep\t50000000\t40000000\tpassive\n", "samples\t0\t50\t7\t7\t1\tcpu-clock\t5000000\t1\t0\n",
+    " 0.1,100000000,ns,wall.time,1,100.00,,\n", " 0.1,50000000,ns,wall.running,1,100.00,,\n", " 0.1,50000000,ns,wall.sleep,1,100.00,,\n",
+    "name\t0\tuser\t\tinner\ta.c\t3\touter\ta.c\t9\n", "end\tstatus\t0\n"])
+
+
 def seeds(scratch):
     recorded = list(recordings(scratch))
     cases = [path.read_bytes() for path in (DATA / "cases").iterdir()]
     layouts = [layout + options for layout in [[], ["-x,"], ["-j"]] for options in [["-r2"], ["-I10", "-aA"], ["-a", "--per-core"]]]
     return {
-        "stat": cases + [perf("stat", *options, "-e", SOFTWARE, "sleep", "0.02", stream="stderr") for options in layouts] + [definition_files.SKYLAKE_COUNTS, SAVED],
+        "stat": cases + [perf("stat", *options, "-e", SOFTWARE, "sleep", "0.02", stream="stderr") for options in layouts] + [definition_files.SKYLAKE_COUNTS, SAVED, TRACE],
         "table": ["t;cycles;x;instructions\n1;1.000,5;2;3\n2;4;;9\n", 'cycles,instructions,a,,,"b"\n1,2,3,4,5,6\n9,8,7,,,\n5,9,1,3,2,0\n',
                   "cycles,instructions,a,b,c,d\n" + "123456789012,1234567,1,22,333,4444\n" * 3, "time,event,value\n1,cycles,5\n1,instructions,6\n2,cycles,7\n"],
         "script": [perf("script", "-i", "-", input=data)[:2000] for data in recorded] + ["CPU THREAD VAL ENA RUN TIME EVENT\n0 5 10 9 3 100 cycles\n0 5 30 9 3 100 instructions\n"],

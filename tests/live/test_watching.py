@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 import unittest
+from pathlib import Path
 
 from harness import PROGRAMS, codes, has_feature, needs_feature, needs_plain_build, needs_tracepoints
 from recorded import COUNTS, NOBODY, Recorded, as_an_ordinary_user, needs_functions, running
@@ -94,6 +95,19 @@ class Time(Watched):
                 workload = self.record("--", "sh", "-c", f"sh -c 'sleep 0.2; kill -STOP $*; sleep 1; kill -CONT $*' - {stopped} & exec ./awkward spin")
                 self.assertAlmostEqual(seconds_in(workload, "Stopped"), 1, delta=0.15, msg=shares(workload))
                 self.assertAlmostEqual(seconds_in(workload, "Running"), 0.6, delta=0.1)
+
+    @needs_plain_build
+    def test_a_program_that_hidepid_hides(self):
+        """It may be run but not read, so it is not dumpable."""
+        under = ["unshare", "--mount", "sh", "-c", f'mount -t proc -o hidepid=2 proc /proc && exec setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups "$@"', "-"]
+        if subprocess.run([*under, "true"], capture_output=True).returncode:
+            self.skipTest("no /proc can be mounted here")
+        (self.dir / "hidden").write_bytes(Path(shutil.which("sleep")).read_bytes())
+        (self.dir / "hidden").chmod(0o711)
+        workload = self.record("--", "./hidden", 1, under=under)
+        self.assertLess(shares(workload)["Running"], 0.05)
+        self.assertIn("proc-hidden", codes(workload))
+        self.assertIsNone(workload["verdict"])
 
     @unittest.skipUnless(COUNTS, "nothing can be counted here")
     def test_idle_cpus_are_no_cpu_time(self):

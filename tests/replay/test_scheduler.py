@@ -113,6 +113,16 @@ class Arithmetic(Case):
         self.assertEqual(wall(workload), {"time": 1000, "running": 200, "disk": 800})
         self.assertEqual((culprits(workload), workload["seconds"]), (["save"], 0.9))
 
+    def test_a_direct_off_cpu_sample_has_its_pid_and_tid_either_way_round(self):
+        for ids in (data.PID, 8), (8, data.PID):
+            writer, fields = data.Writer(), data.IDENTIFIER | data.IP | data.TID | data.TIME | data.PERIOD
+            writer.event(1, 10, fields | 1 << 10, [1])
+            writer.record(78, writer.pack("QQ", 2, 1) + b"offcpu-time".ljust(16, b"\0"))
+            writer.mmap(0x1000, 0x1000, "/absent/app", 1)
+            writer.record(9, writer.pack("QQIIQQ", 1, 0, 0, 0, 10**9, 1) + writer.pack("IIIQQQQI", 44, *ids, 8 * 10**8, 2, 2**64 - 512, 0x1800, 0))
+            for by, name in ("module", "app"), ("thread", "unknown-8"):
+                self.assertEqual(self.workload("--by", by, input=writer.as_pipe())["parts"][0]["name"], name)
+
     def test_simulated_off_cpu_perf_data(self):
         for is_raw in False, True:
             writer, fields = data.Writer(), data.IDENTIFIER | data.IP | data.TID | data.TIME | data.PERIOD

@@ -139,6 +139,7 @@ static int read_features(struct perfdata *perfdata, struct cursor bits, uint64_t
 			return -1;
 		offset += SECTION_BYTES;
 	}
+	perfdata->is_unfinished |= !whole;
 	if (!whole)
 		warnings_add(&perfdata->source->recording->warnings, "cut-short",
 			     "the file ends within what follows the samples, so the names of "
@@ -178,6 +179,7 @@ static int read_file_header(struct perfdata *perfdata, struct cursor header, uin
 		*size = data.size;
 		return read_features(perfdata, header, data.offset + data.size, error);
 	}
+	perfdata->is_unfinished = true;
 	RECORDING_CUT(perfdata->source->recording, data.size ? "cut-short" : "unfinished",
 		      "%s; all that is whole in it was read",
 		      data.size ? "the file is shorter than its header says"

@@ -72,6 +72,7 @@ struct perfdata {
 	struct names counter_index; /* of group reads: id and, if inherited, thread */
 	VECTOR(uint64_t) counter_totals;
 	bool misses_children, is_of_machine, is_throttled;
+	bool is_unfinished; /* it has been warned that its data ends early */
 	uint64_t lost_records, lost_samples, strays;
 
 	/* The delivering thread's; the other needs queue_wait() first. */

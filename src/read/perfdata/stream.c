@@ -111,8 +111,7 @@ static int stop_at(struct stream *stream, struct perfdata *perfdata, size_t size
 	if (queue_wait(perfdata->order.queue, error))
 		return -1;
 
-	bool unfinished =
-		warnings_have(warnings, "unfinished") || warnings_have(warnings, "cut-short");
+	bool unfinished = perfdata->is_unfinished;
 
 	stream->done = true;
 	if (stream->end != UINT64_MAX ||
@@ -132,6 +131,7 @@ static int stop_at(struct stream *stream, struct perfdata *perfdata, size_t size
 		RECORDING_CUT(perfdata->source->recording, "cut-short",
 			      "the last record, at offset %llu, is cut short and was left out",
 			      (unsigned long long)perfdata->offset);
+	perfdata->is_unfinished |= !is_text(rest);
 	return 0;
 }
 

@@ -1,4 +1,4 @@
-#include "compare/turns.h"
+#include "compare/rounds.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -11,24 +11,24 @@ enum { FEWEST_RUNS = 3, QUOTED_BYTES = 600 };
 
 #define ONE_INTERVAL_MS 1e9
 
-struct turn {
-	const struct turn_taking *plan;
+struct side_run {
+	const struct rounds_plan *plan;
 	enum side side;
 	enum scope by;
 	FILE *messages;
 };
 
-static int command_failed(const struct turn *turn, int status, struct error *error)
+static int command_failed(const struct side_run *run, int status, struct error *error)
 {
-	int fd = fileno(turn->messages);
+	int fd = fileno(run->messages);
 	char tail[QUOTED_BYTES];
 	off_t size = lseek(fd, 0, SEEK_END), from = MAX(size - QUOTED_BYTES, 0);
 	ssize_t got = pread(fd, tail, sizeof(tail), from);
 	struct span rest = { tail, (size_t)MAX(got, 0) };
 
 	error_format(error, "the command %s failed with status %d, so nothing was compared:  %s",
-		     turn->side == BEFORE ? "before" : "after", status,
-		     turn->plan->commands[turn->side]);
+		     run->side == BEFORE ? "before" : "after", status,
+		     run->plan->commands[run->side]);
 	if (from)
 		span_cut(&rest, '\n');
 	while (rest.length) {
@@ -43,30 +43,30 @@ static int command_failed(const struct turn *turn, int status, struct error *err
 static int produce(void *context, struct recording *recording, const struct sink *sink,
 		   struct error *error)
 {
-	const struct turn *turn = context;
-	char *words[] = { "/bin/sh", "-c", (char *)turn->plan->commands[turn->side], NULL };
-	enum scope by = turn->by;
-	struct run_target watch = { .launch = { .command = words, .error_file = turn->messages },
-				    .relay = turn->plan->relay,
-				    .interval_ms = ONE_INTERVAL_MS,
-				    .with_states = turn->plan->with_states || by >= BY_THREAD,
-				    .with_stacks = scope_is_code(by) };
+	const struct side_run *run = context;
+	char *words[] = { "/bin/sh", "-c", (char *)run->plan->commands[run->side], NULL };
+	enum scope by = run->by;
+	struct run_target counted = { .launch = { .command = words, .error_file = run->messages },
+				      .relay = run->plan->relay,
+				      .interval_ms = ONE_INTERVAL_MS,
+				      .with_states = run->plan->with_states || by >= BY_THREAD,
+				      .with_stacks = scope_is_code(by) };
 
 	recording->by = by >= BY_THREAD ? by : BY_NOTHING;
-	rewind(turn->messages);
-	(void)!ftruncate(fileno(turn->messages), 0);
-	if (run_target_count(&watch, turn->plan->specs, recording, sink, error))
+	rewind(run->messages);
+	(void)!ftruncate(fileno(run->messages), 0);
+	if (run_target_count(&counted, run->plan->specs, recording, sink, error))
 		return -1;
-	return watch.exit_status ? command_failed(turn, watch.exit_status, error) : 0;
+	return counted.exit_status ? command_failed(run, counted.exit_status, error) : 0;
 }
 
-static bool is_interrupted(const struct turn_taking *plan)
+static bool is_interrupted(const struct rounds_plan *plan)
 {
 	relay_finish(plan->relay, -1);
 	return plan->relay->stop;
 }
 
-static int run_round(const struct turn_taking *plan, struct report sides[2], FILE *messages,
+static int run_round(const struct rounds_plan *plan, struct report sides[2], FILE *messages,
 		     struct error *error)
 {
 	int status = 0;
@@ -80,7 +80,8 @@ static int run_round(const struct turn_taking *plan, struct report sides[2], FIL
 		status = report_add_source(
 			&sides[side], name,
 			&(struct producer){
-				produce, &(struct turn){ plan, side, options->read.by, messages } },
+				produce,
+				&(struct side_run){ plan, side, options->read.by, messages } },
 			error);
 		free(name);
 		free(shown);
@@ -91,7 +92,7 @@ static int run_round(const struct turn_taking *plan, struct report sides[2], FIL
 }
 
 /* It fills the caches, and shows at once whether the gate's event can be counted. */
-static int warm_up(const struct turn_taking *plan, const struct analysis_options *options,
+static int warm_up(const struct rounds_plan *plan, const struct analysis_options *options,
 		   FILE *messages, struct error *error)
 {
 	struct report sides[] = { { .options = options }, { .options = options } };
@@ -108,8 +109,8 @@ static int warm_up(const struct turn_taking *plan, const struct analysis_options
 	return status ? -1 : 0;
 }
 
-static int run_rounds(const struct turn_taking *plan, struct report sides[2], FILE *messages,
-		      enum turns_end *end, struct error *error)
+static int run_rounds(const struct rounds_plan *plan, struct report sides[2], FILE *messages,
+		      enum rounds_end *end, struct error *error)
 {
 	double start = monotonic_seconds();
 
@@ -126,14 +127,14 @@ static int run_rounds(const struct turn_taking *plan, struct report sides[2], FI
 				report_truncate(&sides[side], runs - 1);
 				sides[side].was_interrupted = true;
 			}
-			*end = TURNS_INTERRUPTED;
+			*end = ROUNDS_INTERRUPTED;
 			return 0;
 		}
 
 		double time_used = (monotonic_seconds() - start) / plan->max_seconds,
 		       runs_used = (double)runs / (double)plan->max_runs;
 		bool settled =
-			!status && runs >= TURNS_LEAST_RUNS && comparison_is_settled(&comparison);
+			!status && runs >= ROUNDS_LEAST_RUNS && comparison_is_settled(&comparison);
 		bool over = status || settled || runs_used >= 1 ||
 			    (time_used >= 1 && runs >= FEWEST_RUNS);
 
@@ -141,15 +142,15 @@ static int run_rounds(const struct turn_taking *plan, struct report sides[2], FI
 			plan->progress(plan->context, runs + 1, fmax(time_used, runs_used),
 				       comparison.headline);
 		comparison_free(&comparison);
-		*end = settled		? TURNS_SETTLED
-		       : runs_used >= 1 ? TURNS_OUT_OF_RUNS
-					: TURNS_OUT_OF_TIME;
+		*end = settled		? ROUNDS_SETTLED
+		       : runs_used >= 1 ? ROUNDS_OUT_OF_RUNS
+					: ROUNDS_OUT_OF_TIME;
 		if (over)
 			return status ? -1 : 0;
 	}
 }
 
-int take_turns(const struct turn_taking *plan, struct report sides[2], enum turns_end *end,
+int rounds_run(const struct rounds_plan *plan, struct report sides[2], enum rounds_end *end,
 	       struct error *error)
 {
 	FILE *messages = scratch_file(error);

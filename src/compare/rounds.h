@@ -1,15 +1,15 @@
 /* Counts two shell commands in turn, until their comparison is settled. */
-#ifndef COMPARE_TURNS_H
-#define COMPARE_TURNS_H
+#ifndef COMPARE_ROUNDS_H
+#define COMPARE_ROUNDS_H
 
 #include "collect/run_target.h"
 #include "compare/comparison.h"
 
-enum { TURNS_LEAST_RUNS = 5, TURNS_USUAL_RUNS = 100, TURNS_USUAL_SECONDS = 60 };
+enum { ROUNDS_LEAST_RUNS = 5, ROUNDS_USUAL_RUNS = 100, ROUNDS_USUAL_SECONDS = 60 };
 
-enum turns_end { TURNS_SETTLED, TURNS_OUT_OF_RUNS, TURNS_OUT_OF_TIME, TURNS_INTERRUPTED };
+enum rounds_end { ROUNDS_SETTLED, ROUNDS_OUT_OF_RUNS, ROUNDS_OUT_OF_TIME, ROUNDS_INTERRUPTED };
 
-struct turn_taking {
+struct rounds_plan {
 	const char *commands[2];
 	struct specs *specs;
 	struct relay *relay; /* open */
@@ -24,7 +24,7 @@ struct turn_taking {
 };
 
 /* Adds each run to its side's report. A round in which a signal asked for the end is left out. */
-int take_turns(const struct turn_taking *plan, struct report sides[2], enum turns_end *end,
+int rounds_run(const struct rounds_plan *plan, struct report sides[2], enum rounds_end *end,
 	       struct error *error);
 
 #endif

@@ -1,0 +1,92 @@
+/* What is known of each thread that is polled, and of all of them together. */
+#ifndef COLLECT_TASK_LIST_H
+#define COLLECT_TASK_LIST_H
+
+#include "collect/proc.h"
+#include "collect/waits.h"
+#include "trace/observation.h"
+
+enum { MAX_TASKS = 32768 };
+
+/* In the place of the ID of a thread that was never seen. */
+#define UNPOLLED_TID (UINT32_MAX - 1)
+
+struct task_totals {
+	double seconds; /* on a CPU */
+	double user, system; /* the same, in whole ticks */
+	double faults;
+};
+
+struct task {
+	pid_t process, thread;
+	char name[17];
+	int stat_file, schedstat_file; /* kept open by proc_start() */
+	uint64_t run_ns, queued_ns, timeslices, voluntary_switches; /* so far */
+
+	/* What the last poll found. */
+	double ran, queued, new_timeslices; /* since the one before; the first two in seconds */
+	double new_waits; /* the same, but counted only if it was runnable at both */
+	bool has_run, is_new, is_renamed;
+	bool has_blocked; /* perhaps, at some time since the poll before */
+	bool has_ended, is_gone; /* the second once its parent has waited for it */
+	double found_at; /* when its wait was last asked for */
+	struct polled_wait found; /* if it has run; the state is WALL_NONE if it is runnable */
+
+	/* For collect/wait_places.c and collect/schedule.c. */
+	struct {
+		uint64_t sp, pc;
+		struct thread_state state;
+	} place; /* of the last wait whose stack was read */
+	struct thread_state wait,
+		wait_before; /* at the last poll and the one before; WALL_NONE if it was runnable */
+	struct thread_state latest_wait,
+		gap_wait; /* found at any poll, and at one at which no thread could run */
+	double run_credit,
+		queue_credit; /* the seconds of its sums that are not in the schedule yet */
+
+	/* Only of a process's first thread. */
+	pid_t parent;
+	size_t threads, polled_threads;
+	double run_seconds; /* of those that were polled */
+	struct task_totals own, reaped; /* the second is of the children that it has waited for */
+	bool process_has_run, has_reaped; /* since the poll before */
+	struct known_process *known; /* NULL until a thread waits */
+};
+
+/* Zeroed, it has none. */
+struct tasks {
+	VECTOR(struct task) list; /* by rising thread */
+	struct task_totals
+		totals; /* since the start, also of what came and went between two polls */
+	double run_seconds, timeslices; /* since the start, of the threads as they were polled */
+	double polled_at, period; /* of the last poll, and since the one before */
+	pid_t adopter; /* our own ID, if orphans become our children; else 0 */
+	struct numbers
+		own_children; /* that we had at the start, and that are no orphans of the program */
+	struct numbers strangers; /* the machine's processes, in rising order, if /proc lists no
+				     children */
+	bool has_started; /* so what a new thread has used counts */
+	bool is_full; /* there were more threads than it follows */
+	bool is_hidden, lacks_schedstat,
+		lacks_children; /* /proc does not show the process, or those files */
+};
+
+/* NULL if it is not followed. The pointer holds until a task is added or dropped. */
+struct task *tasks_find(const struct tasks *tasks, pid_t thread);
+/* NULL if it is there already, or the list is full. A process's first thread must come first. */
+struct task *tasks_insert(struct tasks *tasks, pid_t process, pid_t thread);
+/* Drops those that are gone, and clears what the last poll found of the others. */
+void tasks_forget_poll(struct tasks *tasks);
+void tasks_free(struct tasks *tasks);
+
+static inline bool task_is_leader(const struct task *task)
+{
+	return task->thread == task->process;
+}
+
+static inline struct sample_id task_id(const struct task *task)
+{
+	return (struct sample_id){ 0, (uint32_t)task->process, (uint32_t)task->thread, NO_CPU };
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* One look at a thread's files in /proc. */
+#ifndef COLLECT_TASK_LOOK_H
+#define COLLECT_TASK_LOOK_H
+
+#include "collect/task_list.h"
+
+/* Finds whether it has run. A poll does this for all threads before the next. */
+void task_look_at_sums(struct tasks *tasks, struct task *task);
+/* If it has run, finds what it does now; and the totals of its process, if it is the first thread.
+ */
+void task_look_at_state(struct tasks *tasks, struct task *task);
+/* Asks a thread that was runnable for its wait once more. */
+struct polled_wait task_look_again(const struct tasks *tasks, struct task *task);
+bool task_can_be_read(struct task *task);
+/* 0 if it is gone. */
+pid_t task_parent_of(pid_t process);
+/* Adds those of a process and of the children that it has waited for, so many times. */
+void task_add_totals(struct task_totals *sum, const struct task *leader, double times);
+
+#endif
