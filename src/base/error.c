@@ -36,14 +36,6 @@ void warnings_copy(struct warnings *to, const struct warnings *from)
 		warnings_add(to, warning->code, "%s", warning->message);
 }
 
-bool warnings_have(const struct warnings *list, const char *code)
-{
-	EACH (warning, *list)
-		if (!strcmp(warning->code, code))
-			return true;
-	return false;
-}
-
 void warnings_free(struct warnings *list)
 {
 	EACH (warning, *list)

@@ -30,7 +30,6 @@ struct warnings {
 void warnings_add(struct warnings *list, const char *code, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 void warnings_copy(struct warnings *to, const struct warnings *from);
-bool warnings_have(const struct warnings *list, const char *code);
 void warnings_free(struct warnings *list);
 
 #endif

@@ -37,8 +37,7 @@ static int add_planned(const struct options *options, struct specs *specs, struc
 	char *events = plan_events(&request, &warnings, error);
 	int status = events ? specs_parse(specs, events, error) : -1;
 
-	if (!warnings_have(&warnings, "no-pmu"))
-		cli_warnings(options, "events", &warnings);
+	cli_warnings(options, "events", &warnings);
 	/* Asked for although they cannot be counted, so that the report says why it has no IPC. */
 	if (!also[0] && !also[1] && options->command->id == STAT && !options->with_stacks) {
 		also[0] = "cycles";

@@ -302,14 +302,14 @@ static void add_software(char **text)
 	}
 }
 
-static char *plan_without_hardware(struct warnings *warnings, struct error *error)
+static char *plan_without_hardware(bool is_own, struct warnings *warnings, struct error *error)
 {
 	char *text = NULL;
 
 	add_software(&text);
 	if (!text)
 		counting_explain_refusal(error);
-	else
+	else if (!is_own)
 		warnings_add(
 			warnings, "no-pmu",
 			"this machine has no hardware counters, as is usual in a virtual machine, "
@@ -348,7 +348,7 @@ char *plan_events(const struct plan_request *request, struct warnings *warnings,
 
 	planner.is_host = !planner.cpu && !request->formulas.metrics_path;
 	if (planner.is_host && !host_has_hardware_counters())
-		return plan_without_hardware(warnings, error);
+		return plan_without_hardware(request->is_own, warnings, error);
 
 	char *id = planner.is_host ? host_cpu_id() : NULL,
 	     *cores = planner.is_host ? pmu_of_cores() : NULL;
