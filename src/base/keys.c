@@ -5,8 +5,8 @@ static inline uint32_t hash_of(uint64_t key)
 	return (uint32_t)((key ^ key >> 29) * 0x9e3779b97f4a7c15ULL >> 32);
 }
 
-/* What a slot has above its number spares most looks at other keys, each of which is a cache miss.
- */
+/* What a slot has above its number spares most looks at other keys, each of which is a cache
+ * miss. */
 static inline uint32_t *slot_of(const struct keys *keys, uint64_t key)
 {
 	uint32_t mask = (uint32_t)keys->slot_count - 1, hash = hash_of(key), i = hash & mask;

@@ -1,5 +1,5 @@
-/* Interning: each distinct string of bytes gets the next number, from 0. A zeroed table is empty.
- */
+/* Interning: each distinct string of bytes gets the next number, from 0. A zeroed table is
+ * empty. */
 #ifndef BASE_NAMES_H
 #define BASE_NAMES_H
 
@@ -11,8 +11,7 @@
 #define NO_NAME UINT32_MAX
 
 struct names {
-	struct span
-		*at; /* by number; the table owns the text, which ends in a NUL and never moves */
+	struct span *at; /* by number; it owns the text, which ends in a NUL and never moves */
 	size_t count, room;
 	uint32_t *slots; /* number + 1 */
 	size_t slot_count;

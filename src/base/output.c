@@ -206,8 +206,8 @@ int output_open(struct output *output, const char *path, struct error *error)
 
 	bool exists = !stat(path, &old);
 
-	/* Where stat() could not even look, as with too long a name, opening fails for that cause.
-	 */
+	/* Where stat() could not even look, as with too long a name, opening fails for that
+	 * cause. */
 	if (fd != NO_DESCRIPTOR || (exists ? !S_ISREG(old.st_mode) : errno != ENOENT)) {
 		output->path = xstrdup(path);
 		output->file = fd >= 0 ? open_descriptor(fd)

@@ -238,8 +238,8 @@ static void *map_pages(size_t size)
 	return allocated(pages == MAP_FAILED ? NULL : pages);
 }
 
-/* With a page between links, each is in another line of its page, or all would share a cache set.
- */
+/* With a page between links, each is in another line of its page, or all would share a cache
+ * set. */
 static void **link_at(const struct bench *bench, size_t index, size_t stride)
 {
 	return (void **)(bench->memory + index * stride +
@@ -303,8 +303,8 @@ void bench_run(struct bench *bench, unsigned level, uint64_t cycles)
 	static const double between[PRESSURE_LEVELS] = { 0, 64, 24, 10, 4, 2, 1, 0.4, 0.1 };
 	double gap = between[level] * bench->microbench->cycles;
 
-	/* A whole number of blocks, so that the branch of their loop is not what gets mispredicted.
-	 */
+	/* A whole number of blocks, so that the branch of their loop is not what gets
+	 * mispredicted. */
 	if (!bench->software_work)
 		gap = PEAK_BLOCK_CYCLES * (double)(uint64_t)(gap / PEAK_BLOCK_CYCLES);
 	if (!level)

@@ -77,8 +77,8 @@ static void show_progress(void *context, size_t round, double share, const struc
 	free(text);
 }
 
-/* The times need no counter, so something can be measured even where perf_event_open is forbidden.
- */
+/* The times need no counter, so something can be measured even where perf_event_open is
+ * forbidden. */
 static int choose_events(const struct options *options, struct specs *specs, struct error *error)
 {
 	const char *also[] = { options->analysis.read.time, options->analysis.read.work,

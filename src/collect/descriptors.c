@@ -21,8 +21,8 @@ struct polled {
 	size_t count;
 };
 
-/* What a poll's descriptors are. WALL_NONE stands for those through which a process wakes itself.
- */
+/* What a poll's descriptors are. WALL_NONE stands for those through which a process wakes
+ * itself. */
 struct poll_set {
 	bool has_socket[SOCKET_ROLES], has_state[WALL_COUNT];
 };

@@ -21,8 +21,8 @@
 #define FAULT_SECONDS 1e-6
 
 enum { FAULTS_A_SAMPLE = 1009, BOOST = 4, THINNING = 4, MOST_SHRINKING = 16 };
-/* Records may come as fast as they are read, and in a time namespace all may seem to be later ones.
- */
+/* Records may come as fast as they are read, and in a time namespace all may seem to be later
+ * ones. */
 enum { MOST_LATER_RECORDS = 256 };
 /* A tree of so many frames grows only with the logarithm of the samples beyond so many. */
 enum { MANY_FRAMES = 1 << 14, ENOUGH_SAMPLES = 2048 };
@@ -110,8 +110,8 @@ static void close_rings(struct live_samples *samples)
 	}
 }
 
-/* Another recording of the same user may have left less memory to lock. It can do without faults.
- */
+/* Another recording of the same user may have left less memory to lock. It can do without
+ * faults. */
 static int open_rings(struct live_samples *samples, const struct target *target, bool sees_kernel)
 {
 	int failure = ENOMEM, shrinking = 1;
@@ -307,7 +307,6 @@ static struct ring_head *earliest(struct live_samples *samples)
 
 int live_samples_drain(struct live_samples *samples, bool has_time, struct error *error)
 {
-
 	double now = proc_now();
 	uint64_t until = (uint64_t)(now * 1e9);
 	int left = MOST_LATER_RECORDS;

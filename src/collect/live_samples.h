@@ -19,8 +19,7 @@ struct live_samples {
 	bool is_wanted; /* the owner sets this and the next */
 	double started_at;
 
-	struct rate_control
-		controls[RING_KINDS]; /* with the rings, which it owns; any may be NULL */
+	struct rate_control controls[RING_KINDS]; /* it owns their rings; any may be NULL */
 	struct attrs attrs; /* by ring */
 	VECTOR(struct ring_head) heads;
 	int failure; /* the errno with which the clock was refused, or 0 */
@@ -35,8 +34,7 @@ struct live_samples {
 	double most_lost, most_missed; /* for full buffers, and at the ends of threads */
 	double kernel_samples, fault_samples,
 		fault_share; /* the first two since the share was last asked for */
-	struct numbers
-		unpolled; /* sampled processes that no poll had found; the owner empties it */
+	struct numbers unpolled; /* sampled processes that no poll found; the owner clears it */
 };
 
 void live_samples_open(struct live_samples *samples, const struct target *target);

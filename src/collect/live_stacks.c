@@ -48,8 +48,8 @@ void live_stacks_remove(struct live_stacks *live, uint32_t process)
 	live->processes.at[number] = live->processes.at[--live->processes.count];
 }
 
-/* What the polls know is forgotten when they find it gone. A setuid program ends its records too.
- */
+/* What the polls know is forgotten when they find it gone. A setuid program ends its records
+ * too. */
 static void take_exit(struct live_stacks *live, struct live_process *process,
 		      const struct observation *seen)
 {
@@ -145,7 +145,6 @@ static void update_maps(struct live_stacks *live, const struct sample_id *id)
 void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
 		      struct snapshot snapshot, uint64_t leaf)
 {
-
 	size_t before = live->stack.count;
 
 	update_maps(live, id);

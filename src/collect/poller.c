@@ -18,8 +18,8 @@
 #define MOST_PERIOD 0.25
 #define POLLS_OF_A_RUN 100
 #define POLL_LOAD 0.015
-/* Polls and samples together may take this share of the elapsed time, or of the program's CPU time.
- */
+/* Polls and samples together may take this share of the elapsed time, or of the program's CPU
+ * time. */
 #define ALL_LOAD 0.04
 /* The first look into a large library costs far more, but only once, so it is mostly forgiven. */
 #define FIRST_LOOK_SECONDS 0.03
@@ -200,7 +200,6 @@ static int poll(struct poller *poller, double now, struct error *error)
 	double cost = -proc_own_cpu_seconds();
 
 	now = proc_now();
-
 	tasks_poll(&poller->tasks);
 	/* A daemon leaves its parent before any poll finds it. */
 	EACH (process, poller->samples.unpolled)

@@ -18,8 +18,8 @@
 /* Rates are averaged over about this much time. */
 #define RECENT_SECONDS 0.05
 #define MOST_REST_RATIO 31
-/* Enabling the event takes a call for each thread on each CPU, and may have this share of the time.
- */
+/* Enabling the event takes a call for each thread on each CPU, and may have this share of the
+ * time. */
 #define ENABLING_LOAD 0.002
 
 static bool wants_boost(struct rate_control *control, double cpu_seconds)

@@ -7,20 +7,17 @@
 /* Zero it and set the first three. It borrows the ring. */
 struct rate_control {
 	struct ring *ring;
-	double costly_rate; /* of switches or faults a second: the event then takes 1% of the time
-			     */
-	double boosted_after; /* the CPU seconds of a sample, if the ring's second event is a faster
-				 one; else 0 */
+	double costly_rate; /* the switches or faults a second at which it takes 1% of the time */
+	double boosted_after; /* a sample's CPU seconds, if the ring has a faster event too; or 0 */
 
-	double rate, count,
-		counted_at; /* the recent rate of those, and their number at that time */
-	double sampled, ran; /* the recent CPU seconds: that samples stand for, which the owner
-				adds, and all */
+	double rate; /* the recent switches or faults a second */
+	double count, counted_at; /* their number so far, and when that was */
 	double cpu_seconds; /* so far */
+	double ran; /* the recent CPU seconds */
+	double sampled; /* those of them that samples stand for; the owner adds to it */
 	bool is_boosted, is_resting;
 	double rest_ratio; /* the rest after this stretch of sampling, as a multiple of it */
-	double since,
-		length; /* when the stretch or the rest began, and how long it lasts at least */
+	double since, length; /* when the stretch or the rest began, and its least length */
 };
 
 /* Call after each poll, with the switches or faults so far, and the CPU time so far outside

@@ -147,8 +147,8 @@ static bool was_shared(struct relay *relay, const siginfo_t *info)
 	return shared;
 }
 
-/* A command decides what the other signals mean. Like perf, we take SIGINT even if it is ignored.
- */
+/* A command decides what the other signals mean. Like perf, we take SIGINT even if it is
+ * ignored. */
 static bool asks_for_end(const struct relay *relay, int number, bool has_command)
 {
 	if (number == SIGINT && !has_command)

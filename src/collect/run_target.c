@@ -55,8 +55,8 @@ static void reap_command(struct run *run)
 	target->exit_status = ending->signal ? EXIT_BY_SIGNAL + ending->signal : ending->status;
 }
 
-/* Sets *is_over if the counting is. The last poll comes before the command is waited for, and gone.
- */
+/* Sets *is_over if the counting is. The last poll comes before the command is waited for, and
+ * gone. */
 static int wait_until(struct run *run, double deadline, bool *is_over, struct error *error)
 {
 	struct run_target *target = run->target;

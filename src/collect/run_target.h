@@ -7,8 +7,7 @@
 #include "collect/counters.h"
 
 struct run_target {
-	struct launch
-		launch; /* it needs no command if there is a process, or all CPUs are counted */
+	struct launch launch; /* with no command if there is a process, or all CPUs count */
 	struct relay *relay; /* the caller's, and open */
 	pid_t process; /* or 0 */
 	bool all_cpus;

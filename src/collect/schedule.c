@@ -59,8 +59,8 @@ static bool is_launcher(const struct task *task)
 	return task->reaped.seconds > task->own.seconds;
 }
 
-/* Of a thread that has not blocked, whatever its run time leaves was a wait for a CPU, or stolen.
- */
+/* Of a thread that has not blocked, whatever its run time leaves was a wait for a CPU, or
+ * stolen. */
 static void divide_period(struct slot *slot, double seconds, double lag)
 {
 	struct task *task = slot->task;

@@ -143,7 +143,6 @@ struct sink stat_csv_sink(struct stat_csv *csv)
 
 static void write_warnings(FILE *out, const struct recording *recording)
 {
-
 	EACH (warning, recording->warnings)
 		if (limit_of_code(span_of(warning->code)) < LIMIT_COUNT)
 			fprintf(out, SAVED_MARK "warning\t%s\t%s\n", warning->code,

@@ -56,15 +56,12 @@ struct task {
 /* Zeroed, it has none. */
 struct tasks {
 	VECTOR(struct task) list; /* by rising thread */
-	struct task_totals
-		totals; /* since the start, also of what came and went between two polls */
+	struct task_totals totals; /* since the start, also of processes that no poll saw */
 	double run_seconds, timeslices; /* since the start, of the threads as they were polled */
 	double polled_at, period; /* of the last poll, and since the one before */
 	pid_t adopter; /* our own ID, if orphans become our children; else 0 */
-	struct numbers
-		own_children; /* that we had at the start, and that are no orphans of the program */
-	struct numbers strangers; /* the machine's processes, in rising order, if /proc lists no
-				     children */
+	struct numbers own_children; /* that we had at the start, so they are no orphans */
+	struct numbers strangers; /* all processes, sorted, if /proc lists no children */
 	bool has_started; /* so what a new thread has used counts */
 	bool is_full; /* there were more threads than it follows */
 	bool is_hidden, lacks_schedstat,

@@ -6,8 +6,8 @@
 
 /* Finds whether it has run. A poll does this for all threads before the next. */
 void task_look_at_sums(struct tasks *tasks, struct task *task);
-/* If it has run, finds what it does now; and the totals of its process, if it is the first thread.
- */
+/* If it has run, finds what it does now; and the totals of its process, if it is the first
+ * thread. */
 void task_look_at_state(struct tasks *tasks, struct task *task);
 /* Asks a thread that was runnable for its wait once more. */
 struct polled_wait task_look_again(const struct tasks *tasks, struct task *task);

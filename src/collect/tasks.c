@@ -80,8 +80,8 @@ static bool is_among(const struct numbers *sorted, int number)
 	       bsearch(&number, sorted->at, sorted->count, sizeof(number), compare_numbers);
 }
 
-/* Where /proc lists no children, each process that is new on the machine is asked for its parent.
- */
+/* Where /proc lists no children, each process that is new on the machine is asked for its
+ * parent. */
 static void search_machine(struct tasks *tasks)
 {
 	struct numbers all = { 0 };

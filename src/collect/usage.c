@@ -6,8 +6,8 @@
 
 #include "collect/proc.h"
 
-/* Counted from the field after the command's name in /proc/PID/stat, and after "cpu" in /proc/stat.
- */
+/* Counted from the field after the command's name in /proc/PID/stat, and after "cpu" in
+ * /proc/stat. */
 enum { FAULTS = 7, PROCESS_USER = 11, PROCESS_SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, FIELDS };
 enum { MACHINE_USER, MACHINE_NICE, MACHINE_SYSTEM };
 

@@ -8,8 +8,8 @@
 #include "collect/sockets.h"
 #include "stacks/wait.h"
 
-/* What is costly to find out about a process. Zeroed, as it must be at an exec, nothing is known.
- */
+/* What is costly to find out about a process. Zeroed, as it must be at an exec, nothing is
+ * known. */
 struct known_process {
 	struct sockets sockets;
 	unsigned char elf_class, elf_abi; /* of its program; the class is 0 until they are read */

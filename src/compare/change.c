@@ -83,8 +83,8 @@ static double degrees_of_freedom(const struct change *change, const double error
 	       (pow(errors[BEFORE], 2) / before + pow(errors[AFTER], 2) / after);
 }
 
-/* Fieller's interval for after / before, which leaves out 1 just where Welch's test finds a change.
- */
+/* Fieller's interval for after / before, which leaves out 1 just where Welch's test finds a
+ * change. */
 static void find_range(const struct change *change, double *low, double *high)
 {
 	double errors[] = { variance_of(change, BEFORE) / change->sides[BEFORE].runs,

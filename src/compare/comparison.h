@@ -12,8 +12,7 @@ struct comparison {
 	struct changes changes;
 	const struct change *headline; /* the gate's, or else the best measure of speed; or NULL */
 	const struct change *dissent; /* that one, where the elapsed time disagrees and so leads */
-	const struct recording
-		*partial[2]; /* by side: one of a run that failed or was cut, or NULL */
+	const struct recording *partial[2]; /* by side: of a run that failed or was cut, or NULL */
 	struct gate gate;
 	struct reasons reasons;
 	struct places places;

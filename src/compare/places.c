@@ -80,8 +80,8 @@ static struct hotspot with_changed_line(const struct hotspot_pair *pair, enum si
 	return hotspot;
 }
 
-/* Samples of the CPU time do not see a change in the time off the CPU, which is a part of it too.
- */
+/* Samples of the CPU time do not see a change in the time off the CPU, which is a part of it
+ * too. */
 static double whole_change(const struct places *places, const struct changes *changes)
 {
 	const struct change *elapsed = changes_first(changes, QUANTITY_ELAPSED);

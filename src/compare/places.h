@@ -6,8 +6,7 @@
 
 /* Its strings are the reports'. */
 struct place_change {
-	struct hotspot
-		hotspot; /* of the side that has more, with the line that changed most first */
+	struct hotspot hotspot; /* of the side that has more; the most changed line is first */
 	double amounts[2]; /* of a run */
 	double share; /* of the whole change */
 };

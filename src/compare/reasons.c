@@ -229,8 +229,8 @@ static double points_moved(const struct change *change)
 	return change->value[AFTER] - change->value[BEFORE];
 }
 
-/* The stall that moved most the way the time did, or the part of it that makes most of that move.
- */
+/* The stall that moved most the way the time did, or the part of it that makes most of that
+ * move. */
 static const struct change *share_that_moved(const struct changes *changes, double direction)
 {
 	const struct change *best = NULL;

@@ -9,8 +9,7 @@ struct reason {
 	const char *state; /* of such a node: "blocked on disk" */
 	enum category category;
 	double change; /* as a share of the whole before: 0.1 is 10% more */
-	double cycles_each; /* what one event must have cost, where typical costs fall short; or 0
-			     */
+	double cycles_each; /* the cost of one event, where typical costs fall short; or 0 */
 };
 
 struct reasons {

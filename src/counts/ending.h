@@ -27,8 +27,8 @@ static inline bool ending_is_bad(const struct ending *ending)
 
 /* Of a bad one: "was killed by signal 11 (SIGSEGV)", for the caller to free. */
 char *ending_words(const struct ending *ending);
-/* The signal, if the line is the one in which perf stat says that its command was killed; else 0.
- */
+/* The signal, if the line is the one in which perf stat says that its command was killed; else
+ * 0. */
 int signal_in_message(struct span line);
 
 #endif

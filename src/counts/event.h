@@ -61,8 +61,8 @@ char *event_canonical_at(struct span name, enum privilege *privilege);
 unsigned event_fitness(const struct event *event, enum privilege wanted);
 /* Whether two spellings mean one event. */
 bool event_same(const char *a, const char *b);
-/* Whether they differ only as hand-edited text does: in letter case, or by a full stop at the end.
- */
+/* Whether they differ only as hand-edited text does: in letter case, or by a full stop at the
+ * end. */
 bool event_is_respelt(struct span a, struct span b);
 /* One of perf's generic events or a usual name for one. It tells a row from other output. */
 bool event_is_generic(struct span name);

@@ -1,5 +1,5 @@
-/* The codes of the events that the built-in formulas use. Names are canonical; -1 is no such event.
- */
+/* The codes of the events that the built-in formulas use. Names are canonical; -1 is no such
+ * event. */
 #ifndef COUNTS_EVENT_CODES_H
 #define COUNTS_EVENT_CODES_H
 

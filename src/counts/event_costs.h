@@ -65,8 +65,7 @@ enum charge {
 struct charge_row {
 	enum category category; /* costs are in microseconds for CATEGORY_SYSTEM, else in cycles */
 	uint32_t inner; /* a bit for each earlier charge whose events are among this one's too */
-	bool is_total; /* stall cycles, which include what the earlier charges of its category cost
-			*/
+	bool is_total; /* stall cycles, which include its category's earlier charges */
 	bool is_long; /* outlasts what the core can do meanwhile */
 };
 
@@ -94,8 +93,8 @@ extern const size_t event_cost_count;
 
 /* The row that is most particular to that CPU; NULL if the event has no cost there. */
 const struct event_cost *event_cost_of(const char *canonical, enum vendor vendor, enum core core);
-/* The costliest row for an event of the same kind: a bound, never a charge. NULL if there is none.
- */
+/* The costliest row for an event of the same kind: a bound, never a charge. NULL if there is
+ * none. */
 const struct event_cost *event_cost_like(const struct meaning *meaning);
 /* How many instructions the core can retire in a cycle. */
 struct range core_width(enum vendor vendor, enum core core);

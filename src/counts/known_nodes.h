@@ -1,5 +1,5 @@
-/* The top-down nodes that perf, toplev and topdown-tool print, and where each stands in the tree.
- */
+/* The top-down nodes that perf, toplev and topdown-tool print, and where each stands in the
+ * tree. */
 #ifndef COUNTS_KNOWN_NODES_H
 #define COUNTS_KNOWN_NODES_H
 

@@ -36,16 +36,15 @@ struct topic {
 	enum category category;
 	const char *advice; /* one sentence on what usually helps; or NULL */
 	const struct topic *within; /* each of these is also one of those; or NULL */
-	const char *usual[VENDOR_COUNT]; /* the event to count for it; the first serves the others
-					    too */
+	const char *usual[VENDOR_COUNT]; /* the event to count; the first is the default */
 };
 
 struct meaning {
 	const struct topic *topic; /* never NULL */
 	enum role role;
 	enum measure measure;
-	/* Canonical names with blanks between. One that ends in '*' stands for all that start so.
-	 */
+	/* Canonical names with blanks between. One that ends in '*' stands for all that start
+	 * so. */
 	const char *names;
 	enum vendor vendor; /* if those names mean something else elsewhere */
 };

@@ -21,7 +21,7 @@ void recording_free(struct recording *recording)
 	free(recording->topology.at);
 	free(recording->sites.at);
 	free(recording->labels.at);
-	thread_timeline_free(&recording->lanes);
+	thread_timeline_free(&recording->timeline);
 
 	names_free(&recording->spellings);
 	names_free(&recording->keys);

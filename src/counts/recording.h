@@ -95,7 +95,7 @@ struct recording {
 	struct calls *calls; /* of trace/calls.h, or NULL. Whoever takes parts frees it */
 
 	struct sampled_time sampled_time;
-	struct thread_timeline lanes;
+	struct thread_timeline timeline;
 	VECTOR(struct cpu_topology) topology; /* by CPU number */
 	bool limits[LIMIT_COUNT];
 	struct warnings warnings;
@@ -135,8 +135,8 @@ enum vendor recording_vendor(const struct recording *recording);
 void recording_apply_cpu(struct recording *recording, enum vendor vendor, const struct cpu *cpu);
 /* As struct slice has it. Commands past the limit share one number, with a warning. */
 uint32_t recording_command(struct recording *recording, struct span name);
-/* For a title that names no command, such as "process id '12'": perf's option, as "-p"; else NULL.
- */
+/* For a title that names no command, such as "process id '12'": perf's option, as "-p"; else
+ * NULL. */
 const char *title_option(const char *title);
 /* The part that a CPU belongs to, by CPU, core or socket. NO_PART if that is unknown. */
 int recording_cpu_part(struct recording *recording, uint32_t cpu, enum scope by, uint32_t *part,

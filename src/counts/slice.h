@@ -25,8 +25,7 @@ struct count {
 struct footer {
 	double elapsed, user, system; /* in seconds */
 	double spread; /* of elapsed, as in struct count */
-	double slack; /* the share by which elapsed may be off, if it follows from a rounded divisor
-		       */
+	double slack; /* the share by which a rounded divisor may have put elapsed off */
 	double repeats; /* how many runs the figures are the mean of */
 };
 

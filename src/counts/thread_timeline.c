@@ -5,17 +5,17 @@
 
 #define FIRST_STEP_SECONDS 0.001
 
-struct lane *thread_timeline_lane(struct thread_timeline *lanes, uint32_t thread)
+struct lane *thread_timeline_lane(struct thread_timeline *timeline, uint32_t thread)
 {
-	uint32_t number = lanes->count < MAX_LANES ? keys_add(&lanes->index, thread)
-						   : keys_find(&lanes->index, thread);
+	uint32_t number = timeline->count < MAX_LANES ? keys_add(&timeline->index, thread)
+						      : keys_find(&timeline->index, thread);
 
-	if (number == lanes->count) {
-		*APPEND(*lanes) = xcalloc(1, sizeof(struct lane));
-		LAST(*lanes)->thread = thread;
+	if (number == timeline->count) {
+		*APPEND(*timeline) = xcalloc(1, sizeof(struct lane));
+		LAST(*timeline)->thread = thread;
 	}
-	lanes->is_full |= number == NO_NAME;
-	return number == NO_NAME ? NULL : lanes->at[number];
+	timeline->is_full |= number == NO_NAME;
+	return number == NO_NAME ? NULL : timeline->at[number];
 }
 
 void lane_name(struct lane *lane, const char *name)
@@ -23,10 +23,10 @@ void lane_name(struct lane *lane, const char *name)
 	snprintf(lane->name, sizeof(lane->name), "%s", name);
 }
 
-static void double_the_step(struct thread_timeline *lanes)
+static void double_the_step(struct thread_timeline *timeline)
 {
-	lanes->step *= 2;
-	EACH (lane, *lanes) {
+	timeline->step *= 2;
+	EACH (lane, *timeline) {
 		float(*seconds)[LANE_STATES] = (*lane)->seconds;
 
 		for (size_t step = 0; step < LANE_STEPS; step++)
@@ -38,22 +38,22 @@ static void double_the_step(struct thread_timeline *lanes)
 	}
 }
 
-void thread_timeline_add(struct thread_timeline *lanes, struct lane *lane, enum wall_column state,
-			 double from, double to, double share)
+void thread_timeline_add(struct thread_timeline *timeline, struct lane *lane,
+			 enum wall_column state, double from, double to, double share)
 {
 	if (!lane || !(from >= 0 && to > from && share > 0) || !isfinite(to))
 		return;
-	lanes->step = fmax(lanes->step, FIRST_STEP_SECONDS);
-	lanes->end = fmax(lanes->end, to);
-	while (to > LANE_STEPS * lanes->step)
-		double_the_step(lanes);
-	for (size_t step = (size_t)(from / lanes->step); step < LANE_STEPS; step++) {
-		double start = (double)step * lanes->step;
+	timeline->step = fmax(timeline->step, FIRST_STEP_SECONDS);
+	timeline->end = fmax(timeline->end, to);
+	while (to > LANE_STEPS * timeline->step)
+		double_the_step(timeline);
+	for (size_t step = (size_t)(from / timeline->step); step < LANE_STEPS; step++) {
+		double start = (double)step * timeline->step;
 
 		if (start >= to)
 			return;
 		lane->seconds[step][state] +=
-			(float)(share * (fmin(to, start + lanes->step) - fmax(from, start)));
+			(float)(share * (fmin(to, start + timeline->step) - fmax(from, start)));
 	}
 }
 
@@ -66,11 +66,11 @@ double lane_total(const struct lane *lane, enum wall_column state)
 	return total;
 }
 
-void thread_timeline_free(struct thread_timeline *lanes)
+void thread_timeline_free(struct thread_timeline *timeline)
 {
-	EACH (lane, *lanes)
+	EACH (lane, *timeline)
 		free(*lane);
-	free(lanes->at);
-	keys_free(&lanes->index);
-	*lanes = (struct thread_timeline){ 0 };
+	free(timeline->at);
+	keys_free(&timeline->index);
+	*timeline = (struct thread_timeline){ 0 };
 }

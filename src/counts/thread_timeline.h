@@ -24,12 +24,12 @@ struct thread_timeline {
 };
 
 /* NULL past the limit. */
-struct lane *thread_timeline_lane(struct thread_timeline *lanes, uint32_t thread);
+struct lane *thread_timeline_lane(struct thread_timeline *timeline, uint32_t thread);
 void lane_name(struct lane *lane, const char *name);
 /* For that share of the stretch, the thread was in that state. */
-void thread_timeline_add(struct thread_timeline *lanes, struct lane *lane, enum wall_column state,
-			 double from, double to, double share);
+void thread_timeline_add(struct thread_timeline *timeline, struct lane *lane,
+			 enum wall_column state, double from, double to, double share);
 double lane_total(const struct lane *lane, enum wall_column state);
-void thread_timeline_free(struct thread_timeline *lanes);
+void thread_timeline_free(struct thread_timeline *timeline);
 
 #endif

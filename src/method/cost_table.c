@@ -2,8 +2,8 @@
 
 #include <float.h>
 
-/* Where only one of cycles and CPU time is known, the other follows from a clock of this many Hz.
- */
+/* Where only one of cycles and CPU time is known, the other follows from a clock of this many
+ * Hz. */
 static const struct range clock_rate = { 2e9, 3e9, 4.5e9 };
 
 /*

@@ -5,8 +5,8 @@
 /* The largest of all three losses is named from this share on, unless the IPC is high. */
 #define NOTABLE_COST 0.1
 #define HIGH_IPC 2
-/* Useful work is the finding from this share of the cycles on, or from MOST if no miss was counted.
- */
+/* Useful work is the finding from this share of the cycles on, or from MOST if no miss was
+ * counted. */
 #define MUCH_WORK 0.35
 #define MOST 0.5
 #define FEW_MISSES 0.05

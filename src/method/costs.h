@@ -18,8 +18,7 @@ enum finding {
 struct costs_rows {
 	struct cost_table cost_table;
 	enum finding finding;
-	bool rest_is_back_end; /* the unexplained cycles are the back end's: the front end keeps up
-				*/
+	bool rest_is_back_end; /* the front end keeps up, so unexplained cycles are not its */
 	const struct cost_row *largest; /* of the costliest category; NULL in an empty table */
 	struct range category; /* the share of all that category's lines */
 };

@@ -5,8 +5,8 @@
 
 /* A sentence names a loss beside its subject from this share of the cycles on. */
 #define NOTABLE_SHARE 0.05
-/* Without cycles, a table whose largest category is under this share of the CPU time is left out.
- */
+/* Without cycles, a table whose largest category is under this share of the CPU time is left
+ * out. */
 #define LEAST_TELLING_SHARE 0.02
 /* A terminal leaves out a line of under this share, unless the table has few. */
 #define LEAST_LISTED_SHARE 0.005

@@ -68,8 +68,7 @@ struct breakdown {
 	struct range saving; /* the share of its basis that would go without it; or NO_SAVING */
 	bool saves_at_most; /* the saving is a bound, not an estimate */
 	bool is_minor; /* the cause is the largest that it counted, but too small to bind the run */
-	const char
-		*title; /* as the subject of a sentence, "The model"; NULL for the method's name */
+	const char *title; /* as the subject of a sentence, "The model"; or NULL for its name */
 	void *rows; /* the method's own; they live in the arena */
 };
 

@@ -116,8 +116,8 @@ static int open_on_cpus(struct counted_group *group, const struct spec *const *m
 	return failure || group->openings.count ? failure : ENODEV;
 }
 
-/* A task's clock is the time for which its other events run, and opened it would slow each switch.
- */
+/* A task's clock is the time for which its other events run, and opened it would slow each
+ * switch. */
 static size_t spare_clock(const struct spec *const *members, size_t count)
 {
 	size_t clock = count;

@@ -5,8 +5,7 @@
 #include "topdown/choose.h"
 
 struct plan_request {
-	struct formula_choice formulas; /* with no CPU, this machine is meant, and only events that
-					   open are planned */
+	struct formula_choice formulas; /* with no CPU: this machine, and events that open */
 	int level; /* 0 for the usual */
 	bool all, for_record;
 	bool is_own; /* for our own counters, and not for perf: by name */

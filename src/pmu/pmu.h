@@ -1,5 +1,5 @@
-/* What the kernel tells of its counters in sysfs and tracefs. SYSFS_PATH moves sysfs, as for perf.
- */
+/* What the kernel tells of its counters in sysfs and tracefs. SYSFS_PATH moves sysfs, as for
+ * perf. */
 #ifndef PMU_PMU_H
 #define PMU_PMU_H
 

@@ -77,8 +77,8 @@ static bool host_is_x86(void)
 	return is;
 }
 
-/* Unless it is told, libpfm4 gives the large cores' code, which is another event on the small ones.
- */
+/* Unless it is told, libpfm4 gives the large cores' code, which is another event on the small
+ * ones. */
 bool vendor_encode(const char *name, const char *pmu, struct perf_event_attr *attr)
 {
 	bool is_small = pmu_same(pmu, "cpu_atom") || pmu_same(pmu, "cpu_lowpower");

@@ -1,5 +1,5 @@
-/* The sums of each interval, for --by interval. Only the newest are in memory. Zeroed, it is empty.
- */
+/* The sums of each interval, for --by interval. Only the newest are in memory. Zeroed, it is
+ * empty. */
 #ifndef PROFILE_INTERVAL_LOG_H
 #define PROFILE_INTERVAL_LOG_H
 
@@ -21,8 +21,8 @@ struct interval_log {
 struct sums *interval_log_sums(struct interval_log *log, uint64_t number);
 /* Closes those before that one. */
 int interval_log_close(struct interval_log *log, uint64_t number, struct error *error);
-/* Reads the closed interval at *offset, which starts at 0, and moves on. The caller frees its sums.
- */
+/* Reads the closed interval at *offset, which starts at 0, and moves on. The caller frees its
+ * sums. */
 int interval_log_read(const struct interval_log *log, size_t *offset,
 		      struct logged_interval *interval, struct error *error);
 void interval_log_free(struct interval_log *log);

@@ -8,8 +8,8 @@ void warn_of_list(struct warnings *warnings, const char *code, struct text_list 
 	free(list->text);
 }
 
-/* perf scales each kind of core up to the whole run, so a share counts beside the kind's largest.
- */
+/* perf scales each kind of core up to the whole run, so a share counts beside the kind's
+ * largest. */
 static double full_share(const struct totals *totals)
 {
 	double most = 0;

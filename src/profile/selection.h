@@ -13,8 +13,7 @@ struct selection {
 	const struct sums *sums;
 	struct blocks blocks; /* the same counts over time; none for a part such as a function */
 	const struct sums *whole; /* NULL unless this is a part */
-	const struct sums
-		*core; /* of a CPU, where top-down needs both threads of its core; or NULL */
+	const struct sums *core; /* of a CPU, where top-down needs its whole core; or NULL */
 };
 
 /* A PMU that has something to report. */

@@ -1,7 +1,7 @@
 #include "profile/totals.h"
 
-/* An elapsed time that follows from "CPUs utilized" may be far off for a program that hardly ran.
- */
+/* An elapsed time that follows from "CPUs utilized" may be far off for a program that hardly
+ * ran. */
 #define MOST_SLACK 0.01
 
 /* Cycles are counted only while a CPU is busy, and a busy one has well over 1 GHz. */

@@ -1,5 +1,5 @@
-/* What was measured of a selection, before any method explains it. What is unknown is NaN or NULL.
- */
+/* What was measured of a selection, before any method explains it. What is unknown is NaN or
+ * NULL. */
 #ifndef PROFILE_TOTALS_H
 #define PROFILE_TOTALS_H
 

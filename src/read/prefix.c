@@ -64,8 +64,8 @@ static struct span skip_blanks(struct span text)
 	return text;
 }
 
-/* After a mark, the blank may have been the line's own; after a letter or digit it must be there.
- */
+/* After a mark, the blank may have been the line's own; after a letter or digit it must be
+ * there. */
 static struct span after_last_blank(struct span shape, struct span rest, struct span line)
 {
 	if (rest.length && is_blank(rest.at[0]))

@@ -116,8 +116,8 @@ static reader_fn *look_behind_prefix(struct probe *probe, struct span line, stru
 	return NULL;
 }
 
-/* The start of a short prefix, or the end of a long one, could pass for a part of a command's name.
- */
+/* The start of a short prefix, or the end of a long one, could pass for a part of a command's
+ * name. */
 static void complete_prefix(struct span line, struct prefix *prefix)
 {
 	struct prefix longer = *prefix;

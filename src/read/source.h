@@ -9,8 +9,7 @@
 #include "trace/trace.h"
 
 struct source {
-	const char
-		*directory; /* if that is what was named; the input is then the file "data" in it */
+	const char *directory; /* if one was named; the input is then the file "data" in it */
 	struct input input;
 	const struct read_options *options;
 	struct recording *recording;

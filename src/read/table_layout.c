@@ -205,8 +205,8 @@ static int *survey_body(struct table_layout *layout, struct span body)
 	return textual;
 }
 
-/* Without the quotes that CSV doubles, and the apostrophe that keeps a spreadsheet from running it.
- */
+/* Without the quotes that CSV doubles, and the apostrophe that keeps a spreadsheet from running
+ * it. */
 static char *column_name(struct span cell)
 {
 	if (span_starts(cell, "Unnamed: ")) /* pandas, for an empty cell */
@@ -236,8 +236,8 @@ static bool has_triples(const struct header_column *columns, size_t count,
 {
 	if (count < 3 || !*columns[0].name || !*columns[1].name)
 		return false;
-	/* With one metric nothing repeats, and Time and Work in other columns mean a plain table.
-	 */
+	/* With one metric nothing repeats, and Time and Work in other columns mean a plain
+	 * table. */
 	if (count < 6)
 		return (count == 3 ||
 			(repeats(columns[3].name, columns[0].name) && *columns[3].name)) &&

@@ -6,8 +6,8 @@
 #include "base/utf8.h"
 #include "render/code_words.h"
 
-/* The least share of the samples for a line to be listed, and for a terminal to detail a hotspot.
- */
+/* The least share of the samples for a line to be listed, and for a terminal to detail a
+ * hotspot. */
 #define LEAST_LINE_SHARE 0.01
 #define LEAST_DETAILED_SHARE 0.1
 

@@ -1,5 +1,5 @@
-/* The report as one tidy table: a row for each figure, and a column each for numbers and for text.
- */
+/* The report as one tidy table: a row for each figure, and a column each for numbers and for
+ * text. */
 #include "base/quote.h"
 #include "render/render.h"
 #include "render/sections.h"

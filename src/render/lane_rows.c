@@ -10,11 +10,11 @@ static int compare_rows(const void *a, const void *b)
 					   : COMPARE(first->lane->thread, second->lane->thread);
 }
 
-struct lane_rows lane_rows_of(const struct thread_timeline *lanes, struct arena *arena)
+struct lane_rows lane_rows_of(const struct thread_timeline *timeline, struct arena *arena)
 {
-	struct lane_rows rows = { arena_alloc(arena, lanes->count, sizeof(*rows.at)), 0 };
+	struct lane_rows rows = { arena_alloc(arena, timeline->count, sizeof(*rows.at)), 0 };
 
-	EACH (lane, *lanes) {
+	EACH (lane, *timeline) {
 		char *name = text_printable(span_of(*(*lane)->name ? (*lane)->name : "unknown"));
 		struct lane_row row = { *lane, arena_printf(arena, "%s-%u", name, (*lane)->thread),
 					.life = 0 };

@@ -17,7 +17,7 @@ struct lane_rows {
 };
 
 /* The busiest first. All of it is the arena's. */
-struct lane_rows lane_rows_of(const struct thread_timeline *lanes, struct arena *arena);
+struct lane_rows lane_rows_of(const struct thread_timeline *timeline, struct arena *arena);
 /* "blocked on disk" */
 const char *lane_state_words(enum wall_column state);
 

@@ -90,7 +90,7 @@ static void add_methods(struct sections *out, const struct workload *workload, b
 	}
 }
 
-static void add_threads(struct sections *out, const struct thread_timeline *lanes)
+static void add_threads(struct sections *out, const struct thread_timeline *timeline)
 {
 	static const char *const titles[WALL_STATE_END] = {
 		[WALL_RUNNING] = "Running",	    [WALL_RUNQUEUE] = "Waiting for a CPU",
@@ -101,7 +101,7 @@ static void add_threads(struct sections *out, const struct thread_timeline *lane
 		[WALL_STOPPED] = "Stopped",	    [WALL_UNOBSERVED] = "Unobserved",
 	};
 
-	if (!(lanes->end > 0) ||
+	if (!(timeline->end > 0) ||
 	    !section_open(out, FOR_PAGE | FOR_DATA,
 			  (struct section){
 				  "threads", "Threads", "Threads over time", SECTION_THREADS,
@@ -109,7 +109,7 @@ static void add_threads(struct sections *out, const struct thread_timeline *lane
 					  "work or for another thread, and holds nothing back." }))
 		return;
 
-	struct lane_rows rows = lane_rows_of(lanes, &out->arena);
+	struct lane_rows rows = lane_rows_of(timeline, &out->arena);
 
 	EACH (row, rows) {
 		section_row(out, false);
@@ -289,7 +289,7 @@ void sections_add(struct sections *out, const struct workload *whole, const stru
 	add_methods(out, workload, true);
 	code_sections_add(out, workload);
 	if (!part)
-		add_threads(out, &whole->analysis->recording->lanes);
+		add_threads(out, &whole->analysis->recording->timeline);
 	add_methods(out, workload, false);
 	section_open(out, FOR_PAGE, (struct section){ .kind = SECTION_FLAMES });
 	if (!part)

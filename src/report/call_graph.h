@@ -35,8 +35,8 @@ struct graph_side {
 	double scale;
 };
 
-/* Merges them by name. A stack's own value is that of the side that has more, so that none is lost.
- */
+/* Merges them by name. A stack's own value is that of the side that has more, so that none is
+ * lost. */
 struct call_graph call_graph_of_change(const struct graph_side *sides, size_t count);
 
 #endif

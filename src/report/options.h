@@ -1,5 +1,5 @@
-/* What the user asked of a report. Only the model, the formulas, Time and Work bear on a verdict.
- */
+/* What the user asked of a report. Only the model, the formulas, Time and Work bear on a
+ * verdict. */
 #ifndef REPORT_OPTIONS_H
 #define REPORT_OPTIONS_H
 

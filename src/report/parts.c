@@ -113,8 +113,8 @@ static void add_scopes(struct parts *parts, const struct selection *selection,
 					  .core = core_wide ? &core : NULL };
 		struct workload *added = parts_add(parts, whole, &part, arena);
 
-		/* A function's counts may be too few to be valid, and are its share all the same.
-		 */
+		/* A function's counts may be too few to be valid, and are its share all the
+		 * same. */
 		if (whole->totals.sampled)
 			added->place.share = sums_event(part.sums, event)->total / all;
 		name_part(added, recording, i, arena);

@@ -28,8 +28,8 @@ int report_add_source(struct report *report, const char *name, const struct prod
 		      struct error *error);
 /* For a caller that feeds the batches itself. The report owns the result. */
 struct analysis *report_new_analysis(struct report *report, const char *name);
-/* Adds the workloads of an analysis that has taken its batches, and that must outlive the report.
- */
+/* Adds the workloads of an analysis that has taken its batches, and that must outlive the
+ * report. */
 int report_add_analysis(struct report *report, struct analysis *analysis, struct error *error);
 /* Adds only what the latest slices of a live analysis show. */
 int report_add_latest(struct report *report, struct analysis *analysis, struct error *error);

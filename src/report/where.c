@@ -52,8 +52,8 @@ struct cause_samples where_samples(const struct verdict *verdict)
 	return (struct cause_samples){ WALL_RUNNING, false, ALL_ACTIVITIES, ALL_ACTIVITIES };
 }
 
-/* Where the cause itself was not sampled, the running code is the best guess, unless it is a wait.
- */
+/* Where the cause itself was not sampled, the running code is the best guess, unless it is a
+ * wait. */
 static struct hotspots find_culprits(const struct workload *workload, bool sums_cores,
 				     struct arena *arena)
 {

@@ -23,8 +23,8 @@ struct method_context workload_context(const struct workload *workload, const st
 					&workload->analysis->options->methods };
 }
 
-/* A watched run, or one sampled by a software clock, needs no throughput unless one was asked for.
- */
+/* A watched run, or one sampled by a software clock, needs no throughput unless one was asked
+ * for. */
 static bool wants_throughput(const struct workload *workload)
 {
 	const struct read_options *options = &workload->analysis->options->read;

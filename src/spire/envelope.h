@@ -17,8 +17,8 @@ struct points {
 };
 
 struct envelope {
-	/* Both have finite, rising intensities. The hull starts at the origin, which is left out.
-	 */
+	/* Both have finite, rising intensities. The hull starts at the origin, which is left
+	 * out. */
 	struct points hull, front;
 	bool has_unbounded; /* some point had infinite intensity */
 	double unbounded; /* the highest throughput among those */

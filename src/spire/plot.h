@@ -7,8 +7,7 @@
 struct plot {
 	double intensity[BATCH_ROWS], throughput[BATCH_ROWS]; /* by row */
 	struct point least, most; /* of each by itself */
-	const struct event_samples
-		*last; /* most metrics have the Time and Work of the one before */
+	const struct event_samples *last; /* most metrics share Time and Work with the last */
 };
 
 typedef void plot_fn(void *context, const struct event_samples *samples, const struct plot *plot);

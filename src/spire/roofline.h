@@ -10,8 +10,7 @@ enum { MAX_FRONT_POINTS = 2000 };
 struct roofline {
 	struct points knots; /* from the origin; level beyond the last */
 	double unbounded; /* its height at infinite intensity */
-	double peak; /* more events would help at intensities above this one, and fewer at the rest
-		      */
+	double peak; /* more events would help above this intensity, and fewer below it */
 };
 
 /* Replaces what the roofline held; a zeroed one holds nothing. */

@@ -36,8 +36,8 @@ static void sort_entries(uint64_t *entries, size_t count, uint64_t largest)
 	for (size_t i = 0; i < count; i++) {
 		size_t to = i;
 
-		/* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all were dealt
-		 */
+		/* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all were
+		 * dealt */
 		for (; to && entries[to - 1] > dealt[i]; to--)
 			entries[to] = entries[to - 1];
 		entries[to] = dealt[i]; /* NOLINT(clang-analyzer-core.uninitialized.Assign) */

@@ -496,8 +496,8 @@ static bool walk_whole(struct unwinder *unwinder)
 
 	if (!is_complete && !unwinder->recalled && unwinder->lacks_frame_pointer)
 		is_complete = walk_with_frame_pointer(unwinder);
-	/* A blocked thread may have woken while its stack was copied. The next copy may be whole.
-	 */
+	/* A blocked thread may have woken while its stack was copied. The next copy may be
+	 * whole. */
 	if (is_complete || unwinder->snapshot->known >> architecture->frame_pointer & 1)
 		remember(unwinder, is_complete);
 	return is_complete;

@@ -10,8 +10,8 @@ struct wait_clues {
 	struct locks locks;
 };
 
-/* From one function of the kernel, as wchan names it. Here and below, WALL_NONE if nothing tells.
- */
+/* From one function of the kernel, as wchan names it. Here and below, WALL_NONE if nothing
+ * tells. */
 struct wait wait_clues_of_function(const char *function);
 struct wait wait_clues_explain(struct wait_clues *waits, struct code *code,
 			       const struct stack *stack);

@@ -1,5 +1,5 @@
-/* The names of C++ and Rust functions, as their authors wrote them. The caller frees the results.
- */
+/* The names of C++ and Rust functions, as their authors wrote them. The caller frees the
+ * results. */
 #ifndef SYMBOLS_DEMANGLE_H
 #define SYMBOLS_DEMANGLE_H
 
@@ -7,8 +7,8 @@
 char *demangled_name(const char *symbol);
 /* With parameters; NULL if it is no C++ name. */
 char *demangled_signature(const char *symbol);
-/* Fits a name into that many columns: it loses template arguments, innermost first, then its start.
- */
+/* Fits a name into that many columns: it loses template arguments, innermost first, then its
+ * start. */
 char *name_shortened(const char *name, int width);
 
 #endif

@@ -108,8 +108,8 @@ bool debug_info_exists(const struct binary *binary)
 	return debug_file || dwfl_module_getdwarf(binary->module, &bias);
 }
 
-/* libdw opens the files of dwz and of split DWARF by itself, from beside the one that names them.
- */
+/* libdw opens the files of dwz and of split DWARF by itself, from beside the one that names
+ * them. */
 static bool is_barred(const struct binary *binary, const char *directory, const char *name)
 {
 	const char *files[2] = { 0 };

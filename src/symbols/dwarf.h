@@ -1,5 +1,5 @@
-/* From an address to its line and the inlined functions around it. A unit is read at its first use.
- */
+/* From an address to its line and the inlined functions around it. A unit is read at its first
+ * use. */
 #ifndef SYMBOLS_DWARF_H
 #define SYMBOLS_DWARF_H
 

@@ -10,8 +10,8 @@ struct maps {
 	VECTOR(struct map) list; /* sorted, and none overlaps another */
 	size_t users;
 	uint64_t version;
-	/* A chain of code without frame pointers is mostly other numbers, and this rules most out.
-	 */
+	/* A chain of code without frame pointers is mostly other numbers, and this rules most
+	 * out. */
 	uint64_t may_have[REGIONS / 64];
 };
 

@@ -1,5 +1,5 @@
-/* An address space. A forked child shares its parent's until either changes. NULL is an empty one.
- */
+/* An address space. A forked child shares its parent's until either changes. NULL is an empty
+ * one. */
 #ifndef SYMBOLS_MAPS_H
 #define SYMBOLS_MAPS_H
 

@@ -23,8 +23,7 @@ struct symbol_search {
 	bool other_host;
 	bool spares_memory; /* at the price of reading parts of large files again */
 	time_t recorded_at; /* the date of the recording's file, which may be a later copy; or 0 */
-	uint64_t
-		started_at; /* the time of its first record, in nanoseconds on perf's clock; or 0 */
+	uint64_t started_at; /* the time of its first record, in ns on perf's clock; or 0 */
 };
 
 /* "DIRECTORY/.build-id/ab/cdef" and the suffix, for the caller to free. */

@@ -7,8 +7,8 @@
 #include "counts/event_codes.h"
 #include "topdown/builtin.h"
 
-/* In points. Less than the first rounds away; Arm's level 1 is off by up to the second by design.
- */
+/* In points. Less than the first rounds away; Arm's level 1 is off by up to the second by
+ * design. */
 #define RANGE_SLACK 0.05
 #define SUM_SLACK 3
 

@@ -82,8 +82,8 @@ static uint32_t add_event(struct definitions *definitions, const char *name)
 							     : "k";
 	bool has_terms = strchr(canonical, ',') && !strchr(canonical, '/');
 
-	/* Arm's generic events have no fixed meaning, so there the file's own name is the safe one.
-	 */
+	/* Arm's generic events have no fixed meaning, so there the file's own name is the safe
+	 * one. */
 	if (!definitions->is_arm)
 		spelling = arena_printf(&definitions->arena,
 					has_terms   ? "cpu/%s/%s"

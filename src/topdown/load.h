@@ -1,5 +1,5 @@
-/* Metric definitions from a vendor's file: Intel's perfmon, Arm's telemetry or Linux's pmu-events.
- */
+/* Metric definitions from a vendor's file: Intel's perfmon, Arm's telemetry or Linux's
+ * pmu-events. */
 #ifndef TOPDOWN_LOAD_H
 #define TOPDOWN_LOAD_H
 

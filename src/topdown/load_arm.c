@@ -14,8 +14,8 @@ static int load_metric(struct loading *loading, const char *key, const json_t *m
 	return 0;
 }
 
-/* Loads the named metrics that are not there yet. Siblings in the tree keep the order of loading.
- */
+/* Loads the named metrics that are not there yet. Siblings in the tree keep the order of
+ * loading. */
 static int load_named(struct loading *loading, const json_t *keys, const json_t *metrics,
 		      const char *parent)
 {

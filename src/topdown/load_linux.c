@@ -1,5 +1,5 @@
-/* Linux's tools/perf/pmu-events/arch/<arch>/<model>/<topic>.json, whose tree is implied by groups.
- */
+/* Linux's tools/perf/pmu-events/arch/<arch>/<model>/<topic>.json, whose tree is implied by
+ * groups. */
 #include <stdio.h>
 
 #include "base/text.h"

@@ -40,8 +40,7 @@ struct op {
 
 struct operand {
 	double value;
-	float running; /* the lowest running share among the events that it came from; 0 if one is
-			  missing */
+	float running; /* the lowest running share among its events; 0 if one is missing */
 };
 
 struct program {

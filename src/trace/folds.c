@@ -41,7 +41,7 @@ static void add_to_frame(struct folds *folds, struct weight like, enum wall_colu
 /* A thread that waits for work, or for another thread, is idle. */
 static void add_to_timeline(struct folds *folds, const struct trace_row *row)
 {
-	struct thread_timeline *timeline = &folds->windows->recording->lanes;
+	struct thread_timeline *timeline = &folds->windows->recording->timeline;
 	struct lane *lane = thread_timeline_lane(timeline, row->tid);
 
 	if (!lane)

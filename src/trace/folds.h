@@ -25,8 +25,8 @@ struct folds {
 /* The columns of its state must be open. */
 int folds_add(struct folds *folds, const struct trace_row *row, struct error *error);
 void folds_add_to_part(struct folds *folds, uint32_t part, enum wall_column state, double ns);
-/* Divides the time in which threads could run among the stacks and CPUs of that column's samples.
- */
+/* Divides the time in which threads could run among the stacks and CPUs of that column's
+ * samples. */
 void folds_share_runnable(struct folds *folds, uint32_t clock);
 /* Gives the parts that are threads, processes or cgroups their names and their last numbers. */
 int folds_name_parts(struct folds *folds, struct error *error);

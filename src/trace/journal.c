@@ -173,8 +173,8 @@ static void add_to_blocks(struct journal *journal, const struct trace_row *row, 
 	sum->samples += row->samples;
 }
 
-/* A row that lasts for several blocks becomes three at most, so an idle thread takes little room.
- */
+/* A row that lasts for several blocks becomes three at most, so an idle thread takes little
+ * room. */
 void journal_add(struct journal *journal, const struct trace_row *row)
 {
 	FILE *out = journal->output->file;

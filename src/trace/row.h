@@ -19,8 +19,7 @@ struct trace_row {
 	uint32_t column, samples; /* only in a row of samples */
 	bool is_passive; /* as in struct wait */
 	bool is_of_caller; /* as in struct weight */
-	double value; /* the samples' periods; or the ns of elapsed time that the state is blamed
-			 for */
+	double value; /* the samples' periods, or the elapsed ns that the state is blamed for */
 	double thread_ns; /* that the thread spent in the state */
 };
 

@@ -1,5 +1,5 @@
-/* How much of its time a program ran, and in what, where nothing tells but the samples of a clock.
- */
+/* How much of its time a program ran, and in what, where nothing tells but the samples of a
+ * clock. */
 #ifndef TRACE_SAMPLED_TIME_H
 #define TRACE_SAMPLED_TIME_H
 

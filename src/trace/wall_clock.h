@@ -21,8 +21,8 @@ struct wall_clock {
 	struct keys index;
 	uint32_t claims[WALL_COUNT]; /* how many threads in each state have a claim on the time */
 	uint32_t last_blocked[WAIT_KINDS]; /* the thread's ID */
-	/* What one runnable thread has got since the start, and one that a lock or a disk holds up.
-	 */
+	/* What one runnable thread has got since the start, and one that a lock or a disk holds
+	 * up. */
 	double runnable_share, held_share;
 };
 
@@ -33,16 +33,16 @@ int wall_clock_set(struct wall_clock *wall, const struct sample_id *id, struct t
 int wall_clock_advance(struct wall_clock *wall, uint64_t time, struct error *error);
 /* Counts up to that time in any case: a gap that has not ended goes to its likeliest cause. */
 int wall_clock_settle(struct wall_clock *wall, uint64_t time, struct error *error);
-/* For a source that has only sums: adds the row's value to the window in hand, and folds the row.
- */
+/* For a source that has only sums: adds the row's value to the window in hand, and folds the
+ * row. */
 int wall_clock_add_sum(struct wall_clock *wall, const struct trace_row *row, struct wait wait,
 		       struct error *error);
 /* Ends every thread. */
 int wall_clock_finish(struct wall_clock *wall, struct error *error);
 void wall_clock_free(struct wall_clock *wall);
 
-/* The higher it is, the likelier the wait is what holds a program up, and not a wait for that one.
- */
+/* The higher it is, the likelier the wait is what holds a program up, and not a wait for that
+ * one. */
 int wait_rank(struct wait wait);
 
 static inline uint32_t wall_clock_runnable(const struct wall_clock *wall)

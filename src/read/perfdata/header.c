@@ -88,8 +88,8 @@ static int read_attrs(struct perfdata *perfdata, struct section section, uint64_
 	return status;
 }
 
-/* A 32-bit big-endian writer stores the bits in narrower words; every perf sets that of the host.
- */
+/* A 32-bit big-endian writer stores the bits in narrower words; every perf sets that of the
+ * host. */
 static void read_feature_bits(struct cursor bits, uint64_t words[FEATURE_BITS / 64])
 {
 	for (int i = 0; i < FEATURE_BITS / 64; i++)
@@ -147,8 +147,8 @@ static int read_features(struct perfdata *perfdata, struct cursor bits, uint64_t
 	return 0;
 }
 
-/* Names and build ids come after the data, so a file that arrives through a pipe is stored first.
- */
+/* Names and build ids come after the data, so a file that arrives through a pipe is stored
+ * first. */
 static int make_seekable(struct input *input, struct error *error)
 {
 	FILE *copy = scratch_copy(input, error);

@@ -110,8 +110,8 @@ static int observe(struct perfdata *perfdata, const struct batched_sample *sampl
 		       : trace_observe(&perfdata->trace, &seen, error);
 }
 
-/* Their stacks go into the call tree first, so they need a row only for a thread's or a CPU's part.
- */
+/* Their stacks go into the call tree first, so they need a row only for a thread's or a CPU's
+ * part. */
 int plain_samples_deliver(struct perfdata *perfdata, const struct queued_record *batch,
 			  struct error *error)
 {

@@ -1,7 +1,7 @@
 #include "read/perfdata/queue.h"
 
-/* Items leave in nearly the order in which they came, so their bytes are used again block by block.
- */
+/* Items leave in nearly the order in which they came, so their bytes are used again block by
+ * block. */
 enum { BLOCK_BYTES = 1 << 17, WORD = sizeof(uint64_t) };
 enum { CHUNKS = 16, CHUNK_ITEMS = 256 };
 

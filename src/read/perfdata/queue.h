@@ -48,8 +48,8 @@ void queue_free(struct queue *queue);
 
 /* Room for an item's bytes, of at most a record's size and a header. */
 char *queue_bytes(struct queue *queue, size_t size);
-/* Where the next call of that will give at least so many, aligned for any word; *end is the most.
- */
+/* Where the next call of that will give at least so many, aligned for any word; *end is the
+ * most. */
 char *queue_room(struct queue *queue, size_t least, char **end);
 /* For a second item that is to have some of the first one's. */
 void queue_share_bytes(char *bytes);

@@ -283,8 +283,8 @@ static int tell_scheduler(struct perfdata *perfdata, const struct queued_record 
 	return 0;
 }
 
-/* Some versions of perf write the pid and tid of a direct offcpu-time sample the other way round.
- */
+/* Some versions of perf write the pid and tid of a direct offcpu-time sample the other way
+ * round. */
 static struct queued_record with_process_first(struct machine *machine, struct queued_record item)
 {
 	uint32_t pid = item.pid;

@@ -26,8 +26,8 @@ struct located {
 
 enum { LOCATED_BITS = 12 };
 
-/* The samples that a thread had in the kernel, which wait for its stack as it returns from there.
- */
+/* The samples that a thread had in the kernel, which wait for its stack as it returns from
+ * there. */
 struct deferral {
 	uint64_t cookie;
 	VECTOR(struct weight) weights;
@@ -162,8 +162,8 @@ static void push(struct stacks *stacks, uint32_t location)
 		*APPEND(stacks->stack) = location;
 }
 
-/* The addresses of one context. A caller's is the one after its call, which may be another line's.
- */
+/* The addresses of one context. A caller's is the one after its call, which may be another
+ * line's. */
 static void push_addresses(struct stacks *stacks, const struct queued_record *item,
 			   struct cursor *chain, uint32_t pid, size_t most)
 {

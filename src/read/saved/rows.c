@@ -68,8 +68,8 @@ uint32_t saved_frame(struct saved_trace *saved, struct span *text)
 		       saved->locations.at[location]);
 }
 
-/* If the names never come, they are read from a file that has the same build ID, and from no other.
- */
+/* If the names never come, they are read from a file that has the same build ID, and from no
+ * other. */
 static bool take_module(struct saved_trace *saved, struct span text)
 {
 	struct code *code = &saved->trace->calls->code;

@@ -122,8 +122,8 @@ int version_1_take(struct saved_trace *saved, struct span kind, struct span text
 	return 0;
 }
 
-/* The elapsed time of each state, which the stacks have, goes to the threads by their time in it.
- */
+/* The elapsed time of each state, which the stacks have, goes to the threads by their time in
+ * it. */
 void version_1_finish(struct saved_trace *saved)
 {
 	struct trace *trace = saved->trace;
@@ -135,9 +135,9 @@ void version_1_finish(struct saved_trace *saved)
 
 		EACH (weight, trace->calls->weights)
 			elapsed += weight->column == state ? weight->value : 0;
-		EACH (lane, trace->recording->lanes)
+		EACH (lane, trace->recording->timeline)
 			all += 1e9 * lane_total(*lane, state);
-		EACH (lane, trace->recording->lanes)
+		EACH (lane, trace->recording->timeline)
 			if (lane_total(*lane, state) > 0)
 				folds_add_to_part(
 					&trace->folds,

@@ -9,8 +9,8 @@
 struct script_stack {
 	struct code *code;
 	struct stack stack;
-	/* Inlined frames name no module. They wait for the last frame of their address, which does.
-	 */
+	/* Inlined frames name no module. They wait for the last frame of their address, which
+	 * does. */
 	VECTOR(struct waiting_frame) waiting;
 	VECTOR(char) text; /* of those frames */
 	unsigned long long address;

@@ -1,5 +1,5 @@
-/* CPU THREAD VAL ENA RUN TIME EVENT, where VAL, ENA and RUN are running totals and TIME is in ns.
- */
+/* CPU THREAD VAL ENA RUN TIME EVENT, where VAL, ENA and RUN are running totals and TIME is in
+ * ns. */
 #include "read/counter_deltas.h"
 #include "read/lines.h"
 #include "read/script/script.h"

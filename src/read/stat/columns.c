@@ -23,8 +23,8 @@ static void add_column(struct columns *columns, struct span name)
 	columns->is_hybrid |= column->is_repeat;
 }
 
-/* Before Linux 6.4 the names had two words: "bad speculation". Since then a unit stands before one.
- */
+/* Before Linux 6.4 the names had two words: "bad speculation". Since then a unit stands before
+ * one. */
 static struct span next_name(struct span *line)
 {
 	struct span first = span_word(line), rest = *line, second = span_word(&rest);
@@ -138,8 +138,8 @@ bool columns_take_values(struct columns *columns, struct span line, struct colum
 	for (size_t i = 0; i < columns->count; i++) {
 		struct span cell = values->at[i] = cells[count - columns->count + i];
 
-		/* A value is missing, and the time or the number of CPUs has moved into its place.
-		 */
+		/* A value is missing, and the time or the number of CPUs has moved into its
+		 * place. */
 		if (is_time_stamp(cell) || span_is_digits(cell) ||
 		    (cell.length && !is_value(cell) && !span_find(cell, "nan")))
 			return false;

@@ -97,8 +97,8 @@ static bool all_empty(const struct line *line, size_t from)
 
 static bool take_tail(struct line *line, size_t at, struct row *row)
 {
-	/* A cgroup may be called 1234; then three numbers follow the event, of which two are whole.
-	 */
+	/* A cgroup may be called 1234; then three numbers follow the event, of which two are
+	 * whole. */
 	bool cgroup = !is_number(line->field[at]) ||
 		      (span_is_digits(line->field[at + 1]) && line->field[at + 1].length > 3);
 

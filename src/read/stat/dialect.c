@@ -30,8 +30,8 @@ bool row_is_convincing(const struct row *row)
 	if (row->layout == LAYOUT_HUMAN &&
 	    (!isnan(row->time) || row->running < 1 || isnan(row->value)))
 		return true;
-	/* A table with a label and numbers after it has the shape of a row, but seldom these sizes.
-	 */
+	/* A table with a label and numbers after it has the shape of a row, but seldom these
+	 * sizes. */
 	if (row->layout != LAYOUT_HUMAN && !row->bare && (!row->unit.length || row->run_ns > 1000))
 		return true;
 	/* "0.1 cycles 900" is a table's row, not a count in a cgroup. */

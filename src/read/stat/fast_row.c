@@ -64,8 +64,8 @@ static __attribute__((noinline)) const char *skip_metric(const char *at, const c
 	return span_starts(unit, "%") || span_starts(unit, "percent") ? NULL : span_end(unit) + 1;
 }
 
-/* The count ends before the fast row's name, whose lengths are set. Returns the next line, or NULL.
- */
+/* The count ends before the fast row's name, whose lengths are set. Returns the next line, or
+ * NULL. */
 static inline __attribute__((always_inline)) const char *
 take_numbers(struct span count, const char *end, char separator, struct fast_row *fast_row)
 {

@@ -149,8 +149,8 @@ static struct span take_comment(struct span *line)
 	return (struct span){ 0 };
 }
 
-/* What follows the value. A unit stands one blank after it, and an event without one further off.
- */
+/* What follows the value. A unit stands one blank after it, and an event without one further
+ * off. */
 static bool take_names(struct span line, struct row *row)
 {
 	const char *after_value = line.at;
@@ -164,8 +164,7 @@ static bool take_names(struct span line, struct row *row)
 		row->unit = word;
 		word = span_word(&line);
 		if (!word.length)
-			return true; /* some units end in a line break; the name is on the next line
-				      */
+			return true; /* after some units, the name is on the next line */
 	}
 	row->event = word;
 	word = span_word(&line);

@@ -35,8 +35,8 @@ static void end_stanza(struct shares *shares, struct interval *interval, float r
 		shares->stanza = interval->counts.count;
 }
 
-/* Since Linux 6.19, perf stat -d counts some misses, but prints only their rate beside the loads.
- */
+/* Since Linux 6.19, perf stat -d counts some misses, but prints only their rate beside the
+ * loads. */
 static int add_misses(struct shares *shares, struct interval *interval, const struct row *loads,
 		      struct error *error)
 {

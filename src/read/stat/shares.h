@@ -14,8 +14,7 @@ struct shares {
 	size_t stanza; /* the first row of the event whose metrics are being printed */
 	float running; /* of that event, in CSV and JSON */
 	double run_ns;
-	size_t derived; /* how many rows there are, if the last is of misses that follow from a rate
-			 */
+	size_t derived; /* the number of rows, if the last is of misses derived from a rate */
 	uint64_t place; /* a hash of that of toplev's last row */
 };
 

@@ -1,5 +1,5 @@
-/* Follows the rows through runs and intervals, and tells perf's from what got mixed in with them.
- */
+/* Follows the rows through runs and intervals, and tells perf's from what got mixed in with
+ * them. */
 #include "read/stat/stat.h"
 
 #include <ctype.h>

@@ -59,8 +59,8 @@ enum match perf_report_recognises(struct span line)
 		       : MATCH_NO;
 }
 
-/* What a report that was cut short, or has a --percent-limit, leaves out is of no known function.
- */
+/* What a report that was cut short, or has a --percent-limit, leaves out is of no known
+ * function. */
 static int end_event(struct reader *reader, struct error *error)
 {
 	double rest = 100 - reader->percent;

@@ -1,5 +1,5 @@
-/* Which metrics topdown-tool would list for the stages, node, level or groups that were asked for.
- */
+/* Which metrics topdown-tool would list for the stages, node, level or groups that were asked
+ * for. */
 #ifndef RENDER_COMPAT_TOOL_ITEMS_H
 #define RENDER_COMPAT_TOOL_ITEMS_H
 

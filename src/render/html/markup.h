@@ -9,8 +9,8 @@
 /* More rows than this make a page slow to open, and nobody reads them there. */
 enum { PAGE_ROWS = 2000 };
 
-/* Like fprintf(), but every %s is escaped, so no name can become markup. It knows %s, %d and %.Nf.
- */
+/* Like fprintf(), but every %s is escaped, so no name can become markup. It knows %s, %d and
+ * %.Nf. */
 void markup(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_open(FILE *out, const char *title);
 void page_close(FILE *out);

@@ -61,7 +61,7 @@ static void put_drawing(FILE *out, const struct workload *workload, enum section
 	} else if (kind == SECTION_TREE) {
 		chart_tree(out, workload_tree(workload), level);
 	} else if (kind == SECTION_THREADS) {
-		chart_threads(out, &workload->analysis->recording->lanes);
+		chart_threads(out, &workload->analysis->recording->timeline);
 	} else if (kind == SECTION_TIMELINE) {
 		chart_timeline(out, workload, timeline_top(workload));
 	} else if (kind == SECTION_CEILINGS) {

@@ -11,7 +11,7 @@
 enum { MAX_ROWS = 24, HEIGHT = 20, TICKS = 5 };
 
 /* In each step the states are stacked, each as high as its share of the time that was seen. */
-static void draw_lane(FILE *out, const struct lane *lane, const struct thread_timeline *lanes)
+static void draw_lane(FILE *out, const struct lane *lane, const struct thread_timeline *timeline)
 {
 	int tops[LANE_STEPS] = { 0 };
 	double sums[LANE_STEPS] = { 0 }, wholes[LANE_STEPS] = { 0 };
@@ -21,7 +21,7 @@ static void draw_lane(FILE *out, const struct lane *lane, const struct thread_ti
 			wholes[step] += lane->seconds[step][state];
 	markup(out,
 	       "<svg viewBox=\"0 0 %.2f %d\" preserveAspectRatio=\"none\" aria-hidden=\"true\">",
-	       lanes->end / lanes->step, HEIGHT);
+	       timeline->end / timeline->step, HEIGHT);
 	for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++) {
 		if (!(lane_total(lane, state) > 0))
 			continue;
@@ -42,7 +42,7 @@ static void draw_lane(FILE *out, const struct lane *lane, const struct thread_ti
 	markup(out, "</svg>");
 }
 
-static void put_row(FILE *out, const struct lane_row *row, const struct thread_timeline *lanes)
+static void put_row(FILE *out, const struct lane_row *row, const struct thread_timeline *timeline)
 {
 	const char *comma = "";
 
@@ -55,7 +55,7 @@ static void put_row(FILE *out, const struct lane_row *row, const struct thread_t
 		comma = ", ";
 	}
 	markup(out, "</p>");
-	draw_lane(out, row->lane, lanes);
+	draw_lane(out, row->lane, timeline);
 	markup(out, "</li>\n");
 }
 
@@ -85,23 +85,23 @@ static void put_axis(FILE *out, double length)
 	markup(out, "</svg>\n");
 }
 
-void chart_threads(FILE *out, const struct thread_timeline *lanes)
+void chart_threads(FILE *out, const struct thread_timeline *timeline)
 {
 	struct arena arena = { 0 };
-	struct lane_rows rows = lane_rows_of(lanes, &arena);
+	struct lane_rows rows = lane_rows_of(timeline, &arena);
 	size_t all = rows.count;
 
 	rows.count = MIN(rows.count, MAX_ROWS);
 	put_legend(out, rows);
 	markup(out, "<ul class=\"lanes\">\n");
 	EACH (row, rows)
-		put_row(out, row, lanes);
+		put_row(out, row, timeline);
 	markup(out, "</ul>\n");
-	put_axis(out, lanes->end);
+	put_axis(out, timeline->end);
 	if (all > rows.count)
 		markup(out,
 		       "<p class=\"note\">The busiest %d of %s%d threads. The workbook has all of "
 		       "those.</p>\n",
-		       (int)rows.count, lanes->is_full ? "the first " : "", (int)all);
+		       (int)rows.count, timeline->is_full ? "the first " : "", (int)all);
 	arena_free(&arena);
 }

@@ -6,6 +6,6 @@
 
 #include "counts/thread_timeline.h"
 
-void chart_threads(FILE *out, const struct thread_timeline *lanes);
+void chart_threads(FILE *out, const struct thread_timeline *timeline);
 
 #endif

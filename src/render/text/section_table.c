@@ -163,8 +163,8 @@ static void print_heading(struct arrangement *layout)
 	end_line(layout);
 }
 
-/* The name of a function is shortened so that its place fits, and what is inlined there if it can.
- */
+/* The name of a function is shortened so that its place fits, and what is inlined there if it
+ * can. */
 static void put_code(struct arrangement *layout, const char *function,
 		     const struct row_extras *extras)
 {

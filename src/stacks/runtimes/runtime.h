@@ -1,5 +1,5 @@
-/* What is known of one language's runtime or C library. Each has a file here, and a row in table.c.
- */
+/* What is known of one language's runtime or C library. Each has a file here, and a row in
+ * table.c. */
 #ifndef STACKS_RUNTIMES_RUNTIME_H
 #define STACKS_RUNTIMES_RUNTIME_H
 
