@@ -113,7 +113,7 @@ static doubt_set doubts_of_place(const struct workload *workload)
 			DOUBT_PLACE_UNKNOWN) |
 	       doubt_if(recording->limits[LIMIT_MOST_STACKS_BROKEN], DOUBT_BROKEN_STACKS) |
 	       doubt_if(recording->limits[LIMIT_UNCHECKED_FILES], DOUBT_NAMES_UNCHECKED) |
-	       doubt_if(workload->where.count && !samples.is_off_cpu &&
+	       doubt_if(recording->calls && workload->where.count && !samples.is_off_cpu &&
 				has_few_samples(recording->calls),
 			DOUBT_PLACE_UNSURE);
 }
