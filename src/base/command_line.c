@@ -56,7 +56,7 @@ char *command_line_public(const char *line)
 			text_append(&text, "%s%s%s", *text ? " " : "",
 				    has_gap && *text ? "... " : "", word);
 			has_gap = false;
-			state = is_program && span_is_any(span_of(basename(word)), LAUNCHERS)
+			state = is_program && span_is_any(span_of(path_base(word)), LAUNCHERS)
 					? AFTER_LAUNCHER
 					: IN_ARGUMENTS;
 		} else {

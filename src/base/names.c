@@ -16,7 +16,7 @@ uint64_t hash_bytes(const void *bytes, size_t length)
 
 static uint32_t *slot_of(const struct names *names, struct span name)
 {
-	size_t mask = names->slot_count - 1, i = hash_bytes(name.at, name.length) & mask;
+	size_t mask = names->slot_count - 1, i = (size_t)hash_bytes(name.at, name.length) & mask;
 
 	while (names->slots[i] && !span_equal(names->at[names->slots[i] - 1], name))
 		i = (i + 1) & mask;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/permissions.h"
+#include "base/text.h"
 
 /* What descriptor_named() returns if the path is none of our own descriptors. */
 enum { NO_DESCRIPTOR = -1, OTHERS_DESCRIPTOR = -2 };
@@ -47,7 +48,7 @@ static int cannot_write(struct output *output, struct error *error)
 /* In a directory such as /tmp, only its owner or the file's may replace a file. */
 static bool is_held_by_sticky_bit(const char *path, const struct stat *file)
 {
-	char *name = xstrndup(path, (size_t)(basename(path) - path));
+	char *name = xstrndup(path, (size_t)(path_base(path) - path));
 	struct stat directory;
 	bool held = !stat(name, &directory) && directory.st_mode & S_ISVTX && geteuid() != 0 &&
 		    geteuid() != file->st_uid && geteuid() != directory.st_uid;
@@ -78,7 +79,7 @@ static int check_replaceable(struct output *output, const struct stat *old, stru
 /* The text waits in a file with no name, so that not even a kill leaves anything behind. */
 static FILE *open_nameless(struct output *output)
 {
-	const char *base = basename(output->path);
+	const char *base = path_base(output->path);
 	char *directory = xasprintf("%.*s.", (int)(base - output->path), output->path);
 	int fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
 
@@ -131,10 +132,10 @@ static int descriptor_named(const char *start)
 	int fd = NO_DESCRIPTOR;
 
 	for (int links = 0; path && links < MAX_LINKS && fd == NO_DESCRIPTOR; links++) {
-		char *directory = xasprintf("%.*s.", (int)(basename(path) - path), path);
+		char *directory = xasprintf("%.*s.", (int)(path_base(path) - path), path);
 		ssize_t length = readlink(path, target, sizeof(target));
 
-		fd = descriptor_in(directory, basename(path));
+		fd = descriptor_in(directory, path_base(path));
 		free(path);
 		path = length <= 0 ? NULL
 				   : xasprintf("%s/%.*s", *target == '/' ? "" : directory,

@@ -76,3 +76,10 @@ const char *text_list_end(struct text_list *list)
 		text_append(&list->text, " and %zu more", list->count - LIST_NAMES);
 	return list->text ? list->text : "none";
 }
+
+const char *path_base(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}

@@ -255,7 +255,7 @@ static void link_at_random(struct bench *bench, size_t stride)
 		*link_at(bench, i, stride) = link_at(bench, i, stride);
 	for (size_t i = count - 1; i > 0; i--) {
 		void **own = link_at(bench, i, stride),
-		     **other = link_at(bench, random_next(&bench->random) % i, stride),
+		     **other = link_at(bench, (size_t)(random_next(&bench->random) % i), stride),
 		     *kept = *own;
 
 		*own = *other;
@@ -306,7 +306,7 @@ void bench_run(struct bench *bench, unsigned level, uint64_t cycles)
 	/* A whole number of blocks, so that the branch of their loop is not what gets
 	 * mispredicted. */
 	if (!bench->software_work)
-		gap = PEAK_BLOCK_CYCLES * (double)(uint64_t)(gap / PEAK_BLOCK_CYCLES);
+		gap = (double)((uint64_t)gap / PEAK_BLOCK_CYCLES * PEAK_BLOCK_CYCLES);
 	if (!level)
 		run_between(bench, (double)cycles);
 	for (uint64_t count = level ? 1 + cycles / (uint64_t)(gap + bench->microbench->cycles) : 0;

@@ -5,7 +5,7 @@
 #include "spire/calibration.h"
 #include "spire/store.h"
 
-enum { USUAL_SECONDS = 55 };
+#define USUAL_SECONDS 55
 
 static void show_progress(void *context, const char *workload, double share)
 {

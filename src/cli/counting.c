@@ -4,7 +4,7 @@
 
 #define SYSTEM_CALLS "raw_syscalls:sys_enter"
 
-enum { USUAL_INTERVAL_MS = 100 };
+#define USUAL_INTERVAL_MS 100
 
 int counting_add_missing(struct specs *specs, const char *events, struct error *error)
 {

@@ -113,7 +113,7 @@ static int run_commands(const struct options *options, struct report *sides, str
 		.max_runs = options->max_runs ? options->max_runs : ROUNDS_USUAL_RUNS,
 		.max_seconds = options->seconds > 0 ? options->seconds
 			       : options->max_runs  ? INFINITY
-						    : ROUNDS_USUAL_SECONDS,
+						    : (double)ROUNDS_USUAL_SECONDS,
 		.progress = show_progress,
 		.context = (void *)options,
 	};

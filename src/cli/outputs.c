@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/parse.h"
 #include "cli/progress.h"
 #include "read/identify.h"
@@ -18,7 +19,7 @@ static bool same_file(const struct stat *known, const char *path)
 
 static bool stat_directory_of(const char *path, struct stat *status)
 {
-	char *directory = xasprintf("%.*s.", (int)(basename(path) - path), path);
+	char *directory = xasprintf("%.*s.", (int)(path_base(path) - path), path);
 	bool exists = !stat(directory, status);
 
 	free(directory);
@@ -52,7 +53,7 @@ static bool is_same_output(const char *a, const char *b)
 
 	if (!stat(a, &first))
 		return output_replaces(a) && same_file(&first, b);
-	return !strcmp(basename(a), basename(b)) && stat_directory_of(a, &first) &&
+	return !strcmp(path_base(a), path_base(b)) && stat_directory_of(a, &first) &&
 	       stat_directory_of(b, &second) && is_same_file(&first, &second);
 }
 

@@ -20,7 +20,7 @@ static void draw(const char *what, double share)
 {
 	fputs("\r[", stderr);
 	for (int i = 0; i < BAR_WIDTH; i++)
-		fputc(i < share * BAR_WIDTH ? '#' : '.', stderr);
+		fputc(i < share * (double)BAR_WIDTH ? '#' : '.', stderr);
 	fprintf(stderr, "] %3.0f%%  ", 100 * fmin(share, 1));
 	text_column(stderr, what, MIN(text_width(what), WHAT_WIDTH));
 	fputs("\033[K", stderr);

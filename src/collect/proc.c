@@ -146,7 +146,7 @@ size_t proc_memory(pid_t thread, uint64_t address, void *buffer, size_t size)
 	for (size_t left = MIN(size, PROC_MOST_MEMORY); left; count++) {
 		/* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's */
 		remote[count].iov_base = (void *)(uintptr_t)address;
-		remote[count].iov_len = MIN(PAGE_BYTES - address % PAGE_BYTES, left);
+		remote[count].iov_len = MIN(PAGE_BYTES - (size_t)(address % PAGE_BYTES), left);
 		address += remote[count].iov_len;
 		left -= remote[count].iov_len;
 	}

@@ -12,7 +12,7 @@
 
 /* A process may save up a few surveys for a burst of new sockets. */
 
-enum { SAVED_SURVEYS = 4 };
+#define SAVED_SURVEYS 4
 /* The listening TCP sockets come first. */
 enum { MOST_TABLE_BYTES = 1 << 18 };
 

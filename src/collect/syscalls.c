@@ -168,6 +168,22 @@ static const struct call {
 #ifdef SYS_futex_waitv
 	{ SYS_futex_waitv, CALL_FUTEX_WAITV },
 #endif
+#ifdef SYS_sendfile64
+	{ SYS_sendfile64, CALL_COPY },
+#endif
+/* Every 32-bit architecture got these together, in Linux 5.1. */
+#ifdef SYS_futex_time64
+	{ SYS_futex_time64, CALL_FUTEX },
+	{ SYS_clock_nanosleep_time64, CALL_SLEEP },
+	{ SYS_ppoll_time64, CALL_PPOLL },
+	{ SYS_pselect6_time64, CALL_SELECT },
+	{ SYS_io_pgetevents_time64, CALL_DISK },
+	{ SYS_recvmmsg_time64, CALL_SOCKET },
+	{ SYS_mq_timedreceive_time64, CALL_MESSAGE },
+	{ SYS_mq_timedsend_time64, CALL_MESSAGE },
+	{ SYS_semtimedop_time64, CALL_SEMAPHORE },
+	{ SYS_rt_sigtimedwait_time64, CALL_PASSIVE },
+#endif
 };
 
 enum call_kind syscall_kind(long number)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OFTEN_A_SECOND = 100 };
+#define OFTEN_A_SECOND 100
 
 void task_add_totals(struct task_totals *sum, const struct task *leader, double times)
 {

@@ -13,7 +13,7 @@
  */
 enum { FEWEST_REPEATS = 2 };
 /* With fewer, pairing costs more in degrees of freedom than it gains. */
-enum { LEAST_PAIRS = 5 };
+#define LEAST_PAIRS 5
 
 void pool_add(struct pool *pool, struct observation seen)
 {

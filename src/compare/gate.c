@@ -1,6 +1,6 @@
 #include "compare/gate.h"
 
-enum { MOST_RUNS = 100000 };
+#define MOST_RUNS 100000
 
 /* What is to be gated: an event, or one of a run's times. */
 struct wanted {

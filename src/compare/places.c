@@ -1,5 +1,6 @@
 #include "compare/places.h"
 
+#include "base/text.h"
 #include "compare/functions.h"
 #include "trace/calls.h"
 
@@ -55,7 +56,7 @@ static double amount_at(const struct hotspot_pair *pair, enum side side,
 	for (size_t i = 0; pair->sides[side] && i < pair->sides[side]->lines.count; i++) {
 		const struct hot_line *own = &pair->sides[side]->lines.at[i];
 
-		if (own->line == line->line && !strcmp(basename(own->file), basename(line->file)))
+		if (own->line == line->line && !strcmp(path_base(own->file), path_base(line->file)))
 			return own->share * pair->wholes[side];
 	}
 	return 0;

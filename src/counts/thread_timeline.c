@@ -45,7 +45,7 @@ void thread_timeline_add(struct thread_timeline *timeline, struct lane *lane,
 		return;
 	timeline->step = fmax(timeline->step, FIRST_STEP_SECONDS);
 	timeline->end = fmax(timeline->end, to);
-	while (to > LANE_STEPS * timeline->step)
+	while (to > (double)LANE_STEPS * timeline->step)
 		double_the_step(timeline);
 	for (size_t step = (size_t)(from / timeline->step); step < LANE_STEPS; step++) {
 		double start = (double)step * timeline->step;

@@ -242,7 +242,7 @@ static bool are_duplicates(struct compared a, struct compared b, size_t blocks)
 
 	struct moments rates = moments_of(a.rates, b.rates, blocks);
 
-	return rates.count >= DUPLICATE_BLOCKS &&
+	return rates.count >= (double)DUPLICATE_BLOCKS &&
 	       moments_correlation(&rates) > DUPLICATE_CORRELATION;
 }
 

@@ -21,7 +21,7 @@ void grid_reach(struct grid *grid, uint64_t interval)
 {
 	while (interval >> grid->shift >= grid->most_blocks)
 		join_neighbours(grid);
-	EXTEND(grid->blocks, (interval >> grid->shift) + 1);
+	EXTEND(grid->blocks, (size_t)(interval >> grid->shift) + 1);
 }
 
 void grid_free(struct grid *grid)

@@ -225,8 +225,8 @@ int lines_read(struct source *source, size_t first_line, unsigned jobs,
 {
 	/* A pipe has no size and gets one thread: a second could wait in read() long after an
 	 * error. */
-	size_t threads =
-		MIN(MIN(jobs, MOST_THREADS), source->input.size / (4 * (size_t)BATCH_BYTES) + 1);
+	size_t threads = (size_t)MIN(MIN(jobs, MOST_THREADS),
+				     source->input.size / (4 * (size_t)BATCH_BYTES) + 1);
 	struct slot slots[SLOTS_A_HELPER * (MOST_THREADS - 1) + 1];
 	struct driver driver = {
 		.input = &source->input,

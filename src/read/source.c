@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { USUAL_WINDOW_MS = 100 };
+#define USUAL_WINDOW_MS 100
 
 void source_note_skipped(const struct source *source, size_t count, size_t first_line)
 {

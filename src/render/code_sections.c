@@ -19,7 +19,7 @@ enum { SHARE_WIDTH = 6, MOST_TITLE_WIDTH = 16, ASIDE_MARGIN = 24, LEAST_NAME_WID
 void code_add_line(struct sections *out, const struct hot_line *line)
 {
 	section_text(out, "file", "File",
-		     line->file && out->medium != FOR_DATA ? basename(line->file) : line->file);
+		     line->file && out->medium != FOR_DATA ? path_base(line->file) : line->file);
 	section_number(out, "line", "Line", COLUMN_ORDINAL, line->file ? (double)line->line : NAN);
 	section_text(out, "inlined", "Inlined", line->inlined);
 }
@@ -36,7 +36,7 @@ void code_add_brief(struct sections *out, const char *title, const char *functio
 		    const char *module, bool is_named, const struct hot_line *line)
 {
 	char *place =
-		line->file ? xasprintf("  %s:%u", basename(line->file), line->line) : xstrdup("");
+		line->file ? xasprintf("  %s:%u", path_base(line->file), line->line) : xstrdup("");
 
 	if (!is_named)
 		text_append(&place, "  no symbols");

@@ -12,7 +12,7 @@ const char *hotspot_name(const struct hotspot *hotspot)
 
 char *words_of_line(const struct hot_line *line)
 {
-	return line->file ? xasprintf("%s:%u", basename(line->file), line->line) : NULL;
+	return line->file ? xasprintf("%s:%u", path_base(line->file), line->line) : NULL;
 }
 
 char *words_of_hotspot(const struct hotspot *hotspot)

@@ -183,7 +183,7 @@ struct table table_of_places(const struct places *places)
 
 		table_row(&table, false);
 		table_text(&table, hotspot_name(&place->hotspot));
-		table_text(&table, line->file ? basename(line->file) : NULL);
+		table_text(&table, line->file ? path_base(line->file) : NULL);
 		table_number(&table, line->file ? (double)line->line : NAN);
 		table_number(&table, place->amounts[BEFORE]);
 		table_number(&table, place->amounts[AFTER]);

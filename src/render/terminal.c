@@ -119,8 +119,9 @@ void terminal_plot(FILE *out, const struct workload *workload, const struct ceil
 		fprintf(out, "%*s │", PLOT_MARGIN - 2,
 			row % 4 != 1
 				? ""
-				: phrase_throughput(workload, canvas->axes.top *
-								      (1 - row / (PLOT_ROWS - 1.0)))
+				: phrase_throughput(workload,
+						    canvas->axes.top *
+							    (1 - row / (double)(PLOT_ROWS - 1)))
 					  .text);
 		while (last && !canvas->cells[row][last - 1])
 			last--;

@@ -1,5 +1,6 @@
 #include "render/validation.h"
 
+#include "base/text.h"
 #include "render/json.h"
 #include "render/table.h"
 
@@ -41,7 +42,7 @@ static struct table trials_table(const struct validation *validation, bool brief
 
 	EACH (trial, validation->trials) {
 		table_row(&table, false);
-		table_text(&table, brief ? basename(trial->name) : trial->name);
+		table_text(&table, brief ? path_base(trial->name) : trial->name);
 		table_number(&table, trial->measured);
 		table_number(&table, trial->predicted[PREDICT_ROBUST]);
 		table_number(&table, trial->low);

@@ -152,7 +152,7 @@ struct model_error holdout_error(const struct model *model, unsigned jobs)
 		votes += deviation_of(ratios[i].published) < deviation_of(ratios[i].robust);
 		count++;
 	}
-	if (count < MIN_WORKLOADS)
+	if (count < (double)MIN_WORKLOADS)
 		return model_error_of(NAN, NAN, NAN, false);
 	return model_error_of(sum.robust / count, sum.published / count, sum.baseline / count,
 			      votes > count / 2 && has_all_outlines(model));

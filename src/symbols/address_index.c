@@ -24,8 +24,8 @@ void address_index_cut(struct address_index *index, const struct symbol_table *t
 	index->size = count ? index->at[count - 1].start : 0;
 	while (index->size >> index->shift > count)
 		index->shift++;
-	index->marks =
-		xreallocarray(NULL, (index->size >> index->shift) + 1, sizeof(*index->marks));
+	index->marks = xreallocarray(NULL, (size_t)(index->size >> index->shift) + 1,
+				     sizeof(*index->marks));
 	for (uint64_t mark = 0, number = 0; mark << index->shift < index->size; mark++) {
 		while (index->at[number + 1].start <= mark << index->shift)
 			number++;

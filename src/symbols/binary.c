@@ -139,7 +139,7 @@ static Elf *own_vdso(struct finder *finder)
 	if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
 		return NULL;
 
-	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+	size_t size = (size_t)header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 
 	return elf_memory(*APPEND(finder->images) = memcpy(xmalloc(size), header, size), size);
 }
@@ -157,7 +157,7 @@ static int open_place(const struct symbol_search *search, const struct binary_re
 		return perf_cache_open(search, request->build_id, cached[place], authors);
 	if (place == IN_FLAT_SYMFS)
 		return search->symfs
-			       ? named_file_open(search->symfs, basename(request->path), authors)
+			       ? named_file_open(search->symfs, path_base(request->path), authors)
 			       : -1;
 	if (request->live_fd)
 		return dup(*request->live_fd);
@@ -398,7 +398,7 @@ void binary_drop_pages(const struct binary *binary)
 		return;
 
 	char *file = elf_rawfile(binary->elf, &size);
-	size_t start = MIN(header.e_shoff, size),
+	size_t start = (size_t)MIN(header.e_shoff, size),
 	       end = MIN(start + sections * sizeof(GElf_Shdr), size);
 
 	memory_drop_pages(file, start);

@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
@@ -59,7 +60,7 @@ static int if_wanted(int fd, const struct debug_request *request)
 int debug_file_open(const struct symbol_search *search, const struct debug_request *request,
 		    struct authors *authors, char **path)
 {
-	const char *beside = request->beside, *base = basename(beside);
+	const char *beside = request->beside, *base = path_base(beside);
 	int length = (int)(base - beside), fd = -1;
 	char *name = request->link ? xstrdup(request->link) : xasprintf("%s.debug", base);
 	char *places[] = { build_id_path(DEBUG_DIRECTORY, &request->build_id, ".debug"),

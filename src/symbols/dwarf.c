@@ -7,6 +7,7 @@
 #include <elfutils/libdwfl.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "symbols/line_table.h"
 #include "symbols/packed_sections.h"
 
@@ -118,7 +119,7 @@ static bool is_barred(const struct binary *binary, const char *directory, const 
 	dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, &files[0], &files[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(files) && name; i++) {
 		const char *file = files[i] ? files[i] : "";
-		int beside = *name == '/' ? 0 : (int)(basename(file) - file);
+		int beside = *name == '/' ? 0 : (int)(path_base(file) - file);
 		char *paths[] = { xasprintf("%.*s%s", beside, file, name),
 				  xasprintf("%.*s%s/%s", *directory == '/' ? 0 : beside, file,
 					    directory, name),

@@ -118,7 +118,7 @@ static struct frame_extent arm_frame_extent(const unsigned char *code, size_t si
 
 struct frame_extent frame_extent_at(const struct binary *binary, uint64_t start, uint64_t address)
 {
-	size_t size = address - start + 3;
+	size_t size = (size_t)(address - start) + 3;
 	const unsigned char *code = start <= address ? binary_bytes(binary, start, size) : NULL;
 
 	if (!code)

@@ -22,7 +22,7 @@ struct module *module_new(const char *path, uint32_t number)
 	struct ownership ownership = ownership_of_module(path);
 
 	*module = (struct module){ .path = path,
-				   .name = basename(path),
+				   .name = path_base(path),
 				   .number = number,
 				   .kind = kind_of(path),
 				   .owner = ownership.owner,

@@ -80,7 +80,7 @@ struct ownership ownership_of_module(const char *path)
 	if (*path == '[')
 		return (struct ownership){ owner_in_brackets(span_of(path)), false };
 	for (size_t i = 0; i < ARRAY_SIZE(known_modules); i++)
-		if (text_matches_any(known_modules[i].names, basename(path)))
+		if (text_matches_any(known_modules[i].names, path_base(path)))
 			return known_modules[i].ownership;
 	return (struct ownership){ OWNER_USER, strstr(path, "/lib-dynload/") };
 }

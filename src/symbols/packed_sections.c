@@ -30,7 +30,8 @@ static void keep_only(Elf *elf, const char *wanted)
 			section.header.sh_type = SHT_NOBITS;
 			gelf_update_shdr(section.handle, &section.header);
 		} else if (elf_compress(section.handle, 0, 0) > 0) {
-			memory_drop_pages(file + section.header.sh_offset, section.header.sh_size);
+			memory_drop_pages(file + section.header.sh_offset,
+					  (size_t)section.header.sh_size);
 		}
 	}
 }

@@ -162,7 +162,7 @@ static const struct cpu *cpu_of_file(const struct formula_choice *choice,
 
 	if (!cpu && slash) {
 		*slash = '\0';
-		cpu = cpu_named(basename(path));
+		cpu = cpu_named(path_base(path));
 	}
 	free(path);
 	return cpu;

@@ -65,7 +65,7 @@ struct definitions *definitions_load(const char *path, const char *pmu, struct e
 
 	struct definitions *definitions = definitions_new();
 	struct loading loading = { definitions, path, pmu, NULL, error };
-	const char *name = basename(path);
+	const char *name = path_base(path);
 
 	definitions->cpu = definitions->title = arena_adopt(
 		&definitions->arena, text_printable((struct span){ name, strcspn(name, ".") }));

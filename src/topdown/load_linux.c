@@ -68,7 +68,7 @@ static bool is_for_other_core(const struct loading *loading, const json_t *metri
 /* A model's folder lies one or two below its architecture's. NULL if there is no such file. */
 static json_t *read_standard(const char *path)
 {
-	int folder = (int)(basename(path) - path);
+	int folder = (int)(path_base(path) - path);
 	json_t *standard = NULL;
 
 	for (int up = 1; up <= 3 && !standard; up++) {

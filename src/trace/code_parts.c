@@ -1,6 +1,7 @@
 #include "trace/code_parts.h"
 
 #include "base/statistics.h"
+#include "base/text.h"
 #include "trace/missing_symbols.h"
 #include "trace/part_sums.h"
 
@@ -54,9 +55,9 @@ static int part_of(const struct folder *folder, uint32_t location, uint32_t *par
 		return -1;
 	if (*part < recording->labels.count)
 		return 0;
-	label.name =
-		line.file ? arena_printf(&recording->arena, "%s:%u", basename(line.file), line.line)
-			  : label.name;
+	label.name = line.file ? arena_printf(&recording->arena, "%s:%u", path_base(line.file),
+					      line.line)
+			       : label.name;
 	EXTEND(recording->labels, (size_t)*part + 1);
 	recording->labels.at[*part] = label;
 	return 0;

@@ -24,7 +24,7 @@ void trace_init(struct trace *trace, struct recording *recording, struct batcher
 		.machine.code = &calls->code,
 		.windows = { recording, batcher, (uint64_t)ceil(options.window_ms * 1e6),
 			     .slice = { .timed = true, .part = NO_PART } },
-		.folds = { &trace->windows, &trace->machine, calls, by },
+		.folds = { &trace->windows, &trace->machine, calls, .by = by },
 		.wall.folds = &trace->folds,
 		.parts_were_asked_for = options.by,
 		.has_no_stacks = options.has_no_stacks,

@@ -188,7 +188,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
 {
 	(void)argc;
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
-		if (!strcmp(targets[i].name, basename((*argv)[0])))
+		if (!strcmp(targets[i].name, path_base((*argv)[0])))
 			target = &targets[i];
 	text_init();
 	json_init();

@@ -103,7 +103,8 @@ static int observe(struct perfdata *perfdata, const struct batched_sample *sampl
 {
 	struct observation seen = { OBSERVED_SAMPLE,
 				    { sample->time, sample->pid, sample->tid, sample->cpu },
-				    .sample = { sample->column, NO_FRAME, sample->value } };
+				    .sample = { sample->column, NO_FRAME,
+						.value = sample->value } };
 
 	return scheduler_see(&perfdata->scheduler, &seen.id, error)
 		       ? -1

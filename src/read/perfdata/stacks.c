@@ -256,7 +256,8 @@ void stacks_take(struct stacks *stacks, const struct queued_record *item, bool s
 	struct cursor bytes = { item->bytes, item->size, swapped, false };
 	uint32_t leaf = stacks->leaf = locate(stacks, &space, item->address, false);
 
-	stacks->stack.count = stacks->cookie = 0;
+	stacks->stack.count = 0;
+	stacks->cookie = 0;
 	stacks->frame = NO_FRAME;
 	if (item->has_more_than_chain) {
 		push_fields(stacks, item, unpack(bytes));

@@ -9,7 +9,9 @@
 /* Lines are drawn in a square of this many units, which is stretched over the plot. */
 #define UNITS 1000.0
 
-enum { CURVE_STEPS = 60, TIMELINE_TICKS = 5, VALUE_TICKS = 4 };
+#define CURVE_STEPS 60
+
+enum { TIMELINE_TICKS = 5, VALUE_TICKS = 4 };
 
 static void draw_value_axis(FILE *out, const struct workload *workload, double top)
 {

@@ -30,9 +30,10 @@ static void draw_lane(FILE *out, const struct lane *lane, const struct thread_ti
 			int bottom = tops[step];
 
 			sums[step] += lane->seconds[step][state];
-			tops[step] = wholes[step] > 0
-					     ? (int)lround(HEIGHT * sums[step] / wholes[step])
-					     : 0;
+			tops[step] =
+				wholes[step] > 0
+					? (int)lround((double)HEIGHT * sums[step] / wholes[step])
+					: 0;
 			if (tops[step] > bottom)
 				markup(out, "M%d %dh1V%dh-1z", step, HEIGHT - bottom,
 				       HEIGHT - tops[step]);
@@ -76,7 +77,7 @@ static void put_legend(FILE *out, struct lane_rows rows)
 
 static void put_axis(FILE *out, double length)
 {
-	double step = round_step(length / TICKS);
+	double step = round_step(length / (double)TICKS);
 
 	markup(out, "<svg class=\"ticks\" aria-hidden=\"true\">");
 	for (int tick = 0; tick <= TICKS && tick * step < 0.93 * length; tick++)
