@@ -45,18 +45,25 @@ struct bench {
 	} slot;
 };
 
+/* 32-bit x86 has too few registers for all the chains. */
+#ifdef __i386__
+#define CHAIN "+rm"
+#else
+#define CHAIN "+r"
+#endif
+
 /* 32 additions in eight independent chains. */
 static void run_at_peak(uint64_t blocks)
 {
-	uint64_t a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, step = 3;
+	unsigned long a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, step = 3;
 
 	KEEP(step);
 	while (blocks--) {
 		FOUR_TIMES(a += step; b += step; c += step; d += step; e += step; f += step;
 			   g += step; h += step;
 			   __asm__ volatile(""
-					    : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f),
-					      "+r"(g), "+r"(h)));
+					    : CHAIN(a), CHAIN(b), CHAIN(c), CHAIN(d), CHAIN(e),
+					      CHAIN(f), CHAIN(g), CHAIN(h)));
 	}
 }
 

@@ -120,8 +120,8 @@ static bool polled_by_select(const struct poll_call *call, struct polled *polled
 		if (count > FD_SETSIZE ||
 		    (address && proc_memory(call->thread, address, &set, size) != size))
 			return false;
-		for (int descriptor = 0; descriptor < (int)count; descriptor++)
-			if (FD_ISSET(descriptor, &set) && !add(polled, descriptor))
+		for (unsigned descriptor = 0; descriptor < count; descriptor++)
+			if (FD_ISSET(descriptor, &set) && !add(polled, (int)descriptor))
 				return false;
 	}
 	return true;

@@ -4,11 +4,6 @@
 
 #include "base/memory.h"
 
-/* The calls since Linux 5.1 come in the same order everywhere, and the headers may be older. */
-#if !defined(SYS_futex_wait) && defined(SYS_futex_waitv)
-#define SYS_futex_wait (SYS_futex_waitv + 6)
-#endif
-
 static const struct call {
 	long number;
 	enum call_kind kind;
@@ -111,9 +106,6 @@ static const struct call {
 #ifdef SYS_vfork
 	{ SYS_vfork, CALL_PASSIVE },
 #endif
-#ifdef SYS_clone3
-	{ SYS_clone3, CALL_PASSIVE },
-#endif
 #ifdef SYS_mmap
 	{ SYS_mmap, CALL_MEMORY },
 #endif
@@ -156,17 +148,13 @@ static const struct call {
 #ifdef SYS_epoll_wait
 	{ SYS_epoll_wait, CALL_EPOLL },
 #endif
-#ifdef SYS_epoll_pwait2
-	{ SYS_epoll_pwait2, CALL_EPOLL2 },
-#endif
+/* The calls since Linux 5.1 come in the same order everywhere, and the headers may be older. */
 #ifdef SYS_io_uring_enter
 	{ SYS_io_uring_enter, CALL_RING },
-#endif
-#ifdef SYS_futex_wait
-	{ SYS_futex_wait, CALL_FUTEX_WAIT },
-#endif
-#ifdef SYS_futex_waitv
-	{ SYS_futex_waitv, CALL_FUTEX_WAITV },
+	{ SYS_io_uring_enter + 9, CALL_PASSIVE }, /* clone3 */
+	{ SYS_io_uring_enter + 15, CALL_EPOLL2 }, /* epoll_pwait2 */
+	{ SYS_io_uring_enter + 23, CALL_FUTEX_WAITV },
+	{ SYS_io_uring_enter + 29, CALL_FUTEX_WAIT },
 #endif
 #ifdef SYS_sendfile64
 	{ SYS_sendfile64, CALL_COPY },

@@ -1,5 +1,7 @@
 #include "render/lane_rows.h"
 
+#include <math.h>
+
 #include "base/utf8.h"
 
 static int compare_rows(const void *a, const void *b)
@@ -21,7 +23,9 @@ struct lane_rows lane_rows_of(const struct thread_timeline *timeline, struct are
 
 		for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++)
 			row.life += row.seconds[state] = lane_total(*lane, state);
-		row.busy = row.life - row.seconds[WALL_IDLE] - row.seconds[WALL_UNOBSERVED];
+		row.busy = round(
+			100 * (row.life - row.seconds[WALL_IDLE] - row.seconds[WALL_UNOBSERVED]) /
+			timeline->end);
 		if (row.life > 0)
 			rows.at[rows.count++] = row;
 		free(name);

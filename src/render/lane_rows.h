@@ -8,7 +8,8 @@ struct lane_row {
 	const struct lane *lane;
 	const char *name; /* "worker-1234" */
 	double seconds[LANE_STATES];
-	double life, busy; /* seconds in all states; in all but idle and unobserved */
+	double life; /* the seconds in all states */
+	double busy; /* the whole percent of the run in states other than idle and unobserved */
 };
 
 struct lane_rows {
@@ -16,7 +17,7 @@ struct lane_rows {
 	size_t count;
 };
 
-/* The busiest first. All of it is the arena's. */
+/* The busiest first, and equals by their IDs. All of it is the arena's. */
 struct lane_rows lane_rows_of(const struct thread_timeline *timeline, struct arena *arena);
 /* "blocked on disk" */
 const char *lane_state_words(enum wall_column state);

@@ -7,8 +7,9 @@
 #include "symbols/identity.h"
 
 #include <linux/fs.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -34,7 +35,9 @@ static bool has_generation(int fd, uint64_t recorded)
 {
 	uint32_t generation[2] = { 0 };
 
-	return !recorded || ioctl(fd, FS_IOC_GETVERSION, generation) || generation[0] == recorded;
+	/* The request does not fit into the int that musl's ioctl() takes. */
+	return !recorded || syscall(SYS_ioctl, fd, FS_IOC_GETVERSION, generation) ||
+	       generation[0] == recorded;
 }
 
 static enum likeness compare_dates(const struct stat *file, double mapped_after_boot)

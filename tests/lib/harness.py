@@ -28,6 +28,8 @@ needs_shared = unittest.skipUnless(SHARED.is_dir(), "no ../shared")
 # Runs the command after it, and writes its peak megabytes to ./peak. A child begins with its parent's peak, so not from here.
 WRITING_PEAK = (sys.executable, "-c", "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
                 "open('peak', 'w').write(str(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024))")
+# By the machine field of the program's ELF header, as it may be built for another than this one.
+IS_X86_64 = (BUILD / "spire-perf").read_bytes()[18:20] == (62).to_bytes(2, "little")
 needs_plain_build = unittest.skipIf(SANITIZED or EMULATOR, "a sanitizer or an emulator is in the way")
 
 

@@ -2,12 +2,11 @@
 import bisect
 import itertools
 import json
-import platform
 import subprocess
 import unittest
 from dataclasses import dataclass, field
 
-from harness import BUILD, EMULATOR, Case
+from harness import BUILD, IS_X86_64, Case
 
 PID, TICK = 100, 0.004
 CALLS = dict(read=0, write=1, poll=7, mprotect=10, select=23, nanosleep=35, accept=43, recvfrom=45, wait4=61, flock=73, fsync=74,
@@ -147,7 +146,7 @@ class Machine:
                        for time, kind, path, content in sorted(self.lines, key=lambda line: line[0]))
 
 
-@unittest.skipIf(EMULATOR or platform.machine() != "x86_64", "the polls have the system calls of x86-64")
+@unittest.skipIf(not IS_X86_64, "the polls have the system calls of x86-64")
 class Replayed(Case):
     def replay(self, machine, *options):
         """The report of record -p, for a Machine or for polls that were captured."""

@@ -159,8 +159,8 @@ class Trees(Page):
 class Threads(Page):
     def test_each_thread_has_its_states_over_time(self):
         page = self.open(input=TWO_THREADS)
-        self.assertEqual(page.texts(".lanes p"), ["app-2 running 25%, on a lock 75%", "app-1 running 100%"])
-        (lane,), (lock,) = page.boxes(".lanes li:first-child svg"), page.boxes(".lanes .lock")
+        self.assertEqual(page.texts(".lanes p"), ["app-1 running 100%", "app-2 running 25%, on a lock 75%"])
+        (lane,), (lock,) = page.boxes(".lanes li:last-child svg"), page.boxes(".lanes .lock")
         self.assertAlmostEqual((lock["left"] - lane["left"]) / lane["width"], 0.25, delta=0.02)
         self.assertAlmostEqual(lock["width"] / lane["width"], 0.75, delta=0.02)
 

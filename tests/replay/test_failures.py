@@ -85,7 +85,7 @@ class Writing(Case):
     def test_a_kill_in_mid_write(self):
         old = self.old_file()
         for command in self.COMMANDS:
-            done = subprocess.run(["strace", "-o", os.devnull, "-e", "inject=write:signal=KILL", *PROGRAM, *command], cwd=self.dir, env=self.env)
+            done = subprocess.run(["strace", "-o", os.devnull, "-e", "inject=write,writev:signal=KILL", *PROGRAM, *command], cwd=self.dir, env=self.env)
             self.assertEqual((done.returncode, (self.dir / "out").read_bytes()), (-signal.SIGKILL, old))
         self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["out"])
 
