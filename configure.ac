@@ -59,7 +59,10 @@ SPIRE_OPTIONAL([BZIP2], [bzip2], [bzip2], [libbz2-dev], [bzip2 input],
 SPIRE_OPTIONAL([ZSTD], [zstd], [libzstd], [libzstd-dev], [zstd input and recordings of perf record -z])
 SPIRE_OPTIONAL([ELF], [elf], [libelf libdw zlib], [libdw-dev], [the names of functions])
 SPIRE_OPTIONAL([DEMANGLE], [demangle], [libiberty], [libiberty-dev], [demangling of C++ names],
-	[SPIRE_LIBRARY([DEMANGLE], [libiberty/demangle.h], [iberty], [cplus_demangle_v3])])
+	[SPIRE_LIBRARY([DEMANGLE], [libiberty/demangle.h], [iberty], [cplus_demangle_v3])
+	AS_IF([test $found = no], [SPIRE_LIBRARY([DEMANGLE], [demangle.h], [iberty], [cplus_demangle_v3])])])
+dnl Fedora has the header in no folder.
+AC_CHECK_HEADERS([libiberty/demangle.h])
 SPIRE_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [libtraceevent-dev], [the fields of tracepoints])
 SPIRE_OPTIONAL([TRACEFS], [tracefs], [libtracefs], [libtracefs-dev], [counting tracepoints])
 SPIRE_OPTIONAL([PERF], [libperf], [libperf], [libperf, which scripts/libperf builds], [the commands that count])

@@ -17,6 +17,7 @@
 #define LLVM "LLVM's scheduling models for Neoverse"
 #define COUNTED "the count is of cycles"
 #define OURS "ours: "
+#define RAISED ", for the low figure; the others are ours"
 
 #define INNER(charge) (1U << CHARGE_##charge)
 
@@ -76,16 +77,16 @@ const struct event_cost event_costs[] = {
 	BRANCHES(UNKNOWN, NONE, 10, 18, 25, FOG ", chapter 3; " LLVM),
 	BRANCHES(INTEL, NONE, 15, 20, 25, FOG ", 3.7 and 3.8"),
 	BRANCHES(AMD, NONE, 11, 18, 25, FOG ", 3.13; " AMD_GUIDE ", 2.8"),
-	BRANCHES(AMD, ZEN4, 11, 16, 20, FOG ", 3.13; " AMD_GUIDE ", 2.8"),
+	BRANCHES(AMD, ZEN4, 11, 16, 20, AMD_GUIDE ", 2.8" RAISED),
 	BRANCHES(AMD, ZEN5, 15, 20, 25, FOG ", 3.13"),
-	BRANCHES(ARM, NONE, 10, 15, 20, LLVM),
+	BRANCHES(ARM, NONE, 10, 15, 20, LLVM RAISED),
 	ROW("branch-load-misses", BRANCHES, UNKNOWN, NONE, 10, 18, 25, "branch-loads", LAST_RESORT,
 	    FOG ", chapter 3"),
 	ROW("int_misc.recovery_cycles int_misc.clear_resteer_cycles stall_frontend_flush", BRANCHES,
 	    UNKNOWN, NONE, 1, 1, 3, NULL, LAST_RESORT,
 	    COUNTED ", but of only a part of each flush"),
 	COST("machine_clears.count machine_clears.memory_ordering", CLEARS, UNKNOWN, 12, 20, 40,
-	     NULL, TMA ", resteers"),
+	     NULL, TMA ", resteers" RAISED),
 	COST("machine_clears.smc", CLEARS, UNKNOWN, 40, 150, 500, NULL,
 	     OURS "a clear, and fetching and decoding the code anew"),
 
@@ -94,7 +95,7 @@ const struct event_cost event_costs[] = {
 	     FETCHES, UNKNOWN, 1, 8, 14, "l1-icache-loads", TMA ", L2 latency; " AMD_GUIDE ", 2.6"),
 	COST("l2_rqsts.code_rd_miss frontend_retired.l2_miss l2i_cache_refill ic_cache_fill_sys "
 	     "l2_cache_req_stat.ic_fill_miss",
-	     FAR_FETCHES, UNKNOWN, 6, 20, 60, NULL, TMA ", L3 latency"),
+	     FAR_FETCHES, UNKNOWN, 6, 20, 100, NULL, TMA ", L3 latency"),
 	COST("itlb_misses.walk_completed itlb_walk bp_l1_tlb_miss_l2_tlb_miss", ITLB, UNKNOWN, 10,
 	     60, 200, NULL, OURS "up to four dependent loads, from the caches or DRAM"),
 	ROW("itlb-load-misses", ITLB, UNKNOWN, NONE, 2, 30, 200, NULL, AMBIGUOUS,
@@ -136,13 +137,14 @@ const struct event_cost event_costs[] = {
 	     OURS "DRAM latency; most that Arm counts here are prefetches"),
 	COST("mem_load_l3_hit_retired.xsnp_hitm mem_load_l3_hit_retired.xsnp_fwd "
 	     "mem_load_uops_l3_hit_retired.xsnp_hitm",
-	     SHARING, UNKNOWN, 20, 70, 200, NULL, TMA ", contested accesses"),
+	     SHARING, UNKNOWN, 20, 70, 230, NULL, TMA ", contested accesses"),
 	COST("llc-loads llc-load mem_load_retired.l2_miss mem_load_uops_retired.l2_miss "
 	     "l2_rqsts.demand_data_rd_miss l2_rqsts.all_demand_miss l2_cache_req_stat.ls_rd_blk_c",
-	     L2, UNKNOWN, 2, 15, 60, NULL, TMA ", L3 latency; " AMD_GUIDE ", 2.6"),
-	COST("l2d_cache_refill", L2, UNKNOWN, 2, 15, 60, "l2d_cache", OURS "L3 latency, as on x86"),
-	COST("l2_lines_in.all l2_rqsts.miss", L2, UNKNOWN, 1, 5, 60, NULL, TMA ", L3 latency"),
-	COST("llc-loads", L2, ARM, 1, 5, 60, NULL, OURS "L3 latency, as on x86"),
+	     L2, UNKNOWN, 2, 15, 100, NULL, TMA ", L3 latency; " AMD_GUIDE ", 2.6"),
+	COST("l2d_cache_refill", L2, UNKNOWN, 2, 15, 100, "l2d_cache",
+	     OURS "L3 latency, as on x86"),
+	COST("l2_lines_in.all l2_rqsts.miss", L2, UNKNOWN, 1, 5, 100, NULL, TMA ", L3 latency"),
+	COST("llc-loads", L2, ARM, 1, 5, 100, NULL, OURS "L3 latency, as on x86"),
 	COST("cache-misses", L2, AMD, 2, 15, 300, "cache-references", AMD_GUIDE ", 2.6; or DRAM"),
 	COST("l1-dcache-load-misses l1d.replacement l1d_cache_refill mem_load_retired.l1_miss "
 	     "mem_load_uops_retired.l1_miss",

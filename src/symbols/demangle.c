@@ -4,7 +4,11 @@
 #include "base/utf8.h"
 
 #ifdef HAVE_DEMANGLE
+#ifdef HAVE_LIBIBERTY_DEMANGLE_H
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 /* A legacy name has its hash last, which is quicker to look for than to let the library try. */
 static char *demangled_rust(const char *symbol)

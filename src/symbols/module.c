@@ -82,11 +82,13 @@ static int open_kallsyms(const struct module *module, const struct symbol_search
 	return open_regular("/proc/kallsyms");
 }
 
+/* To those who may not know the addresses, kallsyms gives them all as 0. */
 static void read_kernel(struct module *module, const struct symbol_search *search)
 {
 	module->state = kallsyms_open(&module->kallsyms, open_kallsyms(module, search))
 				? MODULE_READ
-				: MODULE_MISSING;
+			: span_starts(module->kallsyms.text, "00000000") ? MODULE_BARRED
+									 : MODULE_MISSING;
 
 	uint64_t reference = kallsyms_address_of(&module->kallsyms,
 						 module->reference ? module->reference : "_text");

@@ -96,7 +96,7 @@ bool function_is_of_runtime(const char *name)
 	if (strstr(name, "_MOD_") || span_starts(span_of(name), "__pyx"))
 		return false;
 	return starts_with_any(name, runtime_functions, ARRAY_SIZE(runtime_functions)) ||
-	       strstr(name, "@plt") ||
+	       strstr(name, "@plt") || strstr(name, "$plt") ||
 	       span_is_any(span_of(name), "_start start_thread clone clone3 sysmalloc");
 }
 

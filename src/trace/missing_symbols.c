@@ -7,7 +7,8 @@
 #define LEAST_NAMELESS_SHARE 0.05
 
 struct missing_symbols {
-	struct text_list missing, barred, generated, changed, overwritten, unchecked, stripped;
+	struct text_list missing, barred, hidden, generated, changed, overwritten, unchecked,
+		stripped;
 };
 
 /* By module, the largest share of any column that is in its nameless code. */
@@ -49,7 +50,8 @@ static void sort_module(struct missing_symbols *lists, const struct module *modu
 	else if (module->state == MODULE_OVERWRITTEN)
 		text_list_add(&lists->overwritten, path);
 	else if (module->state == MODULE_BARRED && module->has_table)
-		text_list_add(&lists->barred, path);
+		text_list_add(module->kind == MODULE_KERNEL ? &lists->hidden : &lists->barred,
+			      path);
 	else if (module->state == MODULE_MISSING && module->has_table &&
 		 (is_file || module->kind == MODULE_KERNEL))
 		text_list_add(module->kind == MODULE_GENERATED ? &lists->generated
@@ -96,6 +98,10 @@ void missing_symbols_warn(struct calls *calls, struct recording *recording)
 		"no symbols, as only regular files are read that the recorded user could read, and "
 		"only that user's perf maps",
 		"If you trust the recording and these files, make them your own with chown",
+		warnings);
+	warn_of(&lists.hidden, "no-symbols", "no symbols, as the kernel hides its addresses",
+		"Run spire-perf as root, or set kernel.kptr_restrict to 0 and "
+		"kernel.perf_event_paranoid to 1",
 		warnings);
 	warn_of(&lists.generated, "no-symbols", "generated code has no names, for lack of its map",
 		"Run node with --perf-basic-prof, or java with -XX:+UnlockDiagnosticVMOptions "

@@ -17,6 +17,10 @@ class ByName(Case):
             with self.subTest(name):
                 self.assertEqual(self.place_of(("work", f"/opt/{name}"), ("main", f"/opt/{name}"), START[0]), "work")
 
+    def test_a_linkers_stub_is_not_the_users(self):
+        for name in "write@plt", "write$plt", "write$pltgot":
+            self.assertEqual(self.place_of((name, "/app"), ("work", "/app"), ("main", "/app")), "work")
+
     def test_the_systems_files_are_not_the_users(self):
         for name in ["ld-linux-x86-64.so.2", "ld-2.17.so", "ld-musl-aarch64.so.1", "libc-2.28.so", "libstdc++.so.6.0.30", "libstd-0a1b.so",
                      "libpthread-2.31.so", "ext4.ko.xz", "vmlinux-6.1.0-9-amd64"]:

@@ -67,6 +67,23 @@ class MadeUpFiles(Case):
         workload = self.workload("--by", "function", "--symfs", "root", "--kallsyms", "kallsyms", input=writer.as_pipe())
         self.assertEqual(shares(workload), {"LazyCompile:*fib a.js:1": 75, "schedule": 25})
 
+    def test_a_kallsyms_whose_addresses_are_hidden(self):
+        writer = self.two_events()
+        writer.mmap(0xffffffff81000000, 0x10000, "[kernel.kallsyms]_text", time=1, pid=-1, offset=0xffffffff81000000)
+        writer.sample(1, ip=0xffffffff81000110, time=3, period=1, kernel=True)
+        for count in 3, 200000:
+            self.write("kallsyms", "".join(f"0000000000000000 T function_{i}\n" for i in range(count)))
+            result = self.spire("--by", "function", "--kallsyms", "kallsyms", input=writer.as_pipe())
+            self.assertIn("kernel.kptr_restrict", result.err)
+            self.assertNotRegex(result.out + result.err, "perf archive|function_")
+
+    def test_samples_that_a_filter_dropped_are_not_lost(self):
+        for misc, is_lost in (0, True), (1 << 15, False):
+            writer = self.two_events()
+            writer.sample(1, time=1, period=5)
+            writer.record(13, struct.pack("Q", 17) + writer.trailer(2), misc)
+            self.assertEqual("lost-samples" in codes(self.workload(input=writer.as_file())), is_lost)
+
     def test_lost_and_unknown_records(self):
         writer = self.two_events()
         writer.record(999, b"x" * 24)

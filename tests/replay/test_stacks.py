@@ -112,6 +112,8 @@ class Simulated(HotCase):
         writer.event(1, 0, FIELDS | data.CALLCHAIN | data.REGISTERS | data.STACK, [1], registers=2**33 - 1)
         writer.mmap(0x400000, 1 << 20, str(self.dir / "arm"), 1)
         size = writer.pack("Q", len(stack))
-        writer.sample(1, 10, ip=int.from_bytes(registers[-8:], "little"), tail=writer.pack("Q", 2) + registers + size + stack + size)
-        (only,) = self.folded(input=writer.as_pipe())
-        self.assertRegex(only, r"^_start;.*;main;outer;middle;leaf$")
+        # The second has three vector registers of two words, and a predicate, as Linux 7.3 lays them out.
+        for abi, simd in (2, b""), (2 | 4, writer.pack("4Q", 3, 2, 1, 1) + b"v" * 8 * 7):
+            writer.sample(1, 10, ip=int.from_bytes(registers[-8:], "little"), tail=writer.pack("Q", abi) + registers + simd + size + stack + size)
+        ((only, count),) = self.folded(input=writer.as_pipe()).items()
+        self.assertRegex(f"{only} {count}", r"^_start;.*;main;outer;middle;leaf 2$")

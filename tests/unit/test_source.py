@@ -54,3 +54,8 @@ class Layout(unittest.TestCase):
         listed = ((TOP / "Makefile.am").read_text() + (TOP / "src/sources.am").read_text()).split()
         for path in self.sources() + [path.relative_to(TOP) for path in TESTS.glob("*/test_*.py")]:
             self.assertIn(str(path), listed)
+
+    def test_the_scripts_name_files_that_exist(self):
+        named = {path for script in (TOP / "scripts").iterdir() if script.is_file()
+                 for path in re.findall(r"\btests/[\w/-]+\.(?:py|cc?|json|csv)\b", script.read_text())}
+        self.assertEqual((len(named) > 10, [path for path in named if not (TOP / path).exists()]), (True, []))

@@ -4,6 +4,9 @@
 #include "read/perfdata/side_band.h"
 #include "read/perfdata/state.h"
 
+/* Marks the samples that perf record --filter dropped, as it was asked to. */
+enum { MISC_FILTERED = 1 << 15 };
+
 enum { MISC_SWITCH_OUT = 1 << 13, MISC_PREEMPTED = 1 << 14 };
 enum { UPDATE_NAME = 2, STAT_ROUND_INTERVAL = 0 };
 
@@ -222,7 +225,7 @@ int record_take(struct perfdata *perfdata, struct record *record, struct error *
 		perfdata->lost_records += cursor_u64(body);
 		return 0;
 	case PERF_RECORD_LOST_SAMPLES:
-		perfdata->lost_samples += cursor_u64(body);
+		perfdata->lost_samples += record->misc & MISC_FILTERED ? 0 : cursor_u64(body);
 		return 0;
 	case RECORD_FINISHED_ROUND:
 		return order_end_round(&perfdata->order, error);

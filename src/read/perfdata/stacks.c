@@ -24,7 +24,7 @@ struct located {
 	uint32_t location;
 };
 
-enum { LOCATED_BITS = 12 };
+enum { LOCATED_BITS = 12, REGS_ABI_SIMD = 1 << 2 };
 
 /* The samples that a thread had in the kernel, which wait for its stack as it returns from
  * there. */
@@ -48,6 +48,19 @@ static void parse_branches(struct stack_fields *fields, const struct attr *attr,
 		fields->branches = branches;
 }
 
+/* Vector and predicate registers each have a count and a width in words. All four come first. */
+static void skip_simd_registers(struct cursor *body)
+{
+	uint64_t words = 0;
+
+	for (int kind = 0; kind < 2; kind++) {
+		uint64_t count = cursor_u64(body);
+
+		words += count * cursor_u64(body);
+	}
+	cursor_take_array(body, words, sizeof(uint64_t));
+}
+
 /* A thread of the kernel has neither registers nor a stack of the user's. */
 void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, struct cursor *body)
 {
@@ -60,6 +73,8 @@ void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, st
 		registers = cursor_take_array(body,
 					      (uint64_t)__builtin_popcountll(attr->user_registers),
 					      sizeof(uint64_t));
+	if (abi & REGS_ABI_SIMD)
+		skip_simd_registers(body);
 	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER))
 		return;
 
@@ -67,7 +82,7 @@ void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, st
 	uint64_t used = memory.left ? cursor_u64(body) : 0;
 
 	fields->is_copied = abi != PERF_SAMPLE_REGS_ABI_NONE;
-	if (abi != PERF_SAMPLE_REGS_ABI_64 || body->swapped)
+	if (!(abi & PERF_SAMPLE_REGS_ABI_64) || body->swapped)
 		return;
 	fields->registers = registers;
 	fields->register_mask = attr->user_registers;
