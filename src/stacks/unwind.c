@@ -420,7 +420,8 @@ static bool is_left_over(struct unwinder *unwinder, uint64_t slot, uint64_t star
  * /proc gives no frame pointer, and the last frame needs one. It points at the caller's frame
  * pointer, which has the return address above it. A slot of the stack is taken for that if two of
  * these hold: the function's prologue puts it there; the return address follows a call of that very
- * function; a convincing chain of callers begins with it.
+ * function; a convincing chain of callers begins with it. On AArch64 the first must hold: the slot
+ * is at no fixed end of a frame there, so an earlier call's chain may be left whole.
  */
 static bool walk_with_frame_pointer(struct unwinder *unwinder)
 {
@@ -440,7 +441,7 @@ static bool walk_with_frame_pointer(struct unwinder *unwinder)
 		enum return_kind kind = return_kind_of(unwinder, word, start);
 		bool is_placed = kind && extent.is_fixed && slot - sp <= extent.most;
 
-		if (!is_placed && kind != RETURNS_FROM_IT)
+		if (!is_placed && (kind != RETURNS_FROM_IT || last->machine == EM_AARCH64))
 			continue;
 
 		bool is_complete = walk(unwinder, slot),

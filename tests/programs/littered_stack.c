@@ -25,6 +25,9 @@ APART void leaf(void)
 
 #ifdef __x86_64__
 	top -= sizeof(seen.return_address);
+#elif defined(__clang__)
+	/* On AArch64, clang gives the address of the frame record, which is the frame's top. */
+	top += 2 * sizeof(seen.return_address);
 #endif
 	seen.pc = (uintptr_t)leaf;
 	seen.return_address = (uintptr_t)__builtin_return_address(0);

@@ -12,6 +12,7 @@ from hot_case import FIELDS
 LOAD_ADDRESS, GENERATED, MISSING = 0x400000, 0x10000000, 0x20000000
 X86_BP, X86_SP, X86_IP = 6, 7, 8
 ARM_LINK, ARM_SP, ARM_PC = 30, 31, 32
+WHOLE = "_start;.*;main;step;"
 
 
 class Unwinding(Case):
@@ -42,9 +43,9 @@ class Littered:
     def test_the_callers_are_the_true_ones(self):
         for flags in [["-O0"], ["-O2", "-fno-omit-frame-pointer"], ["-O2", "-fomit-frame-pointer", "-Wl,--eh-frame-hdr"]]:
             self.build(*flags)
-            for argument, caller in [("f", "fixed"), ("F", "fixed"), ("g", "growing")]:
+            for argument, stack in [("f", WHOLE + "fixed"), ("F", WHOLE + "fixed"), ("g", self.above_alloca + "growing")]:
                 with self.subTest(flags=flags, argument=argument):
-                    self.assertRegex(self.blocked(argument), f"^_start;.*;main;step;{caller};leaf$")
+                    self.assertRegex(self.blocked(argument), f"^{stack};leaf$")
 
     def test_it_ends_where_nothing_proves_the_caller(self):
         self.build("-O0")
@@ -54,6 +55,7 @@ class Littered:
 @needs_feature("ELF")
 @unittest.skipUnless(platform.machine() == "x86_64", "the registers are those of x86-64")
 class X86(Littered, Unwinding):
+    above_alloca = WHOLE
     def blocked(self, *arguments):
         pc, _, sp, stack = self.seen(*arguments)
         return self.unwound({X86_SP: sp, X86_IP: pc}, stack)
@@ -85,6 +87,7 @@ class X86(Littered, Unwinding):
 @unittest.skipUnless(shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64"), "no compiler or emulator for AArch64")
 class Arm(Littered, Unwinding):
     compiler, emulator = ["aarch64-linux-gnu-gcc"], ["qemu-aarch64"]
+    above_alloca = ""  # litter() has left a whole chain, which nothing tells from the true one
 
     def blocked(self, *arguments):
         pc, link, sp, stack = self.seen(*arguments)
