@@ -8,6 +8,7 @@
 
 #include "base/json.h"
 #include "base/named_file.h"
+#include "base/text.h"
 #include "base/utf8.h"
 #include "pmu/spec.h"
 #include "read/perfdata/perfdata.h"
