@@ -313,7 +313,7 @@ void bench_run(struct bench *bench, unsigned level, uint64_t cycles)
 	/* A whole number of blocks, so that the branch of their loop is not what gets
 	 * mispredicted. */
 	if (!bench->software_work)
-		gap = (double)((uint64_t)gap / PEAK_BLOCK_CYCLES * PEAK_BLOCK_CYCLES);
+		gap = (double)((uint64_t)gap - (uint64_t)gap % PEAK_BLOCK_CYCLES);
 	if (!level)
 		run_between(bench, (double)cycles);
 	for (uint64_t count = level ? 1 + cycles / (uint64_t)(gap + bench->microbench->cycles) : 0;

@@ -56,6 +56,7 @@ class Littered:
 @unittest.skipUnless(platform.machine() == "x86_64", "the registers are those of x86-64")
 class X86(Littered, Unwinding):
     above_alloca = WHOLE
+
     def blocked(self, *arguments):
         pc, _, sp, stack = self.seen(*arguments)
         return self.unwound({X86_SP: sp, X86_IP: pc}, stack)
