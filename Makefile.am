@@ -150,3 +150,7 @@ AM_TESTS_ENVIRONMENT = export SPIRE_BUILD='$(abs_builddir)';
 
 EXTRA_DIST += tests/unit/test_source.py $(replay_tests) $(live_tests) tests/bench tests/data tests/lib \
 	tests/machines tests/programs scripts .clang-format .clang-tidy .flake8
+
+# A folder in EXTRA_DIST is copied from the build tree too, with the objects that it has there.
+dist-hook:
+	find $(distdir)/tests \( -name '*.o' -o -name .deps -o -name .dirstamp \) -prune -exec rm -rf {} +
