@@ -20,6 +20,8 @@
 /* A credit that has not fitted into the periods so far is kept up to this. */
 #define MOST_CREDIT_SECONDS 0.05
 
+enum { DISK_POLLS = 32 };
+
 struct slot {
 	struct task *task;
 	double queued, running; /* in seconds, and in that order */
@@ -95,6 +97,10 @@ static struct slot slot_of(struct task *task, enum wall_column meanwhile)
 			     .in_window = wait,
 			     .after = either(task->wait, wait) };
 
+	/* Workers that take turns at the disk are mostly found waiting for work. */
+	if (task->disk_polls && task->new_timeslices > 1 && slot.in_gap.wait.is_passive &&
+	    slot.in_gap.wait.state == WALL_OTHER)
+		slot.in_gap = task->disk_wait;
 	if (task->has_reaped && slot.in_gap.wait.state == WALL_OTHER)
 		slot.in_gap = plain(WALL_UNOBSERVED);
 	if (task->wait_before.wait.state == WALL_STOPPED ||
@@ -127,8 +133,12 @@ static double note_poll(struct schedule *schedule, struct tasks *tasks)
 		is_gap &= !is_runnable(task);
 		schedule->new_ran += task->is_new ? task->ran : 0;
 		schedule->new_queued += task->is_new ? task->queued : 0;
-		schedule->disk_waits +=
-			task->latest_wait.wait.state == WALL_DISK ? task->new_timeslices : 0;
+		task->disk_polls -= task->disk_polls > 0;
+		if (task->latest_wait.wait.state == WALL_DISK) {
+			schedule->disk_waits += task->new_timeslices;
+			task->disk_wait = task->latest_wait;
+			task->disk_polls = DISK_POLLS;
+		}
 	}
 	EACH (task, tasks->list)
 		if (is_gap && task->wait.wait.state != WALL_STOPPED)

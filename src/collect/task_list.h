@@ -50,6 +50,8 @@ struct task {
 	double run_seconds; /* of those that were polled */
 	struct task_totals own, reaped; /* the second is of the children that it has waited for */
 	bool process_has_run, has_reaped; /* since the poll before */
+	struct thread_state disk_wait; /* its latest wait for the disk */
+	int disk_polls; /* for so many more polls, that may be one of its brief waits */
 	struct known_process *known; /* NULL until a thread waits */
 };
 

@@ -68,6 +68,11 @@ class Sharing(Replayed):
         workload = self.replay(with_threads([(0.00006, RUN), (0.00004, SYNC)] * 10000).text().replace(b") D".hex(), b") R".hex()))
         self.assertShares(workload, {"Running": 0.6, "Blocked.Disk": 0.4})
 
+    def test_a_wait_for_the_disk_that_few_polls_find_explains_the_gaps_between_them(self):
+        """Nine syncs in ten are shown as waits for work, as when the next worker has them. Gaps are 60% of the time."""
+        workload = self.replay(with_threads(([(0.0002, RUN), (0.0003, SYNC)] + [(0.0002, RUN), (0.0003, CONDITION)] * 9) * 400))
+        self.assertShares(workload, {"Running": 0.4, "Blocked.Disk": 0.6}, delta=0.15)
+
     def test_tee_waits_for_the_program_that_sleeps(self):
         machine = with_threads([(0.001, RUN), (0.099, PIPE)] * 20).child([(0.0005, RUN), (0.0995, SLEEP)] * 20, PID + 1)
         self.assertShares(self.replay(machine), {"Blocked.Sleep": 0.99})
