@@ -22,6 +22,12 @@ static bool starts_otherwise(const char *pattern, const char *name)
 	return false;
 }
 
+char *text_capital(char *text)
+{
+	*text = (char)toupper((unsigned char)*text);
+	return text;
+}
+
 bool text_matches_any(const char *patterns, const char *name)
 {
 	for (const char *word = patterns, *end; *word; word = end + (*end == ' ')) {

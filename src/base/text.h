@@ -7,8 +7,9 @@
 #include "base/memory.h"
 #include "base/span.h"
 
-/* Changes the text in place, and returns it. */
+/* Both change the text in place, and return it. The second changes only its first letter. */
 char *text_lower(char *text);
+char *text_capital(char *text);
 /* Whether the name matches one of the globs, which have blanks between them. Case is ignored. */
 bool text_matches_any(const char *patterns, const char *name);
 /* The first line of a file, such as one of sysfs, for the caller to free; NULL if there is none. */

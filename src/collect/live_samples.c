@@ -18,7 +18,7 @@
 #define COSTLY_SWITCHES_A_SECOND 800
 #define COSTLY_FAULTS_A_SECOND 25000
 /* What a cheap page fault takes. Faults have samples of their own, and need no faster clock. */
-#define FAULT_SECONDS 1e-6
+#define LEAST_FAULT_SECONDS 1e-6
 
 enum { FAULTS_A_SAMPLE = 1009, BOOST = 4, THINNING = 4, MOST_SHRINKING = 16 };
 /* Records may come as fast as they are read, and in a time namespace all may seem to be later
@@ -334,7 +334,7 @@ void live_samples_pace(struct live_samples *samples)
 	const struct tasks *tasks = samples->stacks->tasks;
 
 	rate_control_pace(&samples->controls[RING_CLOCK], tasks->timeslices,
-			  tasks->run_seconds - tasks->totals.faults * FAULT_SECONDS);
+			  tasks->run_seconds - tasks->totals.faults * LEAST_FAULT_SECONDS);
 	rate_control_pace(&samples->controls[RING_FAULTS], tasks->totals.faults, 0);
 }
 

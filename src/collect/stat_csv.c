@@ -13,7 +13,7 @@ static void write_row(const struct stat_csv *csv, const struct count *count)
 		fputs(count->unsupported ? "<not supported>" : "<not counted>", csv->output.file);
 	else
 		fprintf(csv->output.file, "%.*f",
-			event->unit && event->timer < TIMER_ELAPSED ? 2 : 0, count->value);
+			event->unit && event->timer < TIMER_ELAPSED ? 6 : 0, count->value);
 	fprintf(csv->output.file, ",%s,%s,%.0f,%.2f,,\n", event->unit ? event->unit : "",
 		event->name, count->seconds * 1e9, 100 * count->running);
 }

@@ -53,6 +53,7 @@ static bool may_have_changed(const struct tasks *tasks, const struct task *task)
 	       (wait.is_unsure && wait.state == WALL_NETWORK &&
 		tasks->polled_at > task->found_at + SURVEY_SECONDS);
 }
+
 void task_look_at_sums(struct tasks *tasks, struct task *task)
 {
 	char text[80], *rest = text;

@@ -270,9 +270,27 @@ static double share_at_work(const struct walltime_rows *rows)
 	return 1 - rows->idle - or_zero(rows->shares[NODE_UNOBSERVED]);
 }
 
+/*
+ * A cause takes more along than its own share: a wait for the disk the system calls that start it,
+ * a fault the call that unmaps the page, and a system call its way in and out of the C library.
+ */
+static double saving_of(const struct walltime_rows *rows, enum wall_node node)
+{
+	double own = blame_of(rows, node), calls = or_zero(rows->shares[NODE_SYSTEM_CALLS]);
+
+	if (node == NODE_DISK)
+		return rows->shares[NODE_DISK] +
+		       fmin(calls + rows->library,
+			    fmax(rows->shares[NODE_DISK], rows->disk_calls + rows->library));
+	if (node == NODE_PAGE_FAULTS)
+		return own + fmin(calls, own) +
+		       fmin(FAULT_USER_SHARE * own, or_zero(rows->shares[NODE_USER]) / 2);
+	return own + (node == NODE_SYSTEM_CALLS ? fmin(rows->library, own) : 0);
+}
+
 static bool is_large(const struct walltime_rows *rows, enum wall_node node)
 {
-	double share = blame_of(rows, node);
+	double share = node == NODE_PAGE_FAULTS ? saving_of(rows, node) : blame_of(rows, node);
 
 	if (node == NODE_BLOCKED && !rows->was_watched)
 		return share >= LEAST_UNSEEN_SHARE && share * rows->seconds >= LEAST_UNSEEN_SECONDS;
@@ -342,24 +360,6 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 	       doubt_if(!selection->whole && rows->seconds < FEW_POLLS_SECONDS, DOUBT_BRIEF);
 }
 
-/*
- * A cause takes more along than its own share: a wait for the disk the system calls that start it,
- * a fault the call that unmaps the page, and a system call its way in and out of the C library.
- */
-static double saving_of(const struct walltime_rows *rows)
-{
-	double own = blame_of(rows, rows->found), calls = or_zero(rows->shares[NODE_SYSTEM_CALLS]);
-
-	if (rows->found == NODE_DISK)
-		return rows->shares[NODE_DISK] +
-		       fmin(calls + rows->library,
-			    fmax(rows->shares[NODE_DISK], rows->disk_calls + rows->library));
-	if (rows->found == NODE_PAGE_FAULTS)
-		return own + fmin(calls, own) +
-		       fmin(FAULT_USER_SHARE * own, or_zero(rows->shares[NODE_USER]) / 2);
-	return own + (rows->found == NODE_SYSTEM_CALLS ? fmin(rows->library, own) : 0);
-}
-
 static const struct event *faults_event(const struct totals *totals)
 {
 	EACH (row, totals->events)
@@ -425,6 +425,6 @@ struct breakdown walltime_run(const struct selection *selection, const struct me
 	if (breakdown.found)
 		breakdown.doubts = doubts_of(rows, selection);
 	if (rows->found > NODE_USER)
-		breakdown.saving = range_exactly(saving_of(rows));
+		breakdown.saving = range_exactly(saving_of(rows, rows->found));
 	return breakdown;
 }

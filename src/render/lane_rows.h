@@ -9,7 +9,7 @@ struct lane_row {
 	const char *name; /* "worker-1234" */
 	double seconds[LANE_STATES];
 	double life; /* the seconds in all states */
-	double busy; /* the whole percent of the run in states other than idle and unobserved */
+	double busy; /* neither idle nor unobserved, in whole percent of the busiest row */
 };
 
 struct lane_rows {
@@ -19,7 +19,7 @@ struct lane_rows {
 
 /* The busiest first, and equals by their IDs. All of it is the arena's. */
 struct lane_rows lane_rows_of(const struct thread_timeline *timeline, struct arena *arena);
-/* "blocked on disk" */
+/* "on disk" */
 const char *lane_state_words(enum wall_column state);
 
 #endif

@@ -92,15 +92,6 @@ static void add_methods(struct sections *out, const struct workload *workload, b
 
 static void add_threads(struct sections *out, const struct thread_timeline *timeline)
 {
-	static const char *const titles[WALL_STATE_END] = {
-		[WALL_RUNNING] = "Running",	    [WALL_RUNQUEUE] = "Waiting for a CPU",
-		[WALL_THROTTLED] = "Throttled",	    [WALL_DISK] = "On disk",
-		[WALL_LOCK] = "On a lock",	    [WALL_PIPE] = "On a pipe",
-		[WALL_NETWORK] = "On the network",  [WALL_SLEEP] = "Sleeping",
-		[WALL_OTHER] = "Blocked otherwise", [WALL_IDLE] = "Idle",
-		[WALL_STOPPED] = "Stopped",	    [WALL_UNOBSERVED] = "Unobserved",
-	};
-
 	if (!(timeline->end > 0) ||
 	    !section_open(out, FOR_PAGE | FOR_DATA,
 			  (struct section){
@@ -117,7 +108,8 @@ static void add_threads(struct sections *out, const struct thread_timeline *time
 		section_number(out, "seconds", "Seconds", COLUMN_NUMBER, row->life);
 		for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++)
 			(state == WALL_RUNNING ? section_bars : section_number)(
-				out, wall_name(state) + strlen("wall."), titles[state],
+				out, wall_name(state) + strlen("wall."),
+				text_capital(arena_strdup(&out->arena, lane_state_words(state))),
 				COLUMN_SHARE,
 				row->seconds[state] > 0 ? row->seconds[state] / row->life : NAN);
 	}

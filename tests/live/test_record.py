@@ -230,12 +230,8 @@ class Ways(Recorded):
     def test_a_saved_recording_gives_the_same_report(self):
         live = self.record("--save", "saved", "--", "./planted", "sleep")
         saved = self.workload("saved")
-        self.assertEqual(saved["summary"], live["summary"])
-        # The file's times are rounded.
-        for node in {*shares(saved), *shares(live)}:
-            self.assertAlmostEqual(shares(saved).get(node, 0), shares(live).get(node, 0), delta=1e-4, msg=node)
-        self.assertEqual(*(json.loads(json.dumps(each["verdict"]), parse_float=lambda text: None) for each in (saved, live)))
-        self.assertAlmostEqual(saved["verdict"]["speedup"], live["verdict"]["speedup"], delta=0.01)
+        self.assertEqual((saved["summary"], shares(saved)), (live["summary"], shares(live)))
+        self.assertEqual(saved["verdict"], live["verdict"])
 
     def test_a_saved_warning_stays_text(self):
         workload = self.workload(input="0.1,100000000,ns,wall.time,100000000,100.00,,\r\n0.1,100000000,ns,wall.running,100000000,100.00,,\r\n"

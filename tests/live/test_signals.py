@@ -23,7 +23,10 @@ class Running(Case):
         return process
 
     def text(self, name):
-        return (self.dir / name).read_text() if (self.dir / name).exists() else ""
+        try:
+            return (self.dir / name).read_text()
+        except FileNotFoundError:
+            return ""
 
     def wait_for(self, name, words, count=1):
         deadline = time.monotonic() + 60

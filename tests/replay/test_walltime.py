@@ -36,6 +36,11 @@ class Pastes(Case):
             text = paste(user=1 - sys, sys=sys, page_faults=100)
             self.assertEqual(self.workload(input=text)["verdict"]["node"], node)
 
+    def test_page_faults_count_with_the_calls_that_unmap_them(self):
+        # At 2.5 us each they take a fifth of the second, and a quarter with 4% of calls and 3% of user time.
+        self.assertEqual(self.workload(input=paste(user=0.76, sys=0.24, page_faults=80000))["verdict"]["node"], "Running.Kernel.Page_Faults")
+        self.assertEqual(self.workload(input=paste(user=0.8, sys=0.2, page_faults=80000))["verdict"]["node"], "Running.User")
+
     def test_a_burst_of_threads_does_not_hide_a_wait(self):
         clocks = [400, 400] + [0] * 8
         text = stat_csv([{"task-clock": msec} for msec in clocks]).replace(",,task", ",msec,task")
