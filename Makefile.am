@@ -57,9 +57,9 @@ tests_fuzz_LDFLAGS = -fsanitize=fuzzer
 
 check_PROGRAMS = tests/microbench tests/replayed tests/print_wait tests/extended
 tests_microbench_SOURCES = tests/programs/microbench.c
-# spire-perf itself, but its own collect/proc.c and ring.c stay in the library.
+# spire-perf itself, but its own collect/proc.c, ring.c and stops.c stay in the library.
 tests_replayed_SOURCES = $(spire_perf_SOURCES) tests/programs/replayed_proc.c \
-	tests/programs/replayed_ring.c
+	tests/programs/replayed_ring.c tests/programs/replayed_stops.c
 tests_print_wait_SOURCES = tests/programs/print_wait.c tests/programs/replayed_proc.c
 # spire-perf with one more method, in place of its own method/table.c.
 tests_extended_SOURCES = $(spire_perf_SOURCES) tests/programs/added_method.c

@@ -1,6 +1,8 @@
 #include "cli/counting.h"
 
+#include "collect/remedies.h"
 #include "pmu/plan.h"
+#include "pmu/pmu.h"
 
 #define SYSTEM_CALLS "raw_syscalls:sys_enter"
 
@@ -57,26 +59,39 @@ static int add_planned(const struct options *options, struct specs *specs, struc
 	return status;
 }
 
-/* Where nothing may be counted, record still watches. */
-static int add_for_record(const struct options *options, struct specs *specs, struct error *error)
+/* A machine that has no PMU loses nothing by it. */
+static void warn_of_refusal(const struct options *options, int refusal)
 {
-	bool has_events = host_has_hardware_counters() || options->analysis.read.time ||
-			  options->analysis.read.work || needs_software(options);
+	struct warnings warnings = { 0 };
+	char *pmu = pmu_of_cores();
 
-	return has_events && events_can_open("task-clock")
-		       ? add_planned(options, specs, error)
-		       : counting_add_missing(specs, OWN_TIMERS, error);
+	if (pmu)
+		warnings_add(&warnings, "no-counters",
+			     "the hardware counters cannot be read, so there is no top-down. %s",
+			     remedy_for_events(refusal));
+	cli_warnings(options, "events", &warnings);
+	warnings_free(&warnings);
+	free(pmu);
 }
 
+/* Where nothing may be counted, stat and record still watch. */
 int counting_specs(const struct options *options, struct specs *specs, struct error *error)
 {
+	int refusal = options->command->id == CALIBRATE ? 0 : counting_refusal();
+
 	EACH (events, options->events)
 		if (specs_parse(specs, *events, error))
 			return -1;
-	if (!options->with_stacks)
-		return options->events.count ? 0 : add_planned(options, specs, error);
-	return options->events.count ? counting_add_missing(specs, OWN_TIMERS, error)
-				     : add_for_record(options, specs, error);
+	if (options->events.count)
+		return options->with_stacks || refusal
+			       ? counting_add_missing(specs, OWN_TIMERS, error)
+			       : 0;
+	if (refusal)
+		warn_of_refusal(options, refusal);
+	if (!refusal && (needs_software(options) || host_has_hardware_counters() ||
+			 options->analysis.read.time || options->analysis.read.work))
+		return add_planned(options, specs, error);
+	return counting_add_missing(specs, OWN_TIMERS, error);
 }
 
 struct run_target counting_target(const struct options *options)

@@ -91,8 +91,7 @@ static int choose_events(const struct options *options, struct specs *specs, str
 	if (options->events.count ? counting_specs(options, specs, error)
 				  : (events_can_open("cycles,instructions") &&
 				     counting_add_missing(specs, HARDWARE_EVENTS, error)) ||
-					    (events_can_open("task-clock") &&
-					     counting_add_missing(specs, SOFTWARE_EVENTS, error)))
+					    counting_add_missing(specs, SOFTWARE_EVENTS, error))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(also); i++)
 		if (also[i] && counting_add_missing(specs, also[i], error))

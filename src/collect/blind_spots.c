@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "collect/remedies.h"
+
 /* A few stacks are always caught in an exec, or in the middle of a return. */
 #define USUALLY_BROKEN 0.05
 /* Of the user time, what may go without a sample unremarked. */
@@ -12,16 +14,20 @@
 /* From this rate on each busy CPU, even the disabled events that follow a thread take 3% of the
  * time. */
 #define MANY_SWITCHES_A_SECOND 12000
+/* A smaller share of the time, or of the CPU time, changes no verdict. */
+#define NOTABLE_SHARE 0.05
+#define NOTABLE_SECONDS 0.01
 
-void blind_spots_of_polls(struct recording *recording, const struct tasks *tasks,
-			  bool has_refused_waits)
+void blind_spots_of_polls(struct recording *recording, const struct tasks *tasks, pid_t refused,
+			  const struct live_samples *samples)
 {
-	if (has_refused_waits)
-		RECORDING_LIMIT(
-			recording, LIMIT_WAITS_UNSEEN,
-			"the system calls of some threads could not be read, so their waits "
-			"are guessed and have no function. Run it as root, or start the "
-			"program with spire-perf");
+	refused = refused ? refused : samples->barred;
+	if (refused)
+		RECORDING_LIMIT(recording, LIMIT_WAITS_UNSEEN,
+				"the system calls and stacks of some threads may not be read, so "
+				"their waits are guessed, and %s no function. %s",
+				samples->barred ? "their code has" : "have",
+				remedy_for_attaching(refused, tasks->adopter));
 	if (tasks->is_full)
 		RECORDING_LIMIT(recording, LIMIT_MANY_THREADS,
 				"only %d threads were watched at a time, which is the limit",
@@ -36,46 +42,42 @@ void blind_spots_of_polls(struct recording *recording, const struct tasks *tasks
 				"to a clock tick. Use a kernel with CONFIG_SCHED_INFO");
 }
 
-static const char *refusal_of(int failure)
+static bool matters(double seconds, const struct usage *used)
 {
-	switch (failure) {
-	case 0:
-		return "with --no-samples, nothing was sampled";
-	case EMFILE:
-	case ENFILE:
-		return "sampling so many threads takes more open files than ulimit -Hn allows";
-	case ENOMEM:
-		return "sampling needs more locked memory than ulimit -l leaves, perhaps beside "
-		       "another recording";
-	case ENOSYS:
-		return "this build or this kernel cannot sample, for lack of libperf or of perf "
-		       "events";
-	case EACCES:
-	case EPERM:
-		return "sampling is not allowed here";
-	default:
-		return "the kernel refused to sample";
-	}
+	return seconds > fmax(NOTABLE_SHARE * fmax(used->elapsed, used->cpu), NOTABLE_SECONDS);
+}
+
+static const char *why_not_stopped(const struct live_samples *samples)
+{
+	if (!samples->sampler)
+		return "ptrace samples only on x86-64";
+	return samples->stop_failure == ENOEXEC
+		       ? "ptrace does not sample 32-bit programs"
+		       : "ptrace is refused or has been taken by a debugger";
 }
 
 static void warn_of_sampling(struct recording *recording, const struct live_samples *samples,
 			     const struct usage *used)
 {
-	if (!live_samples_are_taken(samples))
+	double unsampled = samples->sampler ? fmin(samples->most_refused, used->cpu) : used->cpu;
+
+	if (matters(unsampled, used) && !samples->events_failure)
 		RECORDING_LIMIT(recording, LIMIT_NO_SAMPLES,
-				"%s, so only waits have a function, and running code has none%s",
-				refusal_of(samples->failure),
-				samples->failure == EACCES || samples->failure == EPERM
-					? ". As root, set sysctl kernel.perf_event_paranoid=2; a "
-					  "container also needs CAP_PERFMON"
-					: "");
-	else if (!samples->sees_kernel)
+				"with --no-samples, only waits have a function, and running code "
+				"has none");
+	else if (matters(unsampled, used) && !samples->barred)
+		RECORDING_LIMIT(recording, LIMIT_NO_SAMPLES,
+				"%.0f%% of the CPU time has no function, as there are no perf "
+				"events and %s. %s",
+				100 * unsampled / used->cpu, why_not_stopped(samples),
+				remedy_for_events(samples->events_failure));
+	else if (samples->sampler && !samples->sees_kernel && matters(used->system, used))
 		RECORDING_LIMIT(
 			recording, LIMIT_NO_KERNEL_SAMPLES,
 			"as an ordinary user, the kernel is not sampled, so system calls have "
 			"a place only if a sample falls in "
 			"their wrappers. As root, set sysctl kernel.perf_event_paranoid=1");
-	if (live_samples_are_taken(samples) && !samples->is_on_whole_cpus &&
+	if (samples->sampler == SAMPLER_THREAD_EVENTS &&
 	    used->switches > MANY_SWITCHES_A_SECOND *
 				     fmax(fmax(used->elapsed, used->cpu), FEW_SAMPLES_SECONDS))
 		RECORDING_LIMIT(recording, LIMIT_MANY_SWITCHES,
@@ -92,8 +94,9 @@ int blind_spots_of_samples(struct trace *trace, const struct live_samples *sampl
 			   const struct usage *used, struct error *error)
 {
 	struct recording *recording = trace->recording;
-	double missed =
-		fmin(used->user - samples->in_user_mode, samples->most_lost + samples->most_missed);
+	double unseen = used->user - samples->in_user_mode,
+	       missed = fmin(unseen - samples->most_refused,
+			     samples->most_lost + samples->most_missed);
 	bool is_much = missed > USUALLY_MISSED * used->user && missed > FEW_SAMPLES_SECONDS;
 
 	if (is_much && samples->most_lost > missed / 2)
@@ -109,22 +112,23 @@ int blind_spots_of_samples(struct trace *trace, const struct live_samples *sampl
 			"%.0f%% of the user time was in processes that ended before they were "
 			"sampled, so it has no function. Use perf record -g for those",
 			100 * missed / used->user);
-	else if (live_samples_are_taken(samples) && !(samples->in_user_mode > 0) &&
+	else if (samples->sampler && !samples->events_failure && !(samples->in_user_mode > 0) &&
 		 used->user - missed > FEW_SAMPLES_SECONDS / USUALLY_MISSED)
 		RECORDING_LIMIT(
 			recording, LIMIT_NO_SAMPLES,
 			"the kernel gave no samples, as for a setuid program such as sudo, so "
 			"running code has no function. Run spire-perf itself as root");
 	warn_of_sampling(recording, samples, used);
+	missed = fmin(unseen, fmax(missed, 0) + samples->most_refused);
 	if (!(missed > 0))
 		return 0;
 
-	struct observation unseen = {
+	struct observation sample = {
 		OBSERVED_SAMPLE,
 		{ (uint64_t)(used->elapsed * 1e9), UNPOLLED_TID, UNPOLLED_TID, NO_CPU },
 		.sample = { POLLED_CLOCK, calls_frame(trace->calls, &(struct stack){ 0 }),
 			    1e9 * missed, true, false }
 	};
 
-	return trace_observe(trace, &unseen, error);
+	return trace_observe(trace, &sample, error);
 }

@@ -72,12 +72,13 @@ void child_cancel(struct child *child)
 	child->channel = 0;
 }
 
+/* A tracer is told of stops too, whatever it asks for. */
 bool child_has_ended(const struct child *child)
 {
 	siginfo_t change = { 0 };
 
 	return !waitid(P_PID, (id_t)child->pid, &change, WEXITED | WNOHANG | WNOWAIT) &&
-	       change.si_pid;
+	       change.si_pid && change.si_code != CLD_TRAPPED;
 }
 
 bool child_reap(struct child *child, struct ending *ending)

@@ -5,7 +5,15 @@
 
 #include "counts/cpu.h"
 
-enum { MOST_JOINED = 16, UNCOUNTED = 3 };
+enum { MOST_JOINED = 16 };
+
+/* The kernel keeps these totals for every process, with no perf event. */
+static const struct {
+	const char *name, *unit;
+	double scale;
+} kept[] = { { "task-clock", "msec", 1e-6 },
+	     { "page-faults", NULL, 1 },
+	     { "context-switches", NULL, 1 } };
 
 struct counters {
 	const struct specs *specs;
@@ -16,6 +24,7 @@ struct counters {
 	}) groups;
 	struct counter_deltas deltas;
 	struct batcher batcher;
+	bool lacks_events; /* so the totals that the kernel keeps stand in */
 };
 
 static int open_group(struct counters *counters, size_t first, size_t end,
@@ -88,6 +97,21 @@ static int name_events(struct counters *counters, struct recording *recording,
 	return any ? 0 : trial_explain(counters->specs->list.at, ENOENT, target, error);
 }
 
+static void drop_kept(struct specs *specs)
+{
+	size_t count = 0;
+
+	EACH (spec, specs->list) {
+		bool is_kept = false;
+
+		for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
+			is_kept |= event_same(spec->name, kept[i].name);
+		if (!is_kept)
+			specs->list.at[count++] = *spec;
+	}
+	specs->list.count = count;
+}
+
 struct counters *counters_open(struct specs *specs, const struct target *target,
 			       struct recording *recording, const struct sink *sink,
 			       struct error *error)
@@ -99,6 +123,9 @@ struct counters *counters_open(struct specs *specs, const struct target *target,
 						    .batcher = &counters->batcher,
 						    .by = recording->by };
 	counters->specs = specs;
+	counters->lacks_events = target->thread_count && counting_refusal();
+	if (counters->lacks_events)
+		drop_kept(specs);
 
 	int status = specs_fit(specs, target, error);
 
@@ -142,25 +169,21 @@ static int read_timer(struct counters *counters, uint32_t column, const struct u
 			 usage->elapsed, error);
 }
 
-/* The kernel keeps these totals for every process, and a counter would slow each context switch. */
+/* A counter would slow each context switch. */
 static int read_uncounted(struct counters *counters, const struct usage *usage, struct error *error)
 {
-	const struct {
-		const char *name, *unit;
-		double scale, total;
-	} kept[UNCOUNTED] = { { "task-clock", "msec", 1e-6, usage->cpu * 1e9 },
-			      { "page-faults", NULL, 1, usage->faults },
-			      { "context-switches", NULL, 1, usage->switches } };
+	const double totals[ARRAY_SIZE(kept)] = { usage->cpu * 1e9, usage->faults,
+						  usage->switches };
 	struct recording *recording = counters->deltas.recording;
 
-	for (uint32_t i = 0, event; i < UNCOUNTED; i++) {
+	for (uint32_t i = 0, event; i < ARRAY_SIZE(kept); i++) {
 		if (specs_have(counters->specs, kept[i].name))
 			continue;
 		if (recording_event(recording, span_of(kept[i].name), &event, error))
 			return -1;
 		recording->events.at[event].unit = kept[i].unit;
 		set_scale(&counters->deltas, event, kept[i].scale);
-		if (add_total(counters, (uint32_t)counters->events.count + i, event, kept[i].total,
+		if (add_total(counters, (uint32_t)counters->events.count + i, event, totals[i],
 			      usage->elapsed, error))
 			return -1;
 	}
@@ -176,8 +199,9 @@ static int read_wall(struct counters *counters, const struct usage *usage, struc
 			continue;
 		if (recording_event(counters->deltas.recording, span_of(wall_name(column)), &event,
 				    error) ||
-		    add_total(counters, (uint32_t)counters->events.count + UNCOUNTED + column,
-			      event, usage->wall[column] * 1e9, usage->elapsed, error))
+		    add_total(counters,
+			      (uint32_t)(counters->events.count + ARRAY_SIZE(kept)) + column, event,
+			      usage->wall[column] * 1e9, usage->elapsed, error))
 			return -1;
 	}
 	return 0;
@@ -194,8 +218,8 @@ int counters_read(struct counters *counters, const struct usage *usage, bool dis
 		if (group_read(opened->group, &counters->deltas, opened->first,
 			       counters->events.at + opened->first, error))
 			return -1;
-	if (usage->wall &&
-	    (read_uncounted(counters, usage, error) || read_wall(counters, usage, error)))
+	if (((usage->wall || counters->lacks_events) && read_uncounted(counters, usage, error)) ||
+	    (usage->wall && read_wall(counters, usage, error)))
 		return -1;
 	if (!discard)
 		return counter_deltas_end(&counters->deltas, usage->elapsed, true, error);

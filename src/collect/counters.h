@@ -9,7 +9,8 @@ struct counters;
 
 /*
  * Opens what can be opened: the rest is reported as not supported, and a group that does not fit
- * is split. NULL if the kernel refuses, or nothing can be counted. The specs must outlive it.
+ * is split. Without perf events, the CPU time, the faults and the switches are those of the usage.
+ * NULL if the kernel refuses, or nothing can be counted. The specs must outlive it.
  */
 struct counters *counters_open(struct specs *specs, const struct target *target,
 			       struct recording *recording, const struct sink *sink,

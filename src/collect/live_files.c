@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "collect/proc.h"
+#include "collect/task_look.h"
 
 enum place { OUR_ROOT, ITS_ROOT, ITS_PROGRAM, ITS_MAP_FILES, PLACE_COUNT };
 
@@ -21,18 +21,6 @@ struct candidate {
 	struct stat status;
 	bool is_certain; /* else it is opened only if the process's user could read it */
 };
-
-/* The effective one. /proc itself says root of a process that has changed its user. */
-static uid_t user_of(uint32_t thread)
-{
-	char status[1024];
-	const char *line = span_find(
-		proc_start(PROC_PATH("/proc/%u/status", thread), NULL, status, sizeof(status)),
-		"\nUid:\t");
-	const char *effective = line ? strchr(line + strlen("\nUid:\t"), '\t') : NULL;
-
-	return effective ? (uid_t)strtoul(effective, NULL, 10) : (uid_t)-1;
-}
 
 static bool cut_deleted(struct span *path)
 {
@@ -104,7 +92,7 @@ static int open_candidate(struct module *module, const struct candidate *file, u
 	struct stat opened;
 
 	if (!file->is_certain)
-		authors_add(&module->authors, user_of(thread));
+		authors_add(&module->authors, task_user_of((pid_t)thread));
 
 	int fd = file->is_certain ? open_regular(whole)
 				  : named_file_open(*file->root.text ? file->root.text : NULL,
@@ -138,7 +126,7 @@ void live_files_map(struct machine *machine, struct observation map)
 	struct module *module = made ? machine->code->modules.at[made->module] : NULL;
 
 	if (module && module->kind == MODULE_GENERATED && !module->is_of_known_user) {
-		authors_add(&module->authors, user_of(map.id.tid));
+		authors_add(&module->authors, task_user_of((pid_t)map.id.tid));
 		module->is_of_known_user = true;
 	} else if (module && module->kind == MODULE_FILE && module->state == MODULE_UNREAD) {
 		int fd = file.path ? open_candidate(module, &file, map.id.tid) : -1;

@@ -6,8 +6,10 @@
 
 #include "base/statistics.h"
 #include "collect/blind_spots.h"
+#include "collect/event_sampler.h"
 #include "collect/quota.h"
 #include "collect/schedule.h"
+#include "collect/stop_sampler.h"
 #include "collect/tasks.h"
 #include "collect/wait_places.h"
 
@@ -18,6 +20,9 @@
 #define MOST_PERIOD 0.25
 #define POLLS_OF_A_RUN 100
 #define POLL_LOAD 0.015
+/* The same where the polls take the samples too: shares within 5 points need so many. */
+#define SAMPLING_POLLS_OF_A_RUN 800
+#define SAMPLING_POLL_LOAD 0.03
 /* Polls and samples together may take this share of the elapsed time, or of the program's CPU
  * time. */
 #define ALL_LOAD 0.04
@@ -41,13 +46,15 @@ struct poller {
 	struct schedule schedule;
 	struct live_stacks stacks;
 	struct live_samples samples;
+	struct event_sampler events;
+	struct stop_sampler stops;
 	struct wait_places places;
 	struct quota quota;
 	struct steal steal;
 	double columns[WALL_COUNT]; /* in seconds, as of the last interval */
 	struct usage used; /* by the program, as of then too */
 	double started_at, polled_at, next_poll, next_surroundings;
-	double poll_cost, excused_seconds; /* of our own CPU time */
+	double poll_cost, cpu_at_poll, excused_seconds; /* of our own CPU time */
 	bool is_over;
 	uint64_t seed;
 };
@@ -74,12 +81,14 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	poller->stacks =
 		(struct live_stacks){ trace, &poller->tasks, .unwinder.code = &trace->calls->code };
 	poller->places.stacks = options->with_stacks ? &poller->stacks : NULL;
-	poller->samples.stacks = &poller->stacks;
-	poller->samples.is_wanted = options->with_stacks && options->sampled;
-	if (poller->samples.is_wanted)
-		live_samples_open(&poller->samples, options->sampled);
-	live_stacks_add(&poller->stacks, options->process,
-			live_samples_are_taken(&poller->samples));
+	poller->samples = (struct live_samples){ &poller->stacks, .has_time = true };
+	poller->events.samples = &poller->samples;
+	poller->stops = (struct stop_sampler){ &poller->samples, .tasks = &poller->tasks };
+	if (options->with_stacks && options->sampled)
+		event_sampler_open(&poller->events, options->sampled);
+	if (poller->samples.events_failure)
+		stop_sampler_open(&poller->stops, options->is_ours ? options->process : 0);
+	live_stacks_add(&poller->stacks, options->process, event_sampler_is_open(&poller->events));
 	return poller;
 }
 
@@ -93,7 +102,8 @@ static void name_task(struct poller *poller, const struct task *task)
 	trace_observe(trace, &seen, NULL);
 	if (task->thread != task->process)
 		return;
-	live_stacks_add(&poller->stacks, task->process, poller->samples.is_on_whole_cpus);
+	live_stacks_add(&poller->stacks, task->process,
+			poller->samples.sampler == SAMPLER_CPU_EVENTS);
 	if (!poller->options.saved && trace->folds.by != BY_CGROUP)
 		return;
 	seen = (struct observation){ OBSERVED_CGROUP, seen.id,
@@ -154,14 +164,15 @@ static void read_surroundings(struct poller *poller, double now)
 /* Unwinding the deep stacks of one large program after another would slow those programs down. */
 static int drain(struct poller *poller, double now, struct error *error)
 {
-	if (!live_samples_are_taken(&poller->samples))
-		return 0;
+	if (!event_sampler_is_open(&poller->events))
+		return stop_sampler_take(&poller->stops, error);
 
 	double debt = proc_own_cpu_seconds() - poller->excused_seconds -
 		      ALL_LOAD * fmax(now - poller->started_at, poller->tasks.totals.seconds);
 
 	poller->excused_seconds += fmax(debt - MOST_DEBT_SECONDS, 0);
-	return live_samples_drain(&poller->samples, debt < 0 || poller->is_over, error);
+	poller->samples.has_time = debt < 0 || poller->is_over;
+	return event_sampler_drain(&poller->events, error);
 }
 
 /* The first look into a program's symbols is costly, and the later ones are not. */
@@ -171,9 +182,15 @@ static void plan_next_poll(struct poller *poller, double now, double cost)
 			     fmin(cost, 2 * poller->poll_cost + LEAST_PERIOD * POLL_LOAD)) /
 			    4;
 
-	double wanted = fmin(fmax((now - poller->started_at) / POLLS_OF_A_RUN, LEAST_PERIOD),
-			     USUAL_PERIOD),
-	       period = fmin(fmax(wanted, poller->poll_cost / POLL_LOAD), MOST_PERIOD);
+	bool takes_samples = poller->samples.sampler == SAMPLER_STOPS;
+	double wanted =
+		       fmin(fmax((now - poller->started_at) /
+					 (takes_samples ? SAMPLING_POLLS_OF_A_RUN : POLLS_OF_A_RUN),
+				 LEAST_PERIOD),
+			    USUAL_PERIOD),
+	       period = fmin(fmax(wanted, poller->poll_cost /
+						  (takes_samples ? SAMPLING_POLL_LOAD : POLL_LOAD)),
+			     MOST_PERIOD);
 
 	poller->polled_at = now;
 	/* At random, so as not to fall into step with the program. */
@@ -191,39 +208,43 @@ static enum wall_column state_meanwhile(const struct poller *poller, double now)
 }
 
 /* The stacks of its waits need the maps that are made during a poll, and must be copied at once. */
-static int poll(struct poller *poller, double now, struct error *error)
+static int poll(struct poller *poller, double now, bool may_stop, struct error *error)
 {
 	if (drain(poller, now, error))
 		return -1;
 
 	struct task last_stand_in = poller->schedule.stand_in;
-	double cost = -proc_own_cpu_seconds();
+	double cost = poller->stops.stops ? -poller->cpu_at_poll : -proc_own_cpu_seconds();
 
 	now = proc_now();
 	tasks_poll(&poller->tasks);
 	/* A daemon leaves its parent before any poll finds it. */
-	EACH (process, poller->samples.unpolled)
+	EACH (process, poller->events.unpolled)
 		if (live_stacks_have(&poller->stacks, (uint32_t)*process))
 			tasks_add(&poller->tasks, *process);
-	poller->samples.unpolled.count = 0;
-	if (live_samples_are_taken(&poller->samples) &&
-	    live_samples_drain(&poller->samples, poller->samples.has_time, error))
+	poller->events.unpolled.count = 0;
+	if (event_sampler_is_open(&poller->events) && event_sampler_drain(&poller->events, error))
 		return -1;
-	live_samples_pace(&poller->samples);
+	event_sampler_pace(&poller->events);
+	stop_sampler_note_poll(&poller->stops);
 	take_findings(poller);
 	read_surroundings(poller, now);
 	if (schedule_period(&poller->schedule, &poller->tasks, now - poller->started_at,
 			    state_meanwhile(poller, now), error))
 		return -1;
 	forget_gone(poller, &last_stand_in);
-	plan_next_poll(poller, now, cost + proc_own_cpu_seconds());
+	if (may_stop)
+		stop_sampler_ask(&poller->stops);
+	poller->cpu_at_poll = proc_own_cpu_seconds();
+	plan_next_poll(poller, now, cost + poller->cpu_at_poll);
 	return 0;
 }
 
 int poller_start(struct poller *poller, double now, struct error *error)
 {
 	poller->started_at = poller->samples.started_at = poller->polled_at = now;
-	poller->excused_seconds = proc_own_cpu_seconds() + FIRST_LOOK_SECONDS;
+	poller->cpu_at_poll = proc_own_cpu_seconds();
+	poller->excused_seconds = poller->cpu_at_poll + FIRST_LOOK_SECONDS;
 	tasks_start(&poller->tasks, poller->options.process, poller->options.is_ours);
 	trace_observe(&poller->trace,
 		      &(struct observation){ OBSERVED_NAME,
@@ -240,22 +261,23 @@ int poller_start(struct poller *poller, double now, struct error *error)
 
 double poller_due(const struct poller *poller)
 {
-	return live_samples_are_taken(&poller->samples)
+	return event_sampler_is_open(&poller->events)
 		       ? fmin(poller->next_poll,
-			      poller->samples.drained_at + poller->samples.buffered_seconds / 2)
+			      poller->events.drained_at + poller->events.buffered_seconds / 2)
 		       : poller->next_poll;
 }
 
-int poller_work(struct poller *poller, bool is_last, struct error *error)
+int poller_work(struct poller *poller, enum poller_moment moment, struct error *error)
 {
 	double now = proc_now();
 
 	if (poller->is_over)
 		return 0;
-	poller->is_over = is_last;
-	if (is_last || now >= poller->next_poll)
-		return poll(poller, now, error);
-	return now >= poller_due(poller) ? drain(poller, now, error) : 0;
+	poller->is_over = moment == MOMENT_LAST;
+	if (poller->is_over || now >= poller->next_poll)
+		return poll(poller, now, moment == MOMENT_BEFORE_WAIT, error);
+	return now >= poller_due(poller) ? drain(poller, now, error)
+					 : stop_sampler_take(&poller->stops, error);
 }
 
 bool poller_saw_end(const struct poller *poller)
@@ -291,7 +313,7 @@ int poller_complete(struct poller *poller, struct usage *usage, struct error *er
 	bool is_due =
 		!poller->is_over && 2 * POLL_LOAD * (now - poller->polled_at) >= poller->poll_cost;
 
-	if (is_due && poll(poller, now, error))
+	if (is_due && poll(poller, now, false, error))
 		return -1;
 	if (is_due || poller->is_over)
 		usage->elapsed = poller->polled_at - poller->started_at;
@@ -304,7 +326,7 @@ int poller_complete(struct poller *poller, struct usage *usage, struct error *er
 	usage->system = fmax(usage->system, tasks->totals.system);
 	usage->cpu = fmax(usage->cpu, fmax(tasks->totals.seconds, tasks->run_seconds));
 	usage->faults = fmax(usage->faults, tasks->totals.faults);
-	usage->switches = fmax(usage->switches, tasks->timeslices);
+	usage->switches = fmax(usage->switches - poller->stops.count, tasks->timeslices);
 	fill_columns(poller, usage);
 	usage->wall = poller->columns;
 	if (poller->options.saved)
@@ -314,9 +336,10 @@ int poller_complete(struct poller *poller, struct usage *usage, struct error *er
 
 static void stop_sampling(struct poller *poller)
 {
-	live_samples_close(&poller->samples);
+	event_sampler_close(&poller->events);
+	stop_sampler_close(&poller->stops);
 	live_stacks_free(&poller->stacks);
-	poller->samples = (struct live_samples){ 0 };
+	poller->events = (struct event_sampler){ 0 };
 	poller->stacks = (struct live_stacks){ 0 };
 }
 
@@ -324,7 +347,8 @@ int poller_finish(struct poller *poller, struct error *error)
 {
 	struct trace *trace = &poller->trace;
 
-	blind_spots_of_polls(trace->recording, &poller->tasks, poller->places.has_refusals);
+	blind_spots_of_polls(trace->recording, &poller->tasks, poller->places.refused,
+			     &poller->samples);
 	if (poller->options.with_stacks &&
 	    blind_spots_of_samples(trace, &poller->samples, &poller->used, error))
 		return -1;

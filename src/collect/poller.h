@@ -14,6 +14,12 @@ struct poller_options {
 	const struct output *saved; /* gets the trace as it grows; or NULL */
 };
 
+enum poller_moment {
+	MOMENT_BEFORE_WAIT, /* the next call comes as soon as there is a signal */
+	MOMENT_BEFORE_OUTPUT, /* which may block, so no thread is stopped now */
+	MOMENT_LAST, /* the program is about to be gone */
+};
+
 struct poller;
 
 /* It borrows the recording and the sink. Times are those of proc_now(). */
@@ -22,8 +28,8 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 int poller_start(struct poller *poller, double now, struct error *error);
 /* When poller_work() has something to do next. */
 double poller_due(const struct poller *poller);
-/* Polls and reads the samples, as far as that is due. is_last: the program is about to be gone. */
-int poller_work(struct poller *poller, bool is_last, struct error *error);
+/* Polls and reads the samples, as far as that is due or SIGCHLD has come. */
+int poller_work(struct poller *poller, enum poller_moment moment, struct error *error);
 /* Whether the last poll found that its first thread has ended. */
 bool poller_saw_end(const struct poller *poller);
 /* At the end of an interval: gives it the states so far, and raises its totals to what was seen. */

@@ -172,7 +172,8 @@ bool proc_was_continued(pid_t child)
 {
 	siginfo_t change = { 0 };
 
-	return !waitid(P_PID, (id_t)child, &change, WCONTINUED | WNOHANG) && change.si_pid;
+	return !waitid(P_PID, (id_t)child, &change, WCONTINUED | WNOHANG) && change.si_pid &&
+	       change.si_code == CLD_CONTINUED;
 }
 
 /* The peer is the first attribute of the answer, as the only one that is asked for. */

@@ -7,6 +7,7 @@
 
 #include "collect/poller.h"
 #include "collect/proc.h"
+#include "collect/tasks.h"
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_BY_SIGNAL = 128 };
 
@@ -74,7 +75,11 @@ static int wait_until(struct run *run, double deadline, bool *is_over, struct er
 		else
 			*is_over = is_gone || target->relay->stop ||
 				   (is_due && target->process && has_ended(target->process));
-		if (run->poller && poller_work(run->poller, *is_over, error))
+		if (run->poller && poller_work(run->poller,
+					       *is_over ? MOMENT_LAST
+					       : is_due ? MOMENT_BEFORE_OUTPUT
+							: MOMENT_BEFORE_WAIT,
+					       error))
 			return -1;
 	}
 	if (*is_over && run->child.pid)
@@ -142,12 +147,27 @@ static int count_until_end(struct run *run, struct counters *counters, struct er
 	return 0;
 }
 
-static int find_threads(pid_t process, struct numbers *threads, struct error *error)
+static int find_threads(const struct run_target *target, struct numbers *threads,
+			struct error *error)
 {
-	if (!proc_list(PROC_PATH("/proc/%d/task", (int)process), SIZE_MAX, threads))
-		return FAIL(error, "process %d: %s", (int)process,
-			    errno == ENOENT ? "there is none" : strerror(errno));
-	return 0;
+	pid_t process = target->process;
+
+	if (proc_list(PROC_PATH("/proc/%d/task", (int)process), SIZE_MAX, threads)) {
+		if (target->with_states)
+			tasks_list_descendants(process, threads);
+		return 0;
+	}
+
+	int failure = errno;
+
+	if (!kill(process, 0) || errno == EPERM)
+		return FAIL(
+			error,
+			"process %d: /proc hides it, as it does with hidepid\nRun spire-perf as "
+			"root.",
+			(int)process);
+	return FAIL(error, "process %d: %s", (int)process,
+		    failure == ENOENT ? "there is none" : strerror(failure));
 }
 
 /* In a chroot there may be none, and in a new PID namespace it may be that of the old. */
@@ -167,7 +187,7 @@ static int open_and_count(struct run *run, struct specs *specs, const struct sin
 	struct recording *recording = run->recording;
 	struct numbers threads = { 0 };
 
-	if (target->process && find_threads(target->process, &threads, error))
+	if (target->process && find_threads(target, &threads, error))
 		return -1;
 	if (!target->process && !target->all_cpus)
 		*APPEND(threads) = child->pid;

@@ -44,8 +44,21 @@ struct task {
 	double run_credit,
 		queue_credit; /* the seconds of its sums that are not in the schedule yet */
 
+	/* For collect/stop_sampler.c. */
+	uint32_t cpu; /* on which it last ran */
+	struct {
+		double seconds; /* on a CPU since its last sample */
+		double user,
+			system; /* the seconds before that which no sample of that mode has had */
+		/* Only of a process's first thread. */
+		double faults;
+		struct task_totals noted,
+			recent; /* the recent faults are those of the last period */
+	} unsampled;
+
 	/* Only of a process's first thread. */
 	pid_t parent;
+	bool is_clone; /* its parent gets no signal when it ends */
 	size_t threads, polled_threads;
 	double run_seconds; /* of those that were polled */
 	struct task_totals own, reaped; /* the second is of the children that it has waited for */

@@ -1,6 +1,8 @@
 #include "collect/task_look.h"
 
+#include <limits.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -80,6 +82,8 @@ enum stat_field {
 	STAT_REAPED_USER,
 	STAT_REAPED_SYSTEM,
 	STAT_THREADS = 17,
+	STAT_EXIT_SIGNAL = 35,
+	STAT_CPU,
 	STAT_FIELDS
 };
 
@@ -91,8 +95,8 @@ struct stat_fields {
 
 static struct stat_fields read_stat(const char *path, int *kept)
 {
-	struct stat_fields fields = { 0 };
-	char text[320];
+	struct stat_fields fields = { .at[STAT_EXIT_SIGNAL] = SIGCHLD };
+	char text[1024];
 
 	proc_start(path, kept, text, sizeof(text));
 
@@ -119,6 +123,7 @@ static void take_totals(struct tasks *tasks, struct task *leader, const double *
 	       reaped_seconds = fields[STAT_REAPED_USER] + fields[STAT_REAPED_SYSTEM];
 
 	leader->parent = (pid_t)fields[STAT_PARENT];
+	leader->is_clone = !fields[STAT_EXIT_SIGNAL];
 	leader->threads = (size_t)fields[STAT_THREADS];
 	leader->has_reaped =
 		reaped_faults > leader->reaped.faults || reaped_seconds > leader->reaped.seconds;
@@ -132,31 +137,52 @@ static void take_totals(struct tasks *tasks, struct task *leader, const double *
 	task_add_totals(&tasks->totals, leader, tasks->has_started);
 }
 
+/* The number at that place in a line of the file, or its last if it has fewer; -1 without one. */
+static long long status_number(const char *path, const char *key, int place)
+{
+	char *text = proc_text(path);
+	const char *line = text ? strstr(text, key) : NULL;
+	struct span lines = span_of(line ? line + strlen(key) : ""), rest = span_cut(&lines, '\n');
+	long long number = -1;
+
+	for (struct span word; place-- >= 0 && (word = span_word(&rest)).length;)
+		number = strtoll(word.at, NULL, 10);
+	free(text);
+	return number;
+}
+
 /* Where the kernel does not count them, any thread may have blocked. */
 static void count_waits(struct task *task)
 {
-	static const char key[] = "\nvoluntary_ctxt_switches:";
-	char *text = proc_text(TASK_PATH(task->process, task->thread, "status"));
-	const char *line = text ? strstr(text, key) : NULL;
-	uint64_t count =
-		line ? strtoull(line + strlen(key), NULL, 10) : task->voluntary_switches + 1;
+	long long read = status_number(TASK_PATH(task->process, task->thread, "status"),
+				       "\nvoluntary_ctxt_switches:", 0);
+	uint64_t count = read < 0 ? task->voluntary_switches + 1 : (uint64_t)read;
 
-	task->new_waits = fmin((double)(count - task->voluntary_switches), task->new_timeslices);
-	task->has_blocked |= count != task->voluntary_switches;
+	task->new_waits =
+		fmin((double)(count - MIN(count, task->voluntary_switches)), task->new_timeslices);
+	task->has_blocked |= count > task->voluntary_switches;
 	task->voluntary_switches = count;
-	free(text);
+}
+
+static struct known_process *known_of(const struct tasks *tasks, const struct task *task)
+{
+	struct task *leader = tasks_find(tasks, task->process);
+
+	return leader->known = leader->known ? leader->known : xcalloc(1, sizeof(*leader->known));
 }
 
 static struct polled_wait wait_of_task(const struct tasks *tasks, struct task *task,
 				       bool is_uninterruptible)
 {
-	struct task *leader = tasks_find(tasks, task->process);
-
-	leader->known = leader->known ? leader->known : xcalloc(1, sizeof(*leader->known));
 	task->found_at = tasks->polled_at;
 	return wait_of(&(struct waiter){ task->process, task->thread, is_uninterruptible,
 					 task->new_timeslices > OFTEN_A_SECOND * tasks->period,
-					 leader->known });
+					 known_of(tasks, task) });
+}
+
+bool task_has_other_calls(const struct tasks *tasks, const struct task *task)
+{
+	return has_other_call_numbers(task->thread, known_of(tasks, task));
 }
 
 struct polled_wait task_look_again(const struct tasks *tasks, struct task *task)
@@ -167,6 +193,7 @@ struct polled_wait task_look_again(const struct tasks *tasks, struct task *task)
 static void take_state(struct tasks *tasks, struct task *task, const struct stat_fields *fields)
 {
 	task->is_gone = !fields->state;
+	task->cpu = (uint32_t)fields->at[STAT_CPU];
 	task->has_ended = task->is_gone || fields->state == 'Z' || fields->state == 'X';
 	task->is_renamed = !task->is_gone && strcmp(task->name, fields->name) != 0;
 	if (task->is_renamed) {
@@ -221,4 +248,16 @@ bool task_can_be_read(struct task *task)
 pid_t task_parent_of(pid_t process)
 {
 	return (pid_t)read_stat(PROC_PATH("/proc/%d/stat", process), NULL).at[STAT_PARENT];
+}
+
+/* /proc itself says root of a process that has changed its user. */
+uid_t task_user_of(pid_t thread)
+{
+	return (uid_t)status_number(PROC_PATH("/proc/%d/status", (int)thread), "\nUid:", 1);
+}
+
+pid_t task_own_process_id(pid_t thread)
+{
+	return (pid_t)status_number(PROC_PATH("/proc/%d/status", (int)thread),
+				    "\nNStgid:", INT_MAX);
 }

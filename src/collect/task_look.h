@@ -11,9 +11,15 @@ void task_look_at_sums(struct tasks *tasks, struct task *task);
 void task_look_at_state(struct tasks *tasks, struct task *task);
 /* Asks a thread that was runnable for its wait once more. */
 struct polled_wait task_look_again(const struct tasks *tasks, struct task *task);
+/* Whether its system calls have other numbers than ours, as in a 32-bit program. */
+bool task_has_other_calls(const struct tasks *tasks, const struct task *task);
 bool task_can_be_read(struct task *task);
 /* 0 if it is gone. */
 pid_t task_parent_of(pid_t process);
+/* The effective one. This and the next are -1 if it is gone. */
+uid_t task_user_of(pid_t thread);
+/* What getpid() gives it, in its own PID namespace. */
+pid_t task_own_process_id(pid_t thread);
 /* Adds those of a process and of the children that it has waited for, so many times. */
 void task_add_totals(struct task_totals *sum, const struct task *leader, double times);
 

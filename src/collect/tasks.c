@@ -128,6 +128,21 @@ void tasks_start(struct tasks *tasks, pid_t process, bool is_ours)
 	tasks->has_started = true;
 }
 
+/* The kernel shows a program's path to just those who may follow it. */
+void tasks_list_descendants(pid_t process, struct numbers *threads)
+{
+	struct tasks tasks = { 0 };
+	char path[2];
+
+	tasks_start(&tasks, process, false);
+	EACH (task, tasks.list)
+		if (task->process != process &&
+		    proc_link(PROC_PATH("/proc/%d/exe", (int)task->thread), path, sizeof(path))
+			    .length)
+			*APPEND(*threads) = task->thread;
+	tasks_free(&tasks);
+}
+
 /*
  * The totals of a process go to the parent that waits for it, which may have happened during this
  * poll. Threads go with their process.

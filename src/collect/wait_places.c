@@ -48,7 +48,7 @@ static struct thread_state place(struct wait_places *places, struct task *task,
 {
 	struct thread_state state = { found->wait, NO_FRAME };
 
-	places->has_refusals |= found->is_refused;
+	places->refused = found->is_refused ? task->process : places->refused;
 	if (!places->stacks || !live_architecture || !found->pc)
 		return state;
 

@@ -10,7 +10,7 @@
 struct wait_places {
 	struct live_stacks *stacks;
 	struct locks locks;
-	bool has_refusals; /* the system call of some thread could not be read */
+	pid_t refused; /* a process whose system calls could not be read, or 0 */
 };
 
 /* After each poll: brings the waits of the tasks up to date. */

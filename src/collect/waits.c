@@ -51,14 +51,13 @@ static struct wait wait_by_wchan(const struct waiter *waiter, enum call_kind kin
 }
 
 /* Here and below, the files are the thread's, as those of the process go with its main thread. */
-static bool has_other_call_numbers(const struct waiter *waiter)
+bool has_other_call_numbers(pid_t thread, struct known_process *known)
 {
-	struct known_process *known = waiter->known;
 	char ident[EI_NIDENT + 1];
 
 	if (!known->elf_class &&
-	    proc_start(PROC_PATH("/proc/%d/exe", (int)waiter->thread), NULL, ident, sizeof(ident))
-			    .length == EI_NIDENT) {
+	    proc_start(PROC_PATH("/proc/%d/exe", (int)thread), NULL, ident, sizeof(ident)).length ==
+		    EI_NIDENT) {
 		known->elf_class = (unsigned char)ident[EI_CLASS];
 		known->elf_abi = (unsigned char)ident[EI_OSABI];
 	}
@@ -221,7 +220,7 @@ struct polled_wait wait_of(const struct waiter *waiter)
 
 	if (rest == text)
 		return (struct polled_wait){ 0 };
-	if (has_other_call_numbers(waiter))
+	if (has_other_call_numbers(waiter->thread, waiter->known))
 		return guess(waiter, false);
 	for (size_t i = number < 0 ? ARGUMENTS : 0; i < ARRAY_SIZE(words); i++)
 		words[i] = strtoull(rest, &rest, 16);

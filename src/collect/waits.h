@@ -31,5 +31,6 @@ struct polled_wait {
 };
 
 struct polled_wait wait_of(const struct waiter *waiter);
+bool has_other_call_numbers(pid_t thread, struct known_process *known);
 
 #endif

@@ -55,8 +55,10 @@ int trial_explain(const struct spec *spec, int code, const struct target *target
 			    "on the machine itself.",
 			    error->message);
 #else
-		return FAIL(error, "this build has no libperf, so it cannot count\nBuild it with "
-				   "scripts/demo, or pipe perf stat into spire-perf.");
+		return FAIL(error,
+			    "this build has no libperf, so it cannot count %s\nBuild libperf with "
+			    "scripts/libperf, leave -e out, or pipe perf stat into spire-perf.",
+			    spec->name);
 #endif
 	if (code == EMFILE || code == ESRCH)
 		return FAIL(
@@ -207,14 +209,18 @@ bool events_can_open(const char *text)
 	return can;
 }
 
+static const struct spec user_clock = { .name = "task-clock",
+					.attr = { .type = PERF_TYPE_SOFTWARE,
+						  .size = sizeof(struct perf_event_attr),
+						  .config = PERF_COUNT_SW_TASK_CLOCK,
+						  .exclude_kernel = true } };
+
+int counting_refusal(void)
+{
+	return group_try((const struct spec *[]){ &user_clock }, 1, &target_self);
+}
+
 int counting_explain_refusal(struct error *error)
 {
-	struct spec clock = { .name = "task-clock",
-			      .attr = { .type = PERF_TYPE_SOFTWARE,
-					.size = sizeof(clock.attr),
-					.config = PERF_COUNT_SW_TASK_CLOCK,
-					.exclude_kernel = true } };
-
-	return trial_explain(&clock, group_try((const struct spec *[]){ &clock }, 1, &target_self),
-			     &target_self, error);
+	return trial_explain(&user_clock, counting_refusal(), &target_self, error);
 }

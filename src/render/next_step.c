@@ -170,11 +170,12 @@ static struct next_step find_where(const struct workload *workload)
 {
 	const struct hotspots *hotspots = &workload->hotspots;
 	const struct event *event = workload->verdict.cause->event;
+	const bool *limits = workload->analysis->recording->limits;
 	enum scope finest = hotspots->count && hotspots->at->lines.count ? BY_LINE : BY_FUNCTION;
 
 	if (workload->analysis->options->record.without_samples)
 		return record_it(workload, TOOL_RECORD, "without --no-samples, find the hotspots");
-	if (workload->analysis->recording->limits[LIMIT_NO_SAMPLES])
+	if (limits[LIMIT_NO_SAMPLES] || (limits[LIMIT_WAITS_UNSEEN] && !hotspots->count))
 		return record_it(workload, TOOL_RECORD_AS_ROOT,
 				 "with sampling allowed, find the hotspots");
 	if (hotspots->count && hotspots->own_share < LEAST_OWN_SHARE * (1 - hotspots->idle_share))
