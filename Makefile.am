@@ -103,6 +103,7 @@ replay_tests = \
 	tests/replay/test_waits.py \
 	tests/replay/test_walltime.py
 live_tests = \
+	tests/live/test_containers.py \
 	tests/live/test_costs.py \
 	tests/live/test_counting.py \
 	tests/live/test_diff.py \
@@ -125,7 +126,8 @@ live_tests = \
 	tests/live/test_stat_text.py \
 	tests/live/test_trust.py \
 	tests/live/test_watching.py \
-	tests/live/test_what_ran.py
+	tests/live/test_what_ran.py \
+	tests/live/test_without_events.py
 TESTS = $(unit_tests) $(replay_tests) $(live_tests)
 
 if HAVE_CMOCKA

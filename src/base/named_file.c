@@ -20,7 +20,8 @@ enum { MAX_LINKS = 40 };
 struct walk {
 	struct authors authors;
 	int directory;
-	int depth; /* below our user's own root, which ".." does not leave; -1 if there is none */
+	int jail; /* where an absolute link leads; 0 for our own root directory */
+	int depth; /* below the walk's root, which ".." does not leave; -1 if there is none */
 	int links;
 	char *text; /* that .rest is in */
 	struct span rest;
@@ -71,8 +72,8 @@ static int follow_link(struct walk *walk, int link, uid_t owner)
 	free(before);
 	if (*target == '/') {
 		close(walk->directory);
-		walk->directory = open("/", O_PATH | O_CLOEXEC);
-		walk->depth = -1;
+		walk->directory = openat(walk->jail, walk->jail ? "." : "/", O_PATH | O_CLOEXEC);
+		walk->depth = walk->jail ? 0 : -1;
 	}
 	return 0;
 }
@@ -134,13 +135,13 @@ static int step(struct walk *walk, const char *name)
 	return code;
 }
 
-int named_file_open(const char *root, const char *path, struct authors *authors)
+static int open_from(struct walk walk, const char *path, struct authors *authors)
 {
-	const char *start = root ? root : *path == '/' ? "/" : ".";
-	struct walk walk = { *authors, open(start, O_PATH | O_CLOEXEC), root ? 0 : -1,
-			     .text = xstrdup(path), .file = -1 };
 	int code = 0;
 
+	walk.authors = *authors;
+	walk.text = xstrdup(path);
+	walk.file = -1;
 	for (walk.rest = span_of(walk.text); !code && walk.file < 0;) {
 		bool has_more = walk.rest.length;
 		struct span taken = span_cut(&walk.rest, '/');
@@ -156,6 +157,24 @@ int named_file_open(const char *root, const char *path, struct authors *authors)
 		*authors = walk.authors;
 	errno = code;
 	return walk.file;
+}
+
+int named_file_open(const char *root, const char *path, struct authors *authors)
+{
+	const char *start = root ? root : *path == '/' ? "/" : ".";
+
+	return open_from((struct walk){ .directory = open(start, O_PATH | O_CLOEXEC),
+					.depth = root ? 0 : -1 },
+			 path, authors);
+}
+
+int named_file_open_in(int root, const char *path, struct authors *authors)
+{
+	if (!root)
+		return named_file_open(NULL, path, authors);
+	return open_from(
+		(struct walk){ .directory = openat(root, ".", O_PATH | O_CLOEXEC), .jail = root },
+		path, authors);
 }
 
 bool named_file_is_barred(const char *path, struct authors authors)

@@ -27,6 +27,8 @@ bool authors_have(const struct authors *authors, uid_t user);
  * of the file and of the links to it join the authors, as they have a say in what it names.
  */
 int named_file_open(const char *root, const char *path, struct authors *authors);
+/* The same within another process's root directory, which no link leaves; 0 stands for ours. */
+int named_file_open_in(int root, const char *path, struct authors *authors);
 /* For a file that a library will open by itself, if it exists. */
 bool named_file_is_barred(const char *path, struct authors authors);
 /* For a path that our own user or the kernel chose. Anything but a regular file gives -1. */

@@ -68,7 +68,7 @@ static void warn_of_refusal(const struct options *options, int refusal)
 	if (pmu)
 		warnings_add(&warnings, "no-counters",
 			     "the hardware counters cannot be read, so there is no top-down. %s",
-			     remedy_for_events(refusal));
+			     remedy_for_events(refusal, options->all_cpus));
 	cli_warnings(options, "events", &warnings);
 	warnings_free(&warnings);
 	free(pmu);
@@ -77,7 +77,7 @@ static void warn_of_refusal(const struct options *options, int refusal)
 /* Where nothing may be counted, stat and record still watch. */
 int counting_specs(const struct options *options, struct specs *specs, struct error *error)
 {
-	int refusal = options->command->id == CALIBRATE ? 0 : counting_refusal();
+	int refusal = options->command->id == CALIBRATE ? 0 : counting_refusal(options->all_cpus);
 
 	EACH (events, options->events)
 		if (specs_parse(specs, *events, error))

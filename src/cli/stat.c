@@ -92,8 +92,8 @@ static int run(struct options *options)
 	struct error error;
 
 	job.counted.with_stacks = options->with_stacks = options->command == &record_command;
-	job.counted.with_states =
-		job.counted.with_stacks || !options->events.count || counting_refusal();
+	job.counted.with_states = job.counted.with_stacks || !options->events.count ||
+				  counting_refusal(options->all_cpus);
 	if (options->process && options->all_cpus)
 		return cli_usage(options->command, "-p and -a exclude each other");
 	if (!options->arguments.count && !options->process && !options->all_cpus)

@@ -70,7 +70,7 @@ static void warn_of_sampling(struct recording *recording, const struct live_samp
 				"%.0f%% of the CPU time has no function, as there are no perf "
 				"events and %s. %s",
 				100 * unsampled / used->cpu, why_not_stopped(samples),
-				remedy_for_events(samples->events_failure));
+				remedy_for_events(samples->events_failure, false));
 	else if (samples->sampler && !samples->sees_kernel && matters(used->system, used))
 		RECORDING_LIMIT(
 			recording, LIMIT_NO_KERNEL_SAMPLES,

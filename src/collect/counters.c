@@ -123,7 +123,7 @@ struct counters *counters_open(struct specs *specs, const struct target *target,
 						    .batcher = &counters->batcher,
 						    .by = recording->by };
 	counters->specs = specs;
-	counters->lacks_events = target->thread_count && counting_refusal();
+	counters->lacks_events = counting_refusal(!target->thread_count);
 	if (counters->lacks_events)
 		drop_kept(specs);
 

@@ -95,8 +95,8 @@ static int open_candidate(struct module *module, const struct candidate *file, u
 		authors_add(&module->authors, task_user_of((pid_t)thread));
 
 	int fd = file->is_certain ? open_regular(whole)
-				  : named_file_open(*file->root.text ? file->root.text : NULL,
-						    file->path, &module->authors);
+				  : named_file_open_in(*file->root.text ? module->root : 0,
+						       file->path, &module->authors);
 
 	free(whole);
 	if (fd >= 0 && !fstat(fd, &opened) && opened.st_ino == file->status.st_ino &&
@@ -107,6 +107,15 @@ static int open_candidate(struct module *module, const struct candidate *file, u
 	if (fd >= 0)
 		close(fd);
 	return -1;
+}
+
+static void place_perf_map(struct code *code, struct module *module, pid_t thread)
+{
+	pid_t process = task_own_process_id(thread);
+
+	module->root = roots_find(&code->roots, thread);
+	module->own_path =
+		process > 0 ? arena_printf(&code->arena, "/tmp/perf-%d.map", (int)process) : NULL;
 }
 
 void live_files_map(struct machine *machine, struct observation map)
@@ -128,9 +137,11 @@ void live_files_map(struct machine *machine, struct observation map)
 	if (module && module->kind == MODULE_GENERATED && !module->is_of_known_user) {
 		authors_add(&module->authors, task_user_of((pid_t)map.id.tid));
 		module->is_of_known_user = true;
+		place_perf_map(machine->code, module, (pid_t)map.id.tid);
 	} else if (module && module->kind == MODULE_FILE && module->state == MODULE_UNREAD) {
-		int fd = file.path ? open_candidate(module, &file, map.id.tid) : -1;
+		module->root = roots_find(&machine->code->roots, (pid_t)map.id.tid);
 
+		int fd = file.path ? open_candidate(module, &file, map.id.tid) : -1;
 		module_open(module, &machine->code->binaries, &fd);
 		if (fd >= 0)
 			close(fd);

@@ -15,7 +15,7 @@ static long kernel_setting(const char *name)
 		NULL, 10);
 }
 
-const char *remedy_for_events(int failure)
+const char *remedy_for_events(int failure, bool all_cpus)
 {
 	switch (failure) {
 	case EMFILE:
@@ -25,6 +25,8 @@ const char *remedy_for_events(int failure)
 		return "Raise ulimit -l, or end another recording that holds locked memory";
 	case EACCES:
 	case EPERM:
+		if (all_cpus && kernel_setting("perf_event_paranoid") > 0)
+			return "As root, set sysctl kernel.perf_event_paranoid=0";
 		return kernel_setting("perf_event_paranoid") > 2
 			       ? "As root, set sysctl kernel.perf_event_paranoid=2"
 			       : "A container or a security policy forbids perf events: start it "

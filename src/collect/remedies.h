@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 /* For perf events that were refused with that errno. */
-const char *remedy_for_events(int failure);
+const char *remedy_for_events(int failure, bool all_cpus);
 /* For a process whose system calls, memory and registers we may not read. */
 const char *remedy_for_attaching(pid_t process, bool is_ours);
 

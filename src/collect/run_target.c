@@ -138,7 +138,7 @@ static int count_until_end(struct run *run, struct counters *counters, struct er
 		usage.user = fmax(usage.user, now.user - before.user);
 		usage.system = fmax(usage.system, now.system - before.system);
 		usage.faults = fmax(usage.faults, now.faults - before.faults);
-		usage.switches = fmax(usage.switches, now.switches);
+		usage.switches = fmax(usage.switches, now.switches - fmax(before.switches, 0));
 		usage.cpu = fmax(usage.cpu, usage.user + usage.system);
 		if ((run->poller && poller_complete(run->poller, &usage, error)) ||
 		    counters_read(counters, &usage, false, error))

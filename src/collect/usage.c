@@ -8,41 +8,62 @@
 
 /* Counted from the field after the command's name in /proc/PID/stat, and after "cpu" in
  * /proc/stat. */
-enum { FAULTS = 7, PROCESS_USER = 11, PROCESS_SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, FIELDS };
+enum { FAULTS = 7, PROCESS_USER = 11, PROCESS_SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM };
 enum { MACHINE_USER, MACHINE_NICE, MACHINE_SYSTEM };
+
+/* The sum of the numbers in those places, both included, after the text; NaN if one is missing. */
+static double sum_of(const char *text, int first, int last)
+{
+	struct span rest = span_of(text ? text : "");
+	double sum = 0;
+
+	span_word(&rest);
+	for (int place = 0; place <= last; place++) {
+		struct span word = span_word(&rest);
+
+		sum += place < first ? 0 : word.length ? strtod(word.at, NULL) : NAN;
+	}
+	return sum;
+}
+
+static double seconds_of(const char *text, int first, int last)
+{
+	return sum_of(text, first, last) / (double)sysconf(_SC_CLK_TCK);
+}
+
+static struct usage machine_usage(void)
+{
+	char *times = proc_text("/proc/stat"), *memory = proc_text("/proc/vmstat");
+	struct usage usage = { NAN,
+			       seconds_of(times, MACHINE_USER, MACHINE_NICE),
+			       seconds_of(times, MACHINE_SYSTEM, MACHINE_SYSTEM),
+			       NAN,
+			       sum_of(memory ? strstr(memory, "pgfault ") : NULL, 0, 0),
+			       sum_of(times ? strstr(times, "ctxt ") : NULL, 0, 0),
+			       NULL };
+
+	free(times);
+	free(memory);
+	return usage;
+}
 
 struct usage usage_so_far(pid_t process)
 {
-	char *path = process ? xasprintf("/proc/%d/stat", (int)process) : xstrdup("/proc/stat");
-	char *line = proc_text(path);
-	const char *start = !line ? NULL : process ? strrchr(line, ')') : strchr(line, ' ');
-	struct span rest = span_of(start ? start + 1 : "");
-	double seconds[FIELDS], faults = 0;
-
-	for (size_t i = 0; i < FIELDS; i++) {
-		struct span word = span_word(&rest);
-
-		seconds[i] =
-			word.length ? strtod(word.at, NULL) / (double)sysconf(_SC_CLK_TCK) : NAN;
-		faults += i >= FAULTS && i < PROCESS_USER
-				  ? (word.length ? strtod(word.at, NULL) : NAN)
-				  : 0;
-	}
-	free(line);
-	free(path);
 	if (!process)
-		return (struct usage){ NAN,
-				       seconds[MACHINE_USER] + seconds[MACHINE_NICE],
-				       seconds[MACHINE_SYSTEM],
-				       NAN,
-				       NAN,
-				       NAN,
-				       NULL };
-	return (struct usage){ NAN,
-			       seconds[PROCESS_USER] + seconds[CHILDREN_USER],
-			       seconds[PROCESS_SYSTEM] + seconds[CHILDREN_SYSTEM],
+		return machine_usage();
+
+	char *line = proc_text(PROC_PATH("/proc/%d/stat", (int)process));
+	const char *fields = line ? strrchr(line, ')') : NULL;
+	struct usage usage = { NAN,
+			       seconds_of(fields, PROCESS_USER, PROCESS_USER) +
+				       seconds_of(fields, CHILDREN_USER, CHILDREN_USER),
+			       seconds_of(fields, PROCESS_SYSTEM, PROCESS_SYSTEM) +
+				       seconds_of(fields, CHILDREN_SYSTEM, CHILDREN_SYSTEM),
 			       NAN,
-			       faults,
+			       sum_of(fields, FAULTS, PROCESS_USER - 1),
 			       NAN,
 			       NULL };
+
+	free(line);
+	return usage;
 }

@@ -215,12 +215,13 @@ static const struct spec user_clock = { .name = "task-clock",
 						  .config = PERF_COUNT_SW_TASK_CLOCK,
 						  .exclude_kernel = true } };
 
-int counting_refusal(void)
+int counting_refusal(bool all_cpus)
 {
-	return group_try((const struct spec *[]){ &user_clock }, 1, &target_self);
+	return group_try((const struct spec *[]){ &user_clock }, 1,
+			 all_cpus ? &(struct target){ 0 } : &target_self);
 }
 
 int counting_explain_refusal(struct error *error)
 {
-	return trial_explain(&user_clock, counting_refusal(), &target_self, error);
+	return trial_explain(&user_clock, counting_refusal(false), &target_self, error);
 }

@@ -12,8 +12,8 @@ int specs_fit(struct specs *specs, const struct target *target, struct error *er
 /* Whether this process could count all of these, as one group if they are written as one. */
 bool events_can_open(const char *text);
 
-/* 0 if this process may have any perf event, and else the errno. */
-int counting_refusal(void);
+/* 0 if we may have any perf event, of our own or of all CPUs; else the errno. */
+int counting_refusal(bool all_cpus);
 
 /* Both say why it cannot be counted, and are always -1. The second is of a software event. */
 int trial_explain(const struct spec *spec, int code, const struct target *target,

@@ -260,7 +260,8 @@ static int find_debuginfo(Dwfl_Module *module, void **context, const char *name,
 {
 	struct binary *binary = *context;
 	const struct symbol_search *search = binary->finder->search;
-	struct debug_request request = { name, link, checksum, build_id_of(binary->elf) };
+	struct debug_request request = { name, link, checksum, build_id_of(binary->elf),
+					 binary->root };
 	Dwarf_Addr debug_bias;
 
 	dwfl_module_info(module, NULL, NULL, NULL, &debug_bias, NULL, NULL, NULL);
@@ -357,6 +358,7 @@ struct binary *binary_open(struct binaries *binaries, const struct binary_reques
 	if (!binaries->dwfl)
 		start(binaries);
 	search_elf(binaries, request, &found, absence);
+	found.root = request->root;
 	return found.elf || (request->build_id->size && search_has_servers())
 		       ? report(binaries, &found, request->path, request->build_id)
 		       : NULL;
@@ -372,7 +374,8 @@ struct binary *binary_open_again(struct binaries *binaries, const struct binary 
 	return report(binaries,
 		      &(struct binary){ .elf = allocated(elf_begin(-1, ELF_C_READ, binary->elf)),
 					.tag = binary->tag,
-					.authors = binary->authors },
+					.authors = binary->authors,
+					.root = binary->root },
 		      path, &(struct build_id){ .size = 0 });
 }
 

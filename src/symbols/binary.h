@@ -19,6 +19,7 @@ struct binary_request {
 	uint32_t tag; /* the caller's */
 	struct authors authors; /* of the path */
 	struct file_identity identity; /* counts only without a build ID */
+	int root; /* as in struct module */
 };
 
 /* Why a file cannot be opened. */
@@ -29,6 +30,7 @@ struct binary {
 	struct Elf *elf;
 	uint32_t tag;
 	struct authors authors; /* of the paths in it and in its debug files */
+	int root; /* of those paths, as in struct module */
 	struct finder *finder;
 	struct build_id build_id;
 	uint16_t machine; /* EM_X86_64 and the like */

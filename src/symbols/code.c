@@ -459,6 +459,7 @@ void code_free(struct code *code)
 	close_files(code);
 	EACH (module, code->modules)
 		free(*module);
+	roots_free(&code->roots);
 	free(code->modules.at);
 	free(code->functions.at);
 	free(code->indexed_functions.at);

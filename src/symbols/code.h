@@ -10,6 +10,7 @@
 
 #include "base/keys.h"
 #include "symbols/module.h"
+#include "symbols/roots.h"
 
 struct function {
 	const char *name; /* its module's in brackets, if it has none */
@@ -60,6 +61,7 @@ struct named_location {
 
 struct code {
 	struct binaries binaries;
+	struct roots roots;
 	VECTOR(struct module *) modules;
 	struct names module_index; /* path, NUL, and what tells its builds apart, if anything */
 	VECTOR(struct function) functions;

@@ -74,7 +74,8 @@ int debug_file_open(const struct symbol_search *search, const struct debug_reque
 		/* A link may have the name of the program itself. */
 		if (fd < 0 && *places[i] == '/' && strcmp(places[i], beside) != 0) {
 			tried = *authors;
-			fd = if_wanted(named_file_open(search->symfs, places[i], &tried), request);
+			fd = if_wanted(search_open(search, request->root, places[i], &tried),
+				       request);
 			if (fd >= 0)
 				*path = xasprintf("%s%s", search->symfs ? search->symfs : "",
 						  places[i]);

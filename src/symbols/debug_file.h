@@ -16,6 +16,7 @@ struct debug_request {
 	const char *link; /* or NULL */
 	uint32_t checksum; /* as the link has it */
 	struct build_id build_id; /* if there is one, the checksum does not count */
+	int root; /* as in struct module */
 };
 
 /* A descriptor, and in *path a name to free; or -1. The authors are as for named_file_open(). */

@@ -40,11 +40,11 @@ const struct binary *module_open(struct module *module, struct binaries *binarie
 
 	if (module->state != MODULE_UNREAD || module->kind != MODULE_FILE)
 		return module->binary;
-	module->binary = binary_open(binaries,
-				     &(struct binary_request){ module->path, live_fd,
-							       &module->build_id, module->number,
-							       module->authors, module->identity },
-				     &absence);
+	module->binary = binary_open(
+		binaries,
+		&(struct binary_request){ module->path, live_fd, &module->build_id, module->number,
+					  module->authors, module->identity, module->root },
+		&absence);
 	module->state = module->binary ? MODULE_READ : states[absence];
 	return module->binary;
 }
@@ -105,7 +105,8 @@ static void read_kernel(struct module *module, const struct symbol_search *searc
 static bool read_generated(struct module *module, const struct symbol_search *search)
 {
 	struct authors authors = module->authors;
-	int fd = named_file_open(search->symfs, module->path, &authors);
+	int fd = module->own_path ? named_file_open_in(module->root, module->own_path, &authors)
+				  : named_file_open(search->symfs, module->path, &authors);
 	bool is_barred = fd < 0 ? errno == EPERM
 				: authors.count > module->authors.count && !search->symfs &&
 					  (search->owner || module->is_of_known_user);
@@ -213,6 +214,7 @@ void module_close(struct module *module)
 				   module->owner,
 				   module->is_interpreter,
 				   .authors = module->authors,
+				   .root = module->root,
 				   .state = module->state ? module->state : MODULE_MISSING,
 				   .has_table = true,
 				   .has_sought_debug_info = true };

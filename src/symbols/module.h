@@ -33,6 +33,8 @@ struct module {
 	uint64_t reference_address;
 	struct authors authors; /* of its path; once its lines are read, of their files' too */
 	bool is_of_known_user; /* the user of its process is among the authors */
+	int root; /* the root directory of its running process, from symbols/roots.h; 0 for ours */
+	const char *own_path; /* of a perf map, in that process's own PID namespace; or NULL */
 
 	enum module_state state;
 	struct binary *binary;

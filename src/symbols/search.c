@@ -28,6 +28,14 @@ int perf_cache_open(const struct symbol_search *search, const struct build_id *i
 	return fd;
 }
 
+int search_open(const struct symbol_search *search, int root, const char *path,
+		struct authors *authors)
+{
+	int fd = root ? named_file_open_in(root, path, authors) : -1;
+
+	return fd >= 0 ? fd : named_file_open(search->symfs, path, authors);
+}
+
 bool search_has_servers(void)
 {
 	const char *servers = getenv("DEBUGINFOD_URLS");

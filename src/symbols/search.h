@@ -31,6 +31,9 @@ char *build_id_path(const char *directory, const struct build_id *id, const char
 /* Opens the copy that perf record keeps by build id, as named_file_open() does. */
 int perf_cache_open(const struct symbol_search *search, const struct build_id *id,
 		    const char *suffix, struct authors *authors);
+/* Opens a file that a program names: in its own root, unless that is 0, and else in ours. */
+int search_open(const struct symbol_search *search, int root, const char *path,
+		struct authors *authors);
 /* Whether a file may have to be fetched from debuginfod. */
 bool search_has_servers(void);
 

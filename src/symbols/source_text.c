@@ -23,7 +23,7 @@ static void open_source(struct source_file *source, const struct symbol_search *
 			const struct module *module, const char *file)
 {
 	struct authors authors = authors_of(module);
-	int fd = *file == '/' ? named_file_open(search->symfs, file, &authors) : -1;
+	int fd = *file == '/' ? search_open(search, module->root, file, &authors) : -1;
 	struct stat status;
 
 	if (source->stream)

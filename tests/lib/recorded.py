@@ -10,18 +10,22 @@ import unittest
 from pathlib import Path
 
 import planted
-from harness import BUILD, EMULATOR, Case, has_feature, perf_can
+from harness import BUILD, EMULATOR, IS_X86_64, PROGRAMS, Case, has_feature, perf_can
 from walltime_cases import shares
 
 COUNTS = has_feature("PERF") and perf_can("-e", "cpu-clock")
 PARANOID = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) if COUNTS else 4
 NOBODY = 65534
 needs_functions = unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
+YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
+needs_attaching = unittest.skipIf(YAMA.exists() and int(YAMA.read_text()), "Yama allows an ordinary user no attaching")
+needs_stops = unittest.skipUnless(IS_X86_64, "ptrace samples only on x86-64")
 
 
 @unittest.skipIf(EMULATOR, "an emulator's system calls are its own")
 class Recorded(Case):
     user = None
+    refused = None
     runs_alone = True
 
     def setUp(self):
@@ -34,7 +38,17 @@ class Recorded(Case):
         subprocess.run(["cc", "-O1", "-pthread", "-o", self.dir / "planted", planted.SOURCE], check=True)
         shutil.copy(BUILD / "spire-perf", self.dir)
 
+    def build(self, name, *flags):
+        subprocess.run(["cc", "-O1", "-pthread", *flags, "-o", self.dir / name, PROGRAMS / f"{name}.c"], check=True)
+
+    def refusing(self, calls):
+        """A command under which those system calls fail, as in a container."""
+        if not (self.dir / "refuse").exists():
+            self.build("refuse")
+        return ["./refuse", calls]
+
     def record(self, *arguments, status=0, under=(), **options):
+        under = [*under, *self.refusing(self.refused)] if self.refused else under
         done = subprocess.run([*under, "./spire-perf", "record", "-o", "report.json", *map(str, arguments)], cwd=self.dir,
                               env=self.env, user=self.user, stderr=subprocess.PIPE, timeout=120, **options)
         self.assertEqual(done.returncode, status, done.stderr)
@@ -54,7 +68,7 @@ class Recorded(Case):
         argument = "dense-faults" if case == "faults" else argument
         with planted.peer(case) as ends:
             workload = self.verdict_is(node, "./planted", argument, "slow", rounds, **ends)
-        if has_feature("ELF") and (node.startswith("Blocked") or COUNTS):
+        if has_feature("ELF") and (node.startswith("Blocked") or COUNTS or IS_X86_64):
             self.assertEqual(workload["verdict"]["where"][0]["function"], function)
         first_level = [share for name, share in shares(workload).items() if "." not in name]
         self.assertAlmostEqual(sum(first_level), 1, places=4)
@@ -71,6 +85,25 @@ class Recorded(Case):
         start = time.monotonic()
         usage = self.usage_of("./planted", "disk")
         return usage.ru_nvcsw > 800 and time.monotonic() - start - usage.ru_utime - usage.ru_stime > usage.ru_stime / 2
+
+
+class PlantedCauses:
+    """Tests for each way of sampling, to mix into a Recorded."""
+
+    def test_each_leaf(self):
+        for case, expected in planted.CAUSES.items():
+            with self.subTest(case):
+                if case == "disk" and not self.has_a_disk():
+                    self.skipTest("fsync hardly waits here")
+                if case == "lock" and len(os.sched_getaffinity(0)) < 2:
+                    self.skipTest("on one CPU a lock costs nothing")
+                self.check(case, *expected)
+
+    def test_what_waits_for_work_is_no_cause(self):
+        for case, expected in planted.DECOYS.items():
+            with self.subTest(case):
+                self.assertLess(shares(self.check(case, *expected))["Blocked.Lock"], 0.05)
+        self.assertIn("idle", self.record("--", "./planted", "idle-server")["summary"])
 
 
 @contextlib.contextmanager

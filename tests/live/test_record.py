@@ -11,7 +11,7 @@ from pathlib import Path
 
 import planted
 from harness import codes, has_feature, needs_plain_build
-from recorded import COUNTS, NOBODY, PARANOID, Recorded, as_an_ordinary_user, needs_functions, running
+from recorded import COUNTS, NOBODY, PARANOID, PlantedCauses, Recorded, as_an_ordinary_user, needs_functions, running
 from walltime_cases import shares
 
 BRIEF_COMMANDS = "for n in $(seq 300); do ./planted user slow 2; done"
@@ -19,22 +19,7 @@ FIRST_CPU = min(os.sched_getaffinity(0))
 ON_ONE_CPU = ("taskset", "-c", str(FIRST_CPU))
 
 
-class Causes(Recorded):
-    def test_each_leaf(self):
-        for case, expected in planted.CAUSES.items():
-            with self.subTest(case):
-                if case == "disk" and not self.has_a_disk():
-                    self.skipTest("fsync hardly waits here")
-                if case == "lock" and len(os.sched_getaffinity(0)) < 2:
-                    self.skipTest("on one CPU a lock costs nothing")
-                self.check(case, *expected)
-
-    def test_what_waits_for_work_is_no_cause(self):
-        for case, expected in planted.DECOYS.items():
-            with self.subTest(case):
-                self.assertLess(shares(self.check(case, *expected))["Blocked.Lock"], 0.05)
-        self.assertIn("idle", self.record("--", "./planted", "idle-server")["summary"])
-
+class Causes(PlantedCauses, Recorded):
     @needs_functions
     def test_a_storm_of_context_switches_and_the_calm_after_it(self):
         """Both have their functions, and a neighbour has none."""
@@ -99,9 +84,18 @@ class AsAnOrdinaryUser(Causes):
     user = NOBODY
 
     def test_it_says_what_it_could_not_see(self):
-        live = self.record("--save", "saved", "--", "./planted", "user")
-        self.assertTrue({"no-kernel-samples", "no-samples"} & set(codes(live)), codes(live))
+        self.assertNotIn("no-kernel-samples", codes(self.record("--", "./planted", "user")))
+        live = self.record("--save", "saved", "--", "./planted", "calls")
+        self.assertIn("no-kernel-samples", codes(live))
         self.assertEqual(self.workload("saved")["warnings"], live["warnings"])
+
+    @needs_functions
+    def test_the_workers_of_a_process_that_runs_already(self):
+        with running("sh", "-c", "./planted user slow 1500; true", cwd=self.dir, user=self.user) as process:
+            time.sleep(0.1)
+            workload = self.record("-p", process.pid, "--", "sleep", 0.5)
+            process.wait()
+        self.assertEqual(workload["verdict"]["where"][0]["function"], "compute")
 
     def test_it_says_that_a_storm_of_context_switches_is_slowed(self):
         self.assertNotIn("many-switches", codes(self.record("--", "./planted", "user")))
@@ -164,9 +158,8 @@ class PartlySeen(Recorded):
         self.assert_only_the_nap_is_placed(self.record("--no-samples", "-e", "user_time", "--", "sh", "-c", self.WORK_AND_NAP))
 
     @needs_plain_build
-    @needs_strace
     def test_sampling_is_refused(self):
-        under = refusing("perf_event_open")
+        under = self.refusing("perf_event_open,ptrace")
         self.assert_only_the_nap_is_placed(self.record("--", "sh", "-c", self.WORK_AND_NAP, under=under))
         self.assertIn("with sampling allowed", self.record("--", "./planted", "user", under=under)["next"])
 
