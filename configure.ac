@@ -23,7 +23,7 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.10], [],
 dnl SPIRE_LIBRARY(NAME, header, library, function), for those that pkg-config does not know
 AC_DEFUN([SPIRE_LIBRARY], [AC_CHECK_HEADER([$2], [AC_CHECK_LIB([$3], [$4], [$1_LIBS=-l$3 found=yes])])])
 
-dnl SPIRE_OPTIONAL(NAME, option, pkg-config modules, Debian package, what it is for, [another way to look])
+dnl SPIRE_OPTIONAL(NAME, option, pkg-config modules, Debian's and Fedora's package, what it is for, [another way to look])
 AC_DEFUN([SPIRE_OPTIONAL], [
 	AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave out $5])])
 	found=no
@@ -52,27 +52,27 @@ AC_DEFUN([SPIRE_LOADED], [AS_IF([test $found = yes], [
 
 AC_CHECK_TOOL([READELF], [readelf])
 AC_SEARCH_LIBS([dlopen], [dl])
-SPIRE_OPTIONAL([ZLIB], [zlib], [zlib], [zlib1g-dev], [gzip input])
-SPIRE_OPTIONAL([LZMA], [lzma], [liblzma], [liblzma-dev], [xz input])
-SPIRE_OPTIONAL([BZIP2], [bzip2], [bzip2], [libbz2-dev], [bzip2 input],
+SPIRE_OPTIONAL([ZLIB], [zlib], [zlib], [zlib1g-dev or zlib-devel], [gzip input])
+SPIRE_OPTIONAL([LZMA], [lzma], [liblzma], [liblzma-dev or xz-devel], [xz input])
+SPIRE_OPTIONAL([BZIP2], [bzip2], [bzip2], [libbz2-dev or bzip2-devel], [bzip2 input],
 	[SPIRE_LIBRARY([BZIP2], [bzlib.h], [bz2], [BZ2_bzDecompress])])
-SPIRE_OPTIONAL([ZSTD], [zstd], [libzstd], [libzstd-dev], [zstd input and recordings of perf record -z])
-SPIRE_OPTIONAL([ELF], [elf], [libelf libdw zlib], [libdw-dev], [the names of functions])
-SPIRE_OPTIONAL([DEMANGLE], [demangle], [libiberty], [libiberty-dev], [demangling of C++ names],
+SPIRE_OPTIONAL([ZSTD], [zstd], [libzstd], [libzstd-dev or libzstd-devel], [zstd input and recordings of perf record -z])
+SPIRE_OPTIONAL([ELF], [elf], [libelf libdw zlib], [libdw-dev or elfutils-devel], [the names of functions])
+SPIRE_OPTIONAL([DEMANGLE], [demangle], [libiberty], [libiberty-dev or binutils-devel], [demangling of C++ names],
 	[SPIRE_LIBRARY([DEMANGLE], [libiberty/demangle.h], [iberty], [cplus_demangle_v3])
 	AS_IF([test $found = no], [SPIRE_LIBRARY([DEMANGLE], [demangle.h], [iberty], [cplus_demangle_v3])])])
 dnl Fedora has the header in no folder.
 AC_CHECK_HEADERS([libiberty/demangle.h])
-SPIRE_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [libtraceevent-dev], [the fields of tracepoints])
-SPIRE_OPTIONAL([TRACEFS], [tracefs], [libtracefs], [libtracefs-dev], [counting tracepoints])
-SPIRE_OPTIONAL([PERF], [libperf], [libperf], [libperf, which scripts/libperf builds], [the commands that count])
-SPIRE_OPTIONAL([PFM], [pfm], [libpfm], [libpfm4-dev], [counting by the vendors' event names],
+SPIRE_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [libtraceevent-dev or libtraceevent-devel], [the fields of tracepoints])
+SPIRE_OPTIONAL([TRACEFS], [tracefs], [libtracefs], [libtracefs-dev or libtracefs-devel], [counting tracepoints])
+SPIRE_OPTIONAL([PERF], [libperf], [libperf], [libperf-devel, or what scripts/libperf builds], [counters, and sampling with perf events])
+SPIRE_OPTIONAL([PFM], [pfm], [libpfm], [libpfm4-dev or libpfm-devel], [counting by the vendors' event names],
 	[SPIRE_LIBRARY([PFM], [perfmon/pfmlib.h], [pfm], [pfm_initialize])])
 SPIRE_LOADED([PFM], [libpfm], [pfm_initialize])
-SPIRE_OPTIONAL([XLSX], [xlsx], [xlsxwriter], [libxlsxwriter-dev], [workbooks],
+SPIRE_OPTIONAL([XLSX], [xlsx], [xlsxwriter], [libxlsxwriter-dev or libxlsxwriter-devel], [workbooks],
 	[SPIRE_LIBRARY([XLSX], [xlsxwriter.h], [xlsxwriter], [workbook_new_opt])])
 SPIRE_LOADED([XLSX], [libxlsxwriter], [workbook_new_opt])
-SPIRE_OPTIONAL([CMOCKA], [cmocka], [cmocka], [libcmocka-dev], [the unit tests])
+SPIRE_OPTIONAL([CMOCKA], [cmocka], [cmocka], [libcmocka-dev or libcmocka-devel], [the unit tests])
 
 AC_ARG_WITH([perf-directory], [AS_HELP_STRING([--with-perf-directory=DIR],
 	[add "perf script report spire" to the perf whose --exec-path is DIR])])

@@ -98,7 +98,8 @@ static int open_on_threads(struct counted_group *group, const struct spec *const
 	return failure == ESRCH && group->openings.count ? 0 : failure;
 }
 
-/* An Arm PMU lists its CPUs whether they are online or not. */
+/* An Arm PMU lists its CPUs whether they are online or not. libperf's indexes were signed once, and
+ * a short one suits both. */
 static int open_on_cpus(struct counted_group *group, const struct spec *const *members,
 			const struct target *target, size_t most)
 {
@@ -106,8 +107,8 @@ static int open_on_cpus(struct counted_group *group, const struct spec *const *m
 			    *own = members[0]->cpus ? perf_cpu_map__new(members[0]->cpus) : NULL;
 	int failure = 0;
 
-	for (int i = 0; i < perf_cpu_map__nr(online) && !failure && group->openings.count < most;
-	     i++)
+	for (uint16_t i = 0;
+	     i < perf_cpu_map__nr(online) && !failure && group->openings.count < most; i++)
 		if (!own || perf_cpu_map__has(own, perf_cpu_map__cpu(online, i)))
 			failure = add_opening(group, members, -1, perf_cpu_map__cpu(online, i).cpu,
 					      target);
@@ -189,7 +190,7 @@ bool thread_move_to(const char *list, cpu_set_t *before)
 	cpu_set_t wanted;
 
 	CPU_ZERO(&wanted);
-	for (int i = 0; map && i < perf_cpu_map__nr(map); i++)
+	for (uint16_t i = 0; map && i < perf_cpu_map__nr(map); i++)
 		CPU_SET((size_t)perf_cpu_map__cpu(map, i).cpu, &wanted);
 	perf_cpu_map__put(map);
 	return !sched_getaffinity(0, sizeof(*before), before) &&
