@@ -94,6 +94,7 @@ replay_tests = \
 	tests/replay/test_spire.py \
 	tests/replay/test_stacks.py \
 	tests/replay/test_stat_text.py \
+	tests/replay/test_stops.py \
 	tests/replay/test_tables.py \
 	tests/replay/test_topdown.py \
 	tests/replay/test_topdown_peers.py \

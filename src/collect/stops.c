@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,9 +57,10 @@ struct stops *stops_open(pid_t command)
 	return stops;
 }
 
-static long request(int kind, pid_t thread, unsigned long data)
+/* The C libraries differ in the types that ptrace() takes. */
+static long request(long kind, pid_t thread, unsigned long data)
 {
-	return ptrace(kind, thread, NULL, data);
+	return syscall(SYS_ptrace, kind, (long)thread, 0L, data);
 }
 
 /* Returns whether it was blocked before. */

@@ -5,7 +5,9 @@
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
+#include <elfutils/version.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "symbols/line_table.h"
@@ -107,6 +109,16 @@ bool debug_info_exists(const struct binary *binary)
 
 	dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &debug_file);
 	return debug_file || dwfl_module_getdwarf(binary->module, &bias);
+}
+
+bool debug_info_is_too_new(const struct binary *binary, const char *path)
+{
+	char *package = xasprintf("%s.dwp", path);
+	bool is_too_new = (_ELFUTILS_VERSION < 189 && packed_sections_have_zstd(binary)) ||
+			  (_ELFUTILS_VERSION < 191 && !access(package, F_OK));
+
+	free(package);
+	return is_too_new;
 }
 
 /* libdw opens the files of dwz and of split DWARF by itself, from beside the one that names
@@ -313,6 +325,12 @@ void debug_info_free(struct debug_info *info)
 bool debug_info_exists(const struct binary *binary)
 {
 	(void)binary;
+	return false;
+}
+
+bool debug_info_is_too_new(const struct binary *binary, const char *path)
+{
+	(void)binary, (void)path;
 	return false;
 }
 

@@ -21,6 +21,8 @@ struct debug_frames {
 
 /* Call once its symbols have been read. A debug file that gave those is not unpacked for this. */
 bool debug_info_exists(const struct binary *binary);
+/* Whether it is in a form that our libdw cannot read: packed with zstd, or in a .dwp file. */
+bool debug_info_is_too_new(const struct binary *binary, const char *path);
 /* NULL if the binary has none. */
 struct debug_info *debug_info_open(const struct binary *binary);
 /* The innermost first. None if the address is not described. */

@@ -4,6 +4,7 @@
 #include <elfutils/libdwfl.h>
 
 #include "base/keys.h"
+#include "symbols/go_table.h"
 #include "symbols/instructions.h"
 #include "symbols/sections.h"
 
@@ -150,9 +151,19 @@ static void add_stubs(const struct binary *binary, struct symbol_table *table)
 	free(stubs.symbols.at);
 }
 
+static bool has_full_table(const struct binary *binary)
+{
+	EACH_SECTION (section, binary->elf)
+		if (section.header.sh_type == SHT_SYMTAB)
+			return true;
+	return false;
+}
+
 void elf_read_symbols(const struct binary *binary, struct symbol_table *table)
 {
 	add_functions(binary, table);
+	if (!has_full_table(binary))
+		go_table_add_symbols(binary, table);
 	add_stubs(binary, table);
 	binary_drop_pages(binary);
 	symbol_table_finish(table);

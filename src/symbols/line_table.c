@@ -1,31 +1,37 @@
-/* libdw frees a unit's lines only with its handle, so they are read through one that is renewed. */
+/* For a unit's files libdw reads its lines too, and frees them only with its handle. So that is
+ * renewed. */
 #include "symbols/line_table.h"
 
 #ifdef HAVE_ELF
+#include <dwarf.h>
 #include <elfutils/libdw.h>
+
+#include "symbols/line_program.h"
+#include "symbols/sections.h"
 
 /* A new handle must walk the headers of all units again, so it is kept for some megabytes. */
 enum { MOST_SCRATCH_ROWS = 1 << 15 };
 
-/* Of several rows at an address, the last counts. Most others differ only in their column. */
-static void add_row(struct line_table *table, Dwarf_Line *line)
+/* libdw has unpacked the section by now. */
+static void add_rows(struct line_table *table, Dwarf *dwarf, Dwarf_Die *unit)
 {
-	Dwarf_Addr address = 0;
-	Dwarf_Files *files;
-	size_t file = 0;
-	int number = 0;
-	bool is_end = false;
+	Elf *elf = dwarf_getelf(dwarf);
+	Dwarf_Attribute attribute;
+	Dwarf_Word offset;
 
-	dwarf_lineaddr(line, &address);
-	dwarf_lineendsequence(line, &is_end);
-	if (!is_end && !dwarf_line_file(line, &files, &file))
-		dwarf_lineno(line, &number);
-	if (table->rows.count && LAST(table->rows).address == address)
-		table->rows.count--;
-	if (!table->rows.count || LAST(table->rows).file != file ||
-	    LAST(table->rows).line != (uint32_t)number)
-		*APPEND(table->rows) =
-			(struct line_row){ address, (uint32_t)file, (uint32_t)number };
+	if (dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset))
+		return;
+	EACH_SECTION (section, elf) {
+		Elf_Data *data = span_is_any(section.name, ".debug_line .zdebug_line")
+					 ? elf_getdata(section.handle, NULL)
+					 : NULL;
+
+		if (data && data->d_buf && offset < data->d_size)
+			line_program_run(table,
+					 span_skip((struct span){ data->d_buf, data->d_size },
+						   (size_t)offset),
+					 elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB);
+	}
 }
 
 static void end_scratch(struct line_reader *reader)
@@ -54,8 +60,7 @@ void line_table_read(struct line_table *table, struct line_reader *reader, uint6
 	for (size_t i = 0; i < file_count; i++)
 		*APPEND(table->files) =
 			arena_strdup(&reader->names, dwarf_filesrc(files, i, NULL, NULL));
-	for (size_t i = 0; i < line_count; i++)
-		add_row(table, dwarf_onesrcline(lines, i));
+	add_rows(table, reader->scratch, &die);
 	reader->scratch_rows += line_count;
 	if (reader->scratch_rows > MOST_SCRATCH_ROWS)
 		end_scratch(reader);

@@ -143,6 +143,7 @@ static void read_table(struct module *module, struct binaries *binaries)
 		if (module->binary->is_spared)
 			binaries_drop_pages(binaries);
 		elf_read_symbols(module->binary, &module->table);
+		module->has_too_new_lines = debug_info_is_too_new(module->binary, module->path);
 		module->lacks_lines = !debug_info_exists(module->binary);
 		module_is_overwritten(module);
 	}

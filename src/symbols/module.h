@@ -42,7 +42,7 @@ struct module {
 	struct address_index index; /* of the table, if the file has no lines */
 	struct kallsyms kallsyms; /* in the place of the table, for the kernel */
 	struct debug_info *debug_info;
-	bool has_table, lacks_lines;
+	bool has_table, lacks_lines, has_too_new_lines;
 	bool has_sought_debug_info; /* also set where it is not worth seeking */
 	off_t map_bytes; /* the size of its perf map when that was read; -1 if there was none */
 	uint64_t slide; /* from a place to the table's address, where it is no file */

@@ -49,6 +49,18 @@ void packed_sections_keep_frames(const struct binary *binary)
 		keep_only(elf, "frame");
 }
 
+bool packed_sections_have_zstd(const struct binary *binary)
+{
+	enum { ZSTD = 2 };
+	Elf *elf = file_of_symbols(binary);
+	GElf_Chdr packing;
+
+	EACH_SECTION (section, elf ? elf : binary->elf)
+		if (gelf_getchdr(section.handle, &packing) && packing.ch_type == ZSTD)
+			return true;
+	return false;
+}
+
 void packed_sections_keep_source(const struct binary *binary)
 {
 	keep_only(file_of_symbols(binary),

@@ -11,5 +11,6 @@
 void packed_sections_keep_frames(const struct binary *binary);
 /* For one whose lines and functions are read. */
 void packed_sections_keep_source(const struct binary *binary);
+bool packed_sections_have_zstd(const struct binary *binary);
 
 #endif

@@ -7,8 +7,8 @@
 #define LEAST_NAMELESS_SHARE 0.05
 
 struct missing_symbols {
-	struct text_list missing, barred, hidden, generated, changed, overwritten, unchecked,
-		stripped;
+	struct text_list missing, barred, hidden, generated, changed, overwritten, too_new,
+		unchecked, stripped;
 };
 
 /* By module, the largest share of any column that is in its nameless code. */
@@ -59,6 +59,8 @@ static void sort_module(struct missing_symbols *lists, const struct module *modu
 			      path);
 	else if (is_file && nameless >= LEAST_NAMELESS_SHARE)
 		text_list_add(&lists->stripped, path);
+	if (module->has_too_new_lines)
+		text_list_add(&lists->too_new, path);
 	if (module->binary && module->binary->is_unchecked && module->has_table)
 		text_list_add(&lists->unchecked, path);
 	free(path);
@@ -110,6 +112,12 @@ void missing_symbols_warn(struct calls *calls, struct recording *recording)
 	warn_of(&lists.stripped, "stripped",
 		"stripped of symbols or damaged, so functions are missing",
 		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
+		warnings);
+	warn_of(&lists.too_new, "debug-info-unread",
+		"lines or inlined functions may be missing, as this libdw reads neither zstd "
+		"sections nor .dwp files",
+		"Use objcopy --decompress-debug-sections, keep the .dwo files, or build spire-perf "
+		"with elfutils 0.191",
 		warnings);
 	recording->limits[LIMIT_UNCHECKED_FILES] |= lists.unchecked.count > 0;
 	warn_of(&lists.unchecked, limit_code(LIMIT_UNCHECKED_FILES),

@@ -2,8 +2,11 @@
 import os
 import random
 import re
+import shutil
+import subprocess
+import unittest
 
-from harness import PROGRAMS, needs_feature
+from harness import PROGRAMS, codes, needs_feature
 from hot_case import BASE, HotCase
 
 
@@ -23,6 +26,30 @@ class Names(HotCase):
         self.assertEqual([self.function_at(work)[key] for key in ["name", "named"]], ["[hot]", False])
         self.run_tool("objcopy", "--add-section", ".gnu_debugdata=mini.xz", "hot")
         self.assertEqual(self.function_at(work)["name"], "often")
+
+    def test_lines_of_a_discarded_function_are_not_those_of_living_code(self):
+        self.write("big.c", "volatile int x;\nvoid unused(void) {\n" + "x++;\n" * 3000 + "}\nint main(void) {\n" + "x--;" * 20 + "\n}\n")
+        self.run_tool("cc", "-g", "-O1", "-fpie", "-pie", "-ffunction-sections", "-Wl,--gc-sections", "-o", "hot", "big.c")
+        lines = {self.function_at(self.address("main") + offset, options=["--by", "line"])["line"] for offset in range(20, 100, 15)}
+        self.assertEqual(lines, {3005})
+
+    def test_debug_information_in_a_form_that_is_too_new_is_read_or_told_of(self):
+        if subprocess.run(["objcopy", "--compress-debug-sections=zstd", self.dir / "hot"], capture_output=True).returncode:
+            self.skipTest("objcopy has no zstd")
+        writer = self.made_up()
+        writer.sample(1, 10, ip=self.address("often"))
+        workload = self.workload("--by", "line", input=writer.as_pipe())
+        self.assertEqual("debug-info-unread" in codes(workload), workload["parts"][0]["line"] is None)
+
+    @unittest.skipUnless(shutil.which("go"), "no go")
+    def test_a_stripped_program_of_go(self):
+        self.write("app.go", "package main\n\n//go:noinline\nfunc load() { println() }\nfunc main() { load() }\n")
+        self.env["GOCACHE"] = str(self.dir / "cache")
+        self.run_tool("go", "build", "-o", "hot", "app.go")
+        # Its first segment is at 4 MB.
+        addresses = {name: self.address(name) - (4 << 20) for name in ["main.load", "main.main", "runtime.mallocgc"]}
+        self.run_tool("strip", "hot")
+        self.assertEqual([self.function_at(address + 4)["name"] for address in addresses.values()], list(addresses))
 
     @needs_feature("DEMANGLE")
     def test_rust(self):

@@ -72,6 +72,7 @@ class Rings(Replayed):
     def test_a_refusal_is_told_by_its_cause(self):
         for failure, most_kilobytes, words in (errno.EACCES, 512, "paranoid"), (errno.EMFILE, 512, "ulimit -Hn"), (0, 1, "ulimit -l"):
             machine = SampledMachine((errno.EACCES, errno.EACCES, failure), most_kilobytes).thread([(0.2, run_at(A)), (0.1, SLEEP), (0.1, CHILD)])
+            machine.file("/proc/sys/kernel/perf_event_paranoid", "4\n")
             (message,) = [warning["message"] for warning in self.replay(machine)["warnings"] if warning["code"] == "no-samples"]
             self.assertIn(words, message)
             self.assertEqual("paranoid" in message, words == "paranoid")
