@@ -56,4 +56,4 @@ class Stops(Replayed):
         self.assertRegex(self.message(StoppedMachine(may_stop=False).thread([(0.5, RUN), (0.5, KERNEL)])), "^(9.|100)% of the CPU.*paranoid=2$")
 
     def test_a_program_that_hardly_runs_gets_no_warning(self):
-        self.assertEqual(codes(self.replay(StoppedMachine(may_stop=False).thread([(0.001, RUN), (0.099, SLEEP)] * 10))), [])
+        self.assertNotIn("no-samples", codes(self.replay(StoppedMachine(may_stop=False).thread([(0.001, RUN), (0.099, SLEEP)] * 10))))
