@@ -23,7 +23,7 @@ int counting_add_missing(struct specs *specs, const char *events, struct error *
 /* Counters slow each context switch, so record takes the software events from /proc. */
 static bool needs_software(const struct options *options)
 {
-	return !options->with_stacks || options->all_cpus;
+	return !options->with_stacks;
 }
 
 static int add_planned(const struct options *options, struct specs *specs, struct error *error)
@@ -68,7 +68,7 @@ static void warn_of_refusal(const struct options *options, int refusal)
 	if (pmu)
 		warnings_add(&warnings, "no-counters",
 			     "the hardware counters cannot be read, so there is no top-down. %s",
-			     remedy_for_events(refusal, options->all_cpus));
+			     remedy_for_events(refusal, options->scope.all_cpus));
 	cli_warnings(options, "events", &warnings);
 	warnings_free(&warnings);
 	free(pmu);
@@ -77,7 +77,8 @@ static void warn_of_refusal(const struct options *options, int refusal)
 /* Where nothing may be counted, stat and record still watch. */
 int counting_specs(const struct options *options, struct specs *specs, struct error *error)
 {
-	int refusal = options->command->id == CALIBRATE ? 0 : counting_refusal(options->all_cpus);
+	int refusal =
+		options->command->id == CALIBRATE ? 0 : counting_refusal(options->scope.all_cpus);
 
 	EACH (events, options->events)
 		if (specs_parse(specs, *events, error))
@@ -101,8 +102,7 @@ struct run_target counting_target(const struct options *options)
 			    !options->output ||
 				    (options->save && output_is_standard(options->save)),
 			    NULL },
-		.process = options->process,
-		.all_cpus = options->all_cpus,
+		.scope = options->scope,
 		.no_samples = options->no_samples,
 		.interval_ms = options->interval_ms > 0 ? options->interval_ms : USUAL_INTERVAL_MS,
 	};

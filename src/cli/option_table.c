@@ -105,8 +105,8 @@ static const char *take_scope(struct options *options, void *field, const char *
 			return NULL;
 		}
 	}
-	return "interval, phase, cpu, core, socket, thread, cgroup, process, module, function or "
-	       "line";
+	return "interval, phase, cpu, core, socket, thread, cgroup, process, command, module, "
+	       "function or line";
 }
 
 static const char *take_constant(struct options *options, void *field, const char *value)
@@ -213,14 +213,20 @@ static const char *take_seconds(struct options *options, void *field, const char
 	return parse_real(value, "s", field) && *(double *)field > 0 ? NULL : "a number of seconds";
 }
 
-static const char *take_process(struct options *options, void *field, const char *value)
+static const char *take_processes(struct options *options, void *field, const char *value)
 {
-	long process;
+	struct numbers *processes = field;
+	struct span rest = span_of(value);
 
-	(void)options;
-	if (!parse_whole(value, 1, INT32_MAX, &process))
-		return "the number of a process";
-	*(pid_t *)field = (pid_t)process;
+	do {
+		struct span word = span_trim(span_cut(&rest, ','));
+		long process;
+
+		if (!parse_whole(arena_strndup(&options->arena, word.at, word.length), 1, INT32_MAX,
+				 &process))
+			return "the numbers of processes, with commas between";
+		*APPEND(*processes) = (int)process;
+	} while (rest.length);
 	return NULL;
 }
 
@@ -259,8 +265,8 @@ const char peers_heading[] = "From toplev and topdown-tool, for their formats";
 const struct option_row option_rows[] = {
 	HEADING(ALL, "Options"),
 	{ "by", 0, "PART", REPORTERS | DIFF, take_scope, AT(analysis.read.by),
-	  "also report each interval, phase, cpu, core, socket, thread, cgroup, process, module, "
-	  "function or line" },
+	  "also report each interval, phase, cpu, core, socket, thread, cgroup, process, command, "
+	  "module, function or line" },
 	{ "output", 'o', "FILE", REPORTERS | ANALYZE | CONVERT | DIFF | VALIDATE, take_text,
 	  AT(output), "write to that file, such as report.html" },
 	{ "json", 0, NULL, REPORTERS | ANALYZE | DIFF | VALIDATE | MODELS, take_json, AT(format),
@@ -322,8 +328,11 @@ const struct option_row option_rows[] = {
 	  "in perf's syntax; repeatable (default: those of spire-perf events)" },
 	{ "interval-print", 'I', "MS", STAT | CALIBRATE, take_milliseconds, AT(interval_ms),
 	  "the length of an interval (default: 100)" },
-	{ "pid", 'p', "PID", STAT, take_process, AT(process), "count that process" },
-	{ "all-cpus", 'a', NULL, STAT, take_flag, AT(all_cpus), "count the whole machine" },
+	{ "pid", 'p', "PID,...", STAT, take_processes, AT(scope.processes),
+	  "count those processes and their children" },
+	{ "cgroup", 'G', "NAME", STAT, take_text, AT(scope.cgroup),
+	  "count the processes of that cgroup" },
+	{ "all-cpus", 'a', NULL, STAT, take_flag, AT(scope.all_cpus), "count the whole machine" },
 	{ "save", 0, "FILE", STAT, take_text, AT(save),
 	  "also write the counts as perf stat -x, does: totals, or intervals with -I" },
 	{ "no-samples", 0, NULL, STAT, take_flag, AT(no_samples),

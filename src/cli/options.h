@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "collect/scope.h"
 #include "render/render.h"
 
 struct command;
@@ -21,10 +22,10 @@ struct options {
 	/* Counting. */
 	VECTOR(const char *) events;
 	double interval_ms, seconds; /* 0 unless given */
-	pid_t process;
+	struct run_scope scope;
 	bool with_stacks; /* the command is record */
 	bool no_samples;
-	bool all_cpus, all, for_record;
+	bool all, for_record;
 	const char *save;
 
 	/* diff */

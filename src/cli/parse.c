@@ -218,6 +218,7 @@ void options_free(struct options *options)
 	free(options->analysis.read.fields.at);
 	free(options->analysis.formulas.constants.at);
 	free(options->events.at);
+	free(options->scope.processes.at);
 	free(options->arguments.at);
 	arena_free(&options->arena);
 }

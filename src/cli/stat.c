@@ -45,7 +45,9 @@ static int produce(void *context, struct recording *recording, const struct sink
 
 	recording->by = job->options->analysis.read.by;
 	recording->target = job->target;
-	recording->is_of_machine = job->options->all_cpus;
+	recording->watched = run_target_polls(&job->counted) ? scope_watched(&job->options->scope)
+							     : WATCHED_NOTHING;
+	recording->is_of_machine = job->options->scope.all_cpus && !recording->watched;
 	relay_open(job->counted.relay = &relay);
 
 	int status = job->options->save
@@ -71,9 +73,19 @@ static int deliver(const struct options *options, const struct report *report, s
 
 static char *target_of(const struct options *options)
 {
-	char *text = options->process ? xasprintf("-p %d --", (int)options->process)
-				      : xstrdup(options->all_cpus ? "-a --" : "--");
+	const struct run_scope *scope = &options->scope;
+	char *text = xstrdup(scope->all_cpus ? "-a " : "");
 
+	EACH (process, scope->processes)
+		text_append(&text, "%s%d%s", process == scope->processes.at ? "-p " : "", *process,
+			    process == &LAST(scope->processes) ? " " : ",");
+	if (scope->cgroup) {
+		char *word = text_shell_word(scope->cgroup);
+
+		text_append(&text, "-G %s ", word);
+		free(word);
+	}
+	text_append(&text, "--");
 	EACH (argument, options->arguments) {
 		char *shown = text_printable(span_of(*argument)), *word = text_shell_word(shown);
 
@@ -93,18 +105,17 @@ static int run(struct options *options)
 
 	job.counted.with_stacks = options->with_stacks = options->command == &record_command;
 	job.counted.with_states = job.counted.with_stacks || !options->events.count ||
-				  counting_refusal(options->all_cpus);
-	if (options->process && options->all_cpus)
-		return cli_usage(options->command, "-p and -a exclude each other");
-	if (!options->arguments.count && !options->process && !options->all_cpus)
+				  counting_refusal(options->scope.all_cpus);
+	if (!!options->scope.processes.count + !!options->scope.cgroup + options->scope.all_cpus >
+	    1)
+		return cli_usage(options->command, "-p, -G and -a exclude each other");
+	if (!options->arguments.count && scope_watched(&options->scope) == WATCHED_COMMAND)
 		return cli_usage(options->command,
-				 "nothing to count: give a command, -p PID or -a");
+				 "nothing to count: give a command, -p PID, -G CGROUP or -a");
 	job.target = arena_adopt(&options->arena, target_of(options));
 
-	const char *name = options->process    ? arena_printf(&options->arena, "process %d",
-							      (int)options->process)
-			   : options->all_cpus ? "all CPUs"
-					       : options->arguments.at[0];
+	const char *title = arena_adopt(&options->arena, scope_title(&options->scope)),
+		   *name = title ? title : options->arguments.at[0];
 	int status = cli_check_output(options, &error) || cli_load_model(options, &error) ||
 		     counting_specs(options, &job.specs, &error) ||
 		     live_output_add(options, &report, name, &(struct producer){ produce, &job },
@@ -125,10 +136,10 @@ static int run(struct options *options)
 const struct command stat_command = {
 	STAT,
 	"stat",
-	"[OPTION]... [-p PID | -a] [-- COMMAND...]",
+	"[OPTION]... [-p PID,... | -G CGROUP | -a] [-- COMMAND...]",
 	"count and report, without the perf binary",
 	"Count COMMAND and all that it starts, and report. What COMMAND prints goes to standard "
-	"error, unless the report goes to a file. With -p or -a, count until COMMAND or the "
+	"error, unless the report goes to a file. With -p, -G or -a, count until COMMAND or the "
 	"process ends, or until Ctrl-C. The exit status is COMMAND's, or 125 if counting failed.",
 	0,
 	run,
@@ -137,7 +148,7 @@ const struct command stat_command = {
 const struct command record_command = {
 	STAT,
 	"record",
-	"[OPTION]... [-p PID | -a] [-- COMMAND...]",
+	"[OPTION]... [-p PID,... | -G CGROUP | -a] [-- COMMAND...]",
 	"run a command, and say where its time goes, and in which function",
 	"Count, sample and watch COMMAND and all that it starts. Report whether it runs, waits for "
 	"a CPU or is blocked, in which of its functions, and what a fix is worth. It needs neither "

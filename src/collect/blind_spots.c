@@ -50,7 +50,7 @@ static bool matters(double seconds, const struct usage *used)
 static const char *why_not_stopped(const struct live_samples *samples)
 {
 	if (!samples->sampler)
-		return "ptrace samples only on x86-64";
+		return "ptrace samples only single programs, on x86-64";
 	return samples->stop_failure == ENOEXEC
 		       ? "ptrace does not sample 32-bit programs"
 		       : "ptrace is refused or has been taken by a debugger";

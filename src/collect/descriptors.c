@@ -25,6 +25,10 @@ struct polled {
  * itself. */
 struct poll_set {
 	bool has_socket[SOCKET_ROLES], has_state[WALL_COUNT];
+	bool is_asking,
+		has_answers; /* some connection is known to await an answer; one is known not to */
+	int likeliest,
+		rank; /* the descriptor that it most likely waits for, if the rank is not 0 */
 };
 
 /* Zeroed if it is not open. */
@@ -134,7 +138,7 @@ static bool polled_by_epoll(const struct poll_call *call, struct sockets *socket
 	char text[4096];
 
 	if (!(sockets->next_survey > 0))
-		sockets_survey(sockets, call->thread);
+		sockets_survey(sockets, call->process, call->thread);
 	if (sockets->count > MAX_POLLED ||
 	    !proc_start(INFO_PATH(call->thread, (int)call->arguments[0]), NULL, text, sizeof(text))
 		     .length)
@@ -168,32 +172,47 @@ static bool is_own_end(pid_t thread, int descriptor, const struct stat *file)
 	return false;
 }
 
-static void add_to_set(struct poll_set *set, pid_t thread, int descriptor, struct sockets *sockets)
+static void add_to_set(struct poll_set *set, const struct poll_call *call, int descriptor,
+		       struct sockets *sockets)
 {
+	pid_t thread = call->thread;
 	struct stat file = file_of(thread, descriptor);
 	enum wall_column state = state_of_file(thread, descriptor, &file);
-	enum socket_role role =
-		state == WALL_NETWORK ? sockets_role(sockets, thread, file.st_ino) : SOCKET_OTHER;
+	struct connection socket =
+		state == WALL_NETWORK
+			? sockets_look_up(sockets, call->process, thread, descriptor, file.st_ino)
+			: (struct connection){ .role = SOCKET_OTHER };
+	bool is_client = socket.role == SOCKET_CONNECTED,
+	     is_answered = is_client && socket.turn == TURN_OURS;
 
 	if ((state == WALL_PIPE || state == WALL_NETWORK) &&
-	    (role == SOCKET_OTHER || role == SOCKET_UNKNOWN) &&
+	    (socket.role == SOCKET_OTHER || socket.role == SOCKET_UNKNOWN) &&
 	    is_own_end(thread, descriptor, &file))
 		state = WALL_NONE;
 	set->has_state[state] = true;
-	set->has_socket[role] |= state == WALL_NETWORK;
+	set->has_socket[socket.role] |= state == WALL_NETWORK && !is_answered;
+	set->has_answers |= is_answered;
+	set->is_asking |= is_client && socket.turn == TURN_THEIRS;
+
+	int rank = state != WALL_NETWORK	     ? state == WALL_PIPE
+		   : socket.role == SOCKET_LISTENING ? 0
+						     : 2 + is_client + (is_client && !is_answered);
+
+	set->likeliest = rank > set->rank ? descriptor : set->likeliest;
+	set->rank = MAX(rank, set->rank);
 }
 
 /*
  * A loop that polls a listening socket is idle, whatever clients it has accepted, unless it awaits
- * an answer too. That stays unsure, as an idle server also keeps connections to its database. A
- * socket that is too new to be known is taken to be like the others of its process.
+ * an answer too. An idle server also keeps connections to its database, so that is unsure unless it
+ * sent last. A socket that is too new to be known is taken to be like the others of its process.
  */
 static struct wait wait_of_server(const struct poll_set *set, const struct sockets *sockets)
 {
 	const bool *has = set->has_socket;
 
 	if (has[SOCKET_CONNECTED] || (has[SOCKET_UNKNOWN] && sockets->has[SOCKET_CONNECTED]))
-		return (struct wait){ .state = WALL_NETWORK, .is_unsure = true };
+		return (struct wait){ .state = WALL_NETWORK, .is_unsure = !set->is_asking };
 	if (set->has_state[WALL_PIPE])
 		return (struct wait){ .state = WALL_PIPE, .is_unsure = true };
 	return (struct wait){ .state = WALL_IDLE,
@@ -201,46 +220,55 @@ static struct wait wait_of_server(const struct poll_set *set, const struct socke
 }
 
 /*
- * With only accepted connections, it may be a server's worker between requests. An unknown socket
- * may be a listening one, but not where a library polls it alone to put a time limit on a read.
+ * With only accepted connections, it is a server's worker between requests. An unknown socket may
+ * be a listening one, but not where a library polls it alone to put a time limit on a read.
  */
 static struct wait wait_on_connections(const struct poll_set *set, bool is_timed_read)
 {
 	const bool *has = set->has_socket;
+	bool is_client = has[SOCKET_CONNECTED] || (set->has_answers && !has[SOCKET_ACCEPTED]);
 
+	if (!is_client && has[SOCKET_ACCEPTED])
+		return (struct wait){ .state = WALL_IDLE, .is_unsure = true };
 	return (struct wait){ .state = WALL_NETWORK,
-			      .is_unsure = !has[SOCKET_CONNECTED] &&
-					   (has[SOCKET_ACCEPTED] ||
-					    (has[SOCKET_UNKNOWN] && !is_timed_read)) };
+			      .is_unsure = !is_client && has[SOCKET_UNKNOWN] && !is_timed_read };
 }
 
 /* All sockets of the process stand in for a set that was not read. */
-static struct wait guess_by_process(pid_t thread, struct sockets *sockets)
+static struct wait guess_by_process(const struct poll_call *call, struct sockets *sockets,
+				    struct awaited *awaited)
 {
-	sockets_survey(sockets, thread);
+	sockets_survey(sockets, call->process, call->thread);
 
 	bool is_idle = sockets->has[SOCKET_LISTENING] && !sockets->has[SOCKET_CONNECTED];
 
+	awaited->kind = sockets->asking ? AWAITS_DESCRIPTOR : AWAITS_UNKNOWN;
+	awaited->descriptor = sockets->asking - 1;
 	return (struct wait){ .state = is_idle		? WALL_IDLE
 				       : sockets->count ? WALL_NETWORK
 							: WALL_PIPE,
-			      .is_unsure = true };
+			      .is_unsure = !sockets->is_asking };
 }
 
-struct wait descriptors_poll_wait(const struct poll_call *call, struct sockets *sockets)
+struct wait descriptors_poll_wait(const struct poll_call *call, struct sockets *sockets,
+				  struct awaited *awaited)
 {
 	static const enum wall_column ranked[] = { WALL_PIPE, WALL_IDLE, WALL_OTHER };
 	struct polled polled = { 0 };
 	struct poll_set set = { 0 };
 
+	awaited->is_timed = call->has_timeout;
 	if (!(call->form == BY_EPOLL	? polled_by_epoll(call, sockets, &polled)
 	      : call->form == BY_SELECT ? polled_by_select(call, &polled)
 					: polled_by_poll(call, &polled)))
-		return guess_by_process(call->thread, sockets);
+		return guess_by_process(call, sockets, awaited);
 	if (!polled.count && call->form != BY_EPOLL)
 		return (struct wait){ .state = WALL_SLEEP };
 	for (size_t i = 0; i < polled.count; i++)
-		add_to_set(&set, call->thread, polled.at[i], sockets);
+		add_to_set(&set, call, polled.at[i], sockets);
+	awaited->kind = set.rank ? AWAITS_DESCRIPTOR : AWAITS_UNKNOWN;
+	awaited->descriptor = set.likeliest;
+	awaited->can_be_woken = set.has_state[WALL_NONE];
 	if (set.has_socket[SOCKET_LISTENING])
 		return wait_of_server(&set, sockets);
 	if (set.has_state[WALL_NETWORK])

@@ -168,7 +168,9 @@ static int take_sample(struct event_sampler *events, const struct ring_head *hea
 
 	sample_parse_start(&sample, attr, head->record->misc, &body);
 	stack_fields_parse(&fields, attr, &body);
-	if (body.overrun || !live_stacks_have(events->samples->stacks, sample.pid))
+	bool is_own = live_stacks_have(events->samples->stacks, sample.pid);
+
+	if (body.overrun || !(is_own || live_samples_seek(events->samples, sample.tid)))
 		return 0;
 
 	double started_at = events->samples->started_at,
@@ -184,7 +186,7 @@ static int take_sample(struct event_sampler *events, const struct ring_head *hea
 	live.is_in_fault = live.snapshot.registers[REGISTER_CX] !=
 			   live.snapshot.registers[live_architecture->pc];
 	control->sampled += live.value / 1e9;
-	if (!tasks_find(events->samples->stacks->tasks, (pid_t)sample.pid))
+	if (is_own && !tasks_find(events->samples->stacks->tasks, (pid_t)sample.pid))
 		*APPEND(events->unpolled) = (int)sample.pid;
 	return live_samples_add(events->samples, &live, error);
 }

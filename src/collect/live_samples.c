@@ -58,6 +58,13 @@ static int observe(struct live_samples *samples, const struct live_sample *sampl
 		live_stacks_read(stacks, &seen.id, sample->snapshot,
 				 sample->in_kernel ? 0 : sample->address);
 	seen.sample.frame = calls_frame(trace->calls, &stacks->stack);
+	EACH (sought, samples->sought)
+		if (is_of_clock && (uint32_t)sought->thread == sample->id.tid)
+			actor_add_frame(
+				&trace->recording->ties.at[sought->tie - 1].peers.at[sought->peer],
+				seen.sample.frame, value);
+	if (!live_stacks_have(stacks, sample->id.pid))
+		return 0;
 	if (is_of_clock && !sample->in_kernel) {
 		samples->unwound += value / 1e9;
 		samples->in_wrappers +=
@@ -71,14 +78,24 @@ int live_samples_add(struct live_samples *samples, const struct live_sample *sam
 		     struct error *error)
 {
 	double value = sample->value * thinned_weight(samples);
+	bool is_own_clock =
+		sample->column == POLLED_CLOCK && live_stacks_have(samples->stacks, sample->id.pid);
 
-	if (sample->column == POLLED_CLOCK && !sample->in_kernel) {
+	if (is_own_clock && !sample->in_kernel) {
 		samples->in_user_mode += sample->value / 1e9;
-	} else if (sample->column == POLLED_CLOCK && sample->snapshot.stack.length) {
+	} else if (is_own_clock && sample->snapshot.stack.length) {
 		samples->kernel_samples++;
 		samples->fault_samples += sample->is_in_fault;
 	}
 	return value > 0 ? observe(samples, sample, value, error) : 0;
+}
+
+bool live_samples_seek(const struct live_samples *samples, uint32_t thread)
+{
+	EACH (sought, samples->sought)
+		if ((uint32_t)sought->thread == thread)
+			return true;
+	return false;
 }
 
 double live_samples_wrapper_share(const struct live_samples *samples)

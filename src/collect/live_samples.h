@@ -20,6 +20,10 @@ struct live_samples {
 	struct live_stacks *stacks;
 	double started_at; /* the owner sets this and the next */
 	bool has_time; /* to unwind every stack */
+	VECTOR(struct sought_peer {
+		pid_t thread;
+		uint32_t tie, peer; /* which get its samples too */
+	}) sought; /* as of the last poll */
 
 	/* The sampler sets these. */
 	enum sampler sampler;
@@ -40,6 +44,8 @@ struct live_samples {
 /* Without the time to spare, it reads only some samples. */
 int live_samples_add(struct live_samples *samples, const struct live_sample *sample,
 		     struct error *error);
+/* Whether a thread that is not the program's is to be sampled, as the program waits for it. */
+bool live_samples_seek(const struct live_samples *samples, uint32_t thread);
 /* The share of the samples in user mode so far that were in the wrappers of system calls. */
 double live_samples_wrapper_share(const struct live_samples *samples);
 /* Of the kernel's samples since the last call, the share in no system call; or NaN throughout. */

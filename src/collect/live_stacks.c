@@ -1,5 +1,6 @@
 #include "collect/live_stacks.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/sysmacros.h>
 
@@ -13,6 +14,9 @@ const struct architecture *const live_architecture = &aarch64_architecture;
 #else
 const struct architecture *const live_architecture = NULL;
 #endif
+
+/* Nothing tells when the maps of a process change that is not the program's. */
+#define STRANGER_SECONDS 1.0
 
 struct live_process {
 	bool has_records; /* the kernel tells of its new maps */
@@ -123,16 +127,26 @@ static void update_maps(struct live_stacks *live, const struct sample_id *id)
 	const struct task *leader = tasks_find(live->tasks, (pid_t)id->pid);
 	struct machine *machine = &live->trace->machine;
 
-	if (!process || (process->has_maps && (process->has_records || !leader ||
-					       process->faults == leader->own.faults)))
+	if (process ? process->has_maps && (process->has_records || !leader ||
+					    process->faults == leader->own.faults)
+		    : live->stranger == id->pid &&
+			      proc_now() < live->stranger_read_at + STRANGER_SECONDS)
 		return;
+	if (!process) {
+		if (live->stranger && !find_process(live, live->stranger))
+			machine_observe(machine, &(struct observation){ OBSERVED_EXIT,
+									.id.tid = live->stranger });
+		live->stranger = id->pid;
+		live->stranger_read_at = proc_now();
+	}
 
 	char *text = proc_text(PROC_PATH("/proc/%u/maps", id->tid));
 
-	if (text && *text) {
+	if (text && *text)
 		machine_observe(machine, &(struct observation){ OBSERVED_NAME,
 								{ .tid = id->pid },
 								.name.is_exec = true });
+	if (text && *text && process) {
 		process->has_maps = true;
 		process->faults = leader ? leader->own.faults : 0;
 	}
@@ -153,6 +167,45 @@ void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
 		unwind(&live->unwinder, &snapshot, &live->stack);
 	if (live->stack.count == before && leaf)
 		*APPEND(live->stack) = locate_in_process(live->unwinder.code, snapshot.maps, leaf);
+}
+
+static bool is_still_there(struct far_end who, const struct polled_wait *found)
+{
+	char text[256], end[48];
+
+	snprintf(end, sizeof(end), " 0x%" PRIx64 " 0x%" PRIx64 "\n", found->sp, found->pc);
+	return span_find(
+		proc_start(TASK_PATH(who.process, who.thread, "syscall"), NULL, text, sizeof(text)),
+		end);
+}
+
+bool live_stacks_read_wait(struct live_stacks *live, struct far_end who,
+			   const struct polled_wait *found, bool needs_all)
+{
+	const struct architecture *architecture = live_architecture;
+	char copy[PROC_MOST_MEMORY];
+	struct snapshot snapshot = { .stack = { copy, proc_memory(who.thread, found->sp, copy,
+								  sizeof(copy)) } };
+
+	if (is_still_there(who, found))
+		snapshot.known = 1ULL << architecture->pc | 1ULL << architecture->sp;
+	else if (needs_all)
+		return false;
+	snapshot.registers[architecture->pc] = found->pc;
+	snapshot.registers[architecture->sp] = found->sp;
+	live->stack.count = 0;
+	live_stacks_read(
+		live, &(struct sample_id){ 0, (uint32_t)who.process, (uint32_t)who.thread, NO_CPU },
+		snapshot, found->pc);
+	return true;
+}
+
+uint32_t live_stacks_of_wait(struct live_stacks *live, struct far_end who,
+			     const struct polled_wait *found)
+{
+	return live_architecture && live_stacks_read_wait(live, who, found, true)
+		       ? calls_frame(live->trace->calls, &live->stack)
+		       : NO_FRAME;
 }
 
 void live_stacks_free(struct live_stacks *live)

@@ -17,6 +17,8 @@ struct live_stacks {
 	struct stack stack; /* the last one that was read */
 	VECTOR(struct live_process) processes; /* numbered by the index */
 	struct keys index;
+	uint32_t stranger; /* the last other process whose stack was read, or 0 */
+	double stranger_read_at; /* its maps */
 };
 
 /* This machine's, or NULL if its stacks cannot be unwound. */
@@ -36,6 +38,15 @@ void live_stacks_doubt(struct live_stacks *live);
  */
 void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
 		      struct snapshot snapshot, uint64_t leaf);
+/*
+ * Makes .stack that of a blocked thread. One that has woken since may have overwritten it, and then
+ * has only its leaf; or, if all is needed, it returns false.
+ */
+bool live_stacks_read_wait(struct live_stacks *live, struct far_end who,
+			   const struct polled_wait *found, bool needs_all);
+/* Its frame, or NO_FRAME. */
+uint32_t live_stacks_of_wait(struct live_stacks *live, struct far_end who,
+			     const struct polled_wait *found);
 void live_stacks_free(struct live_stacks *live);
 
 #endif

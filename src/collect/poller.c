@@ -3,13 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/statistics.h"
 #include "collect/blind_spots.h"
+#include "collect/commands.h"
 #include "collect/event_sampler.h"
-#include "collect/quota.h"
 #include "collect/schedule.h"
 #include "collect/stop_sampler.h"
+#include "collect/surroundings.h"
 #include "collect/tasks.h"
 #include "collect/wait_places.h"
 
@@ -29,7 +31,7 @@
 /* The first look into a large library costs far more, but only once, so it is mostly forgiven. */
 #define FIRST_LOOK_SECONDS 0.03
 #define MOST_DEBT_SECONDS 0.004
-/* The quota and the stolen time are read this often. */
+/* The limits, the stolen time and the members of a cgroup are read this often. */
 #define SURROUNDINGS_PERIOD 0.1
 /* To submit a request, sleep and be woken. It was 21 to 50 us on our virtual machines. */
 #define DISK_WAIT_SECONDS 40e-6
@@ -49,12 +51,15 @@ struct poller {
 	struct event_sampler events;
 	struct stop_sampler stops;
 	struct wait_places places;
-	struct quota quota;
-	struct steal steal;
+	struct peers peers;
+	struct commands commands;
+	struct surroundings around;
+	pid_t child; /* ours, if that is what is watched; else 0 */
 	double columns[WALL_COUNT]; /* in seconds, as of the last interval */
 	struct usage used; /* by the program, as of then too */
-	double started_at, polled_at, next_poll, next_surroundings;
+	double started_at, polled_at, next_poll;
 	double poll_cost, cpu_at_poll, excused_seconds; /* of our own CPU time */
+	double taken_before; /* the machine's CPU time at the start */
 	bool is_over;
 	uint64_t seed;
 };
@@ -68,6 +73,8 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	poller->options = *options;
 	poller->batcher.sink = sink;
 	poller->seed = 1;
+	recording->watched = scope_watched(options->scope);
+	poller->child = recording->watched == WATCHED_COMMAND ? options->processes->at[0] : 0;
 	trace_init(trace, recording, &poller->batcher,
 		   (struct trace_options){ recording->by,
 					   0,
@@ -80,15 +87,25 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	poller->schedule.trace = trace;
 	poller->stacks =
 		(struct live_stacks){ trace, &poller->tasks, .unwinder.code = &trace->calls->code };
-	poller->places.stacks = options->with_stacks ? &poller->stacks : NULL;
+	poller->places =
+		(struct wait_places){ options->with_stacks ? &poller->stacks : NULL, &poller->peers,
+				      .is_of_machine = options->scope->all_cpus };
+	poller->peers = (struct peers){ recording, &poller->tasks,
+					.samples = options->with_stacks ? &poller->samples : NULL };
+	peers_start(&poller->peers);
 	poller->samples = (struct live_samples){ &poller->stacks, .has_time = true };
 	poller->events.samples = &poller->samples;
 	poller->stops = (struct stop_sampler){ &poller->samples, .tasks = &poller->tasks };
 	if (options->with_stacks && options->sampled)
 		event_sampler_open(&poller->events, options->sampled);
-	if (poller->samples.events_failure)
-		stop_sampler_open(&poller->stops, options->is_ours ? options->process : 0);
-	live_stacks_add(&poller->stacks, options->process, event_sampler_is_open(&poller->events));
+	if (poller->samples.events_failure && !options->scope->all_cpus)
+		stop_sampler_open(&poller->stops, poller->child);
+	poller->commands =
+		(struct commands){ trace, &poller->tasks,
+				   .has_records = event_sampler_is_open(&poller->events) };
+	EACH (process, *options->processes)
+		if (*process != getpid())
+			live_stacks_add(&poller->stacks, *process, poller->commands.has_records);
 	return poller;
 }
 
@@ -104,7 +121,8 @@ static void name_task(struct poller *poller, const struct task *task)
 		return;
 	live_stacks_add(&poller->stacks, task->process,
 			poller->samples.sampler == SAMPLER_CPU_EVENTS);
-	if (!poller->options.saved && trace->folds.by != BY_CGROUP)
+	if (!poller->options.saved && trace->folds.by != BY_CGROUP &&
+	    !poller->options.scope->all_cpus)
 		return;
 	seen = (struct observation){ OBSERVED_CGROUP, seen.id,
 				     .cgroup = cgroup_of(task->process, text, sizeof(text)) };
@@ -114,6 +132,8 @@ static void name_task(struct poller *poller, const struct task *task)
 
 static void take_findings(struct poller *poller)
 {
+	commands_note_starts(&poller->commands);
+	poller->samples.sought.count = 0;
 	EACH (task, poller->tasks.list)
 		if (task->is_renamed)
 			name_task(poller, task);
@@ -144,21 +164,42 @@ static void forget_gone(struct poller *poller, const struct task *last_stand_in)
 	}
 }
 
-static void read_surroundings(struct poller *poller, double now)
+static void add_newcomers(struct poller *poller)
 {
-	if (now < poller->next_surroundings)
-		return;
+	struct numbers members = { 0 };
 
-	struct quota quota = quota_of(poller->options.process);
+	if (!poller->options.scope->processes.count)
+		scope_list(poller->options.scope, &members);
+	EACH (process, members)
+		tasks_add(&poller->tasks, *process);
+	free(members.at);
+}
 
-	poller->schedule.is_throttled =
-		quota.affinity > 0 ? poller->quota.affinity > 0 &&
-					     quota.throttlings > poller->quota.throttlings
-				   : poller->schedule.is_throttled;
-	poller->schedule.steal_ratio = steal_update(&poller->steal);
-	poller->quota = quota.affinity > 0 ? quota : poller->quota;
-	poller->trace.wall.cpus = (uint32_t)poller->quota.affinity;
-	poller->next_surroundings = now + SURROUNDINGS_PERIOD;
+static void read_surroundings(struct poller *poller)
+{
+	struct surroundings *around = &poller->around;
+
+	surroundings_look(around,
+			  poller->options.scope->all_cpus ? getpid()
+							  : poller->options.processes->at[0],
+			  &poller->tasks, poller->trace.wall.totals[WALL_RUNQUEUE] / 1e9,
+			  &poller->trace.recording->ties);
+	poller->schedule.is_throttled = around->is_throttled;
+	poller->schedule.steal_ratio = around->steal_ratio;
+	poller->peers.memory_tie = around->memory_tie;
+	poller->trace.wall.cpus = (uint32_t)around->quota.affinity;
+	commands_count_ids(&poller->commands);
+	if (!poller->options.scope->all_cpus)
+		peers_seek_deadlock(&poller->peers);
+}
+
+/* Those of our child are read when it is reaped. */
+static void add_transfers(struct poller *poller, double times)
+{
+	EACH (task, poller->tasks.list)
+		if (!poller->child && task_is_leader(task))
+			transfers_add(&poller->trace.recording->transfers,
+				      transfers_of(task->process), times);
 }
 
 /* Unwinding the deep stacks of one large program after another would slow those programs down. */
@@ -202,7 +243,7 @@ static void plan_next_poll(struct poller *poller, double now, double cost)
  * held up. */
 static enum wall_column state_meanwhile(const struct poller *poller, double now)
 {
-	if (poller->options.is_ours && proc_was_continued(poller->options.process))
+	if (poller->child && proc_was_continued(poller->child))
 		return WALL_STOPPED;
 	return now > poller->next_poll + MOST_PERIOD ? WALL_UNOBSERVED : WALL_NONE;
 }
@@ -217,7 +258,11 @@ static int poll(struct poller *poller, double now, bool may_stop, struct error *
 	double cost = poller->stops.stops ? -poller->cpu_at_poll : -proc_own_cpu_seconds();
 
 	now = proc_now();
+	bool is_for_surroundings = now >= poller->around.looked_at + SURROUNDINGS_PERIOD;
+
 	tasks_poll(&poller->tasks);
+	if (is_for_surroundings)
+		add_newcomers(poller);
 	/* A daemon leaves its parent before any poll finds it. */
 	EACH (process, poller->events.unpolled)
 		if (live_stacks_have(&poller->stacks, (uint32_t)*process))
@@ -228,10 +273,13 @@ static int poll(struct poller *poller, double now, bool may_stop, struct error *
 	event_sampler_pace(&poller->events);
 	stop_sampler_note_poll(&poller->stops);
 	take_findings(poller);
-	read_surroundings(poller, now);
+	if (is_for_surroundings)
+		read_surroundings(poller);
 	if (schedule_period(&poller->schedule, &poller->tasks, now - poller->started_at,
 			    state_meanwhile(poller, now), error))
 		return -1;
+	trace_weigh(&poller->trace);
+	commands_note_files(&poller->commands);
 	forget_gone(poller, &last_stand_in);
 	if (may_stop)
 		stop_sampler_ask(&poller->stops);
@@ -243,18 +291,20 @@ static int poll(struct poller *poller, double now, bool may_stop, struct error *
 int poller_start(struct poller *poller, double now, struct error *error)
 {
 	poller->started_at = poller->samples.started_at = poller->polled_at = now;
+	poller->taken_before = machine_taken_seconds();
 	poller->cpu_at_poll = proc_own_cpu_seconds();
 	poller->excused_seconds = poller->cpu_at_poll + FIRST_LOOK_SECONDS;
-	tasks_start(&poller->tasks, poller->options.process, poller->options.is_ours);
+	tasks_start(&poller->tasks, poller->options.processes, poller->child);
+	add_transfers(poller, -1);
 	trace_observe(&poller->trace,
 		      &(struct observation){ OBSERVED_NAME,
 					     { .tid = UNPOLLED_TID },
-					     .name.text = span_of("[too brief]") },
+					     .name.text = span_of(UNPOLLED_NAME) },
 		      NULL);
 	if (wall_clock_start(&poller->trace.wall, 0, error) || drain(poller, now, error))
 		return -1;
 	take_findings(poller);
-	read_surroundings(poller, now);
+	read_surroundings(poller);
 	plan_next_poll(poller, now, 0);
 	return schedule_period(&poller->schedule, &poller->tasks, 0, WALL_NONE, error);
 }
@@ -282,9 +332,13 @@ int poller_work(struct poller *poller, enum poller_moment moment, struct error *
 
 bool poller_saw_end(const struct poller *poller)
 {
-	const struct task *first = tasks_find(&poller->tasks, poller->options.process);
+	EACH (process, *poller->options.processes) {
+		const struct task *first = tasks_find(&poller->tasks, *process);
 
-	return !first || first->has_ended;
+		if (first && !first->has_ended)
+			return false;
+	}
+	return true;
 }
 
 /* The CPU time is divided by the samples' shares, as some are lost or left unread. */
@@ -294,13 +348,16 @@ static void fill_columns(struct poller *poller, const struct usage *usage)
 
 	for (int column = WALL_TIME; column <= WALL_UNSURE; column++)
 		columns[column] = poller->trace.wall.totals[column] / 1e9;
-	columns[WALL_CPUS] +=
-		(columns[WALL_TIME] - before) * fmin(poller->quota.affinity, poller->quota.limit);
+	columns[WALL_CPUS] += (columns[WALL_TIME] - before) *
+			      fmin(poller->around.quota.affinity, poller->around.quota.limit);
 	columns[WALL_LIBRARY] +=
 		(usage->user - poller->used.user) * live_samples_wrapper_share(&poller->samples);
 	columns[WALL_FAULTS] +=
 		(usage->system - poller->used.system) * live_samples_fault_share(&poller->samples);
 	columns[WALL_DISK_CALLS] = poller->schedule.disk_waits * DISK_WAIT_SECONDS;
+	double taken = machine_taken_seconds() - poller->taken_before - usage->cpu;
+
+	columns[WALL_TAKEN] = isnan(taken) ? NAN : fmax(columns[WALL_TAKEN], taken);
 	poller->used = *usage;
 }
 
@@ -347,6 +404,8 @@ int poller_finish(struct poller *poller, struct error *error)
 {
 	struct trace *trace = &poller->trace;
 
+	add_transfers(poller, 1);
+	commands_finish(&poller->commands, poller->schedule.unpolled_seconds);
 	blind_spots_of_polls(trace->recording, &poller->tasks, poller->places.refused,
 			     &poller->samples);
 	if (poller->options.with_stacks &&
@@ -371,6 +430,9 @@ void poller_close(struct poller *poller)
 		return;
 	stop_sampling(poller);
 	schedule_free(&poller->schedule);
+	peers_free(&poller->peers);
+	surroundings_free(&poller->around);
+	free(poller->samples.sought.at);
 	tasks_free(&poller->tasks);
 	journal_free(&poller->journal);
 	trace_free(&poller->trace);

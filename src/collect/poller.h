@@ -3,14 +3,16 @@
 #define COLLECT_POLLER_H
 
 #include "base/output.h"
+#include "collect/scope.h"
 #include "collect/usage.h"
 #include "pmu/group.h"
 
 struct poller_options {
-	pid_t process;
-	bool is_ours; /* it is our child, and has yet to start */
+	const struct run_scope *scope;
+	const struct numbers
+		*processes; /* that it has at the start; or our child, which has yet to start */
 	bool with_stacks; /* the parts are then functions, unless the recording asks for others */
-	const struct target *sampled; /* the threads of that process, or NULL for no samples */
+	const struct target *sampled; /* their threads, or NULL for no samples */
 	const struct output *saved; /* gets the trace as it grows; or NULL */
 };
 
@@ -30,7 +32,7 @@ int poller_start(struct poller *poller, double now, struct error *error);
 double poller_due(const struct poller *poller);
 /* Polls and reads the samples, as far as that is due or SIGCHLD has come. */
 int poller_work(struct poller *poller, enum poller_moment moment, struct error *error);
-/* Whether the last poll found that its first thread has ended. */
+/* Whether the last poll found that the first threads of those processes have ended. */
 bool poller_saw_end(const struct poller *poller);
 /* At the end of an interval: gives it the states so far, and raises its totals to what was seen. */
 int poller_complete(struct poller *poller, struct usage *usage, struct error *error);

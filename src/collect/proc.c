@@ -7,15 +7,10 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-#include <linux/rtnetlink.h>
-#include <linux/sock_diag.h>
-#include <linux/unix_diag.h>
 
 #include "base/input.h"
 
@@ -174,38 +169,4 @@ bool proc_was_continued(pid_t child)
 
 	return !waitid(P_PID, (id_t)child, &change, WCONTINUED | WNOHANG) && change.si_pid &&
 	       change.si_code == CLD_CONTINUED;
-}
-
-/* The peer is the first attribute of the answer, as the only one that is asked for. */
-ino_t proc_unix_peer(ino_t inode)
-{
-	struct {
-		struct nlmsghdr header;
-		struct unix_diag_req body;
-	} question = { { .nlmsg_len = sizeof(question),
-			 .nlmsg_type = SOCK_DIAG_BY_FAMILY,
-			 .nlmsg_flags = NLM_F_REQUEST },
-		       { .sdiag_family = AF_UNIX,
-			 .udiag_ino = (uint32_t)inode,
-			 .udiag_show = UDIAG_SHOW_PEER,
-			 .udiag_cookie = { UINT32_MAX, UINT32_MAX } } };
-	struct {
-		struct nlmsghdr header;
-		struct unix_diag_msg body;
-		struct rtattr attribute;
-		uint32_t peer;
-	} answer;
-	int channel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
-
-	if (channel < 0)
-		return 0;
-
-	bool is_answered = send(channel, &question, sizeof(question), 0) > 0 &&
-			   recv(channel, &answer, sizeof(answer), MSG_DONTWAIT) == sizeof(answer);
-
-	close(channel);
-	return is_answered && answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
-			       answer.attribute.rta_type == UNIX_DIAG_PEER
-		       ? answer.peer
-		       : 0;
 }

@@ -13,6 +13,7 @@
 
 #include "base/memory.h"
 #include "base/span.h"
+#include "collect/connection.h"
 
 enum { PROC_MOST_MEMORY = 32768 };
 
@@ -61,6 +62,9 @@ void proc_reap(pid_t child);
 bool proc_was_continued(pid_t child);
 /* The inode of the other end of a UNIX socket in our network namespace, or 0. */
 ino_t proc_unix_peer(ino_t inode);
+/* In some microseconds. Its role is unknown in another network namespace, and where pidfd_getfd()
+ * is refused. */
+struct connection proc_connection(pid_t process, int descriptor);
 
 struct proc_path {
 	char text[96];

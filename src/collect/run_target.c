@@ -15,6 +15,7 @@ struct run {
 	struct run_target *target;
 	struct recording *recording;
 	struct child child;
+	struct numbers processes; /* of the scope at the start, or else the child */
 	struct poller *poller; /* of the child, or of the process that is counted; or NULL */
 };
 
@@ -29,28 +30,19 @@ static int release(struct run *run, struct error *error)
 	return FAIL(error, "cannot run %s: %s", run->target->launch.command[0], strerror(code));
 }
 
-/* One that has not been waited for is a zombie. So is one whose first thread alone has ended. */
-static bool has_ended(pid_t process)
-{
-	char text[320];
-	const char *name_end = strrchr(
-		proc_start(PROC_PATH("/proc/%d/stat", (int)process), NULL, text, sizeof(text)).at,
-		')');
-	struct numbers threads = { 0 };
-
-	if (name_end && strncmp(name_end, ") Z", 3) == 0)
-		proc_list(PROC_PATH("/proc/%d/task", (int)process), 2, &threads);
-	free(threads.at);
-	return !name_end || threads.count == 1;
-}
-
 static void reap_command(struct run *run)
 {
 	struct run_target *target = run->target;
 	struct ending *ending = &run->recording->ending;
 	pid_t pid = run->child.pid;
+	struct transfers before = transfers_of(getpid());
 
+	/* A zombie's own are not shown, but they become ours. */
 	child_reap(&run->child, ending);
+	if (scope_watched(&target->scope) == WATCHED_COMMAND) {
+		transfers_add(&run->recording->transfers, transfers_of(getpid()), 1);
+		transfers_add(&run->recording->transfers, before, -1);
+	}
 	relay_finish(target->relay, pid);
 	ending->stopped_by = target->relay->stop;
 	target->exit_status = ending->signal ? EXIT_BY_SIGNAL + ending->signal : ending->status;
@@ -65,7 +57,7 @@ static int wait_until(struct run *run, double deadline, bool *is_over, struct er
 	for (bool is_due = false; !is_due && !*is_over;) {
 		double next = run->poller ? fmin(poller_due(run->poller), deadline) : deadline;
 		bool is_gone = !run->child.pid && run->poller && poller_saw_end(run->poller) &&
-			       has_ended(target->process);
+			       scope_has_ended(&target->scope);
 		int signal = relay_wait(target->relay, run->child.pid,
 					is_gone ? 0 : proc_seconds_until(next));
 
@@ -74,7 +66,7 @@ static int wait_until(struct run *run, double deadline, bool *is_over, struct er
 			*is_over = (signal == SIGCHLD || is_due) && child_has_ended(&run->child);
 		else
 			*is_over = is_gone || target->relay->stop ||
-				   (is_due && target->process && has_ended(target->process));
+				   (is_due && scope_has_ended(&target->scope));
 		if (run->poller && poller_work(run->poller,
 					       *is_over ? MOMENT_LAST
 					       : is_due ? MOMENT_BEFORE_OUTPUT
@@ -98,12 +90,14 @@ static struct usage cpu_time(const struct run *run)
 	const struct run_target *target = run->target;
 	const struct child *child = &run->child;
 
-	if (run->poller && (target->process || child->pid))
+	if (run->poller && (scope_watched(&target->scope) != WATCHED_COMMAND || child->pid))
 		return USAGE_UNKNOWN(NAN);
-	if (target->process || target->all_cpus)
-		return usage_so_far(target->process);
+	if (target->scope.all_cpus)
+		return usage_of_machine();
+	if (run->processes.count && scope_watched(&target->scope) != WATCHED_COMMAND)
+		return usage_so_far(&run->processes);
 	if (child->pid)
-		return usage_so_far(child->pid);
+		return usage_so_far(&run->processes);
 	return (struct usage){ NAN,
 			       seconds_of(child->used.ru_utime),
 			       seconds_of(child->used.ru_stime),
@@ -147,27 +141,19 @@ static int count_until_end(struct run *run, struct counters *counters, struct er
 	return 0;
 }
 
-static int find_threads(const struct run_target *target, struct numbers *threads,
-			struct error *error)
+/* Without states it is counted as by perf stat, which leaves out the children that are there
+ * already. */
+static void find_threads(const struct run_target *target, const struct numbers *processes,
+			 struct numbers *threads)
 {
-	pid_t process = target->process;
+	if (target->with_states)
+		tasks_list_followable(processes, threads);
 
-	if (proc_list(PROC_PATH("/proc/%d/task", (int)process), SIZE_MAX, threads)) {
-		if (target->with_states)
-			tasks_list_descendants(process, threads);
-		return 0;
-	}
+	bool has_any = threads->count;
 
-	int failure = errno;
-
-	if (!kill(process, 0) || errno == EPERM)
-		return FAIL(
-			error,
-			"process %d: /proc hides it, as it does with hidepid\nRun spire-perf as "
-			"root.",
-			(int)process);
-	return FAIL(error, "process %d: %s", (int)process,
-		    failure == ENOENT ? "there is none" : strerror(failure));
+	EACH (process, *processes)
+		if (!has_any)
+			proc_list(PROC_PATH("/proc/%d/task", *process), SIZE_MAX, threads);
 }
 
 /* In a chroot there may be none, and in a new PID namespace it may be that of the old. */
@@ -186,25 +172,30 @@ static int open_and_count(struct run *run, struct specs *specs, const struct sin
 	const struct child *child = &run->child;
 	struct recording *recording = run->recording;
 	struct numbers threads = { 0 };
+	enum watched watched = scope_watched(&target->scope);
+	bool is_polled = run_target_polls(target);
 
-	if (target->process && find_threads(target, &threads, error))
+	if (scope_check(&target->scope, error))
 		return -1;
-	if (!target->process && !target->all_cpus)
-		*APPEND(threads) = child->pid;
+	scope_list(&target->scope, &run->processes);
+	if (watched == WATCHED_COMMAND)
+		*APPEND(run->processes) = *APPEND(threads) = child->pid;
+	else if (is_polled || watched != WATCHED_MACHINE)
+		find_threads(target, &run->processes, &threads);
 
-	struct target counted = { threads.at, threads.count, !target->process, true };
+	struct target sampled = { threads.at, threads.count, watched == WATCHED_COMMAND, true },
+		      counted =
+			      watched == WATCHED_MACHINE
+				      ? (struct target){ .from_exec = true, .with_children = true }
+				      : sampled;
 
-	if (target->with_states && !target->all_cpus)
-		run->poller = poller_open(
-			&(struct poller_options){ target->process ? target->process : child->pid,
-						  !target->process, target->with_stacks,
-						  target->no_samples ? NULL : &counted,
-						  target->saved },
-			recording, sink);
-	else if (target->with_stacks)
-		RECORDING_LIMIT(recording, LIMIT_NO_SAMPLES,
-				"with -a, the CPUs are counted and nothing is sampled, so no "
-				"process or function is named. Use perf record -a -g for those");
+	if (is_polled)
+		run->poller =
+			poller_open(&(struct poller_options){ &target->scope, &run->processes,
+							      target->with_stacks,
+							      target->no_samples ? NULL : &sampled,
+							      target->saved },
+				    recording, sink);
 
 	struct counters *counters = counters_open(specs, &counted, recording, sink, error);
 	int status = counters ? count_until_end(run, counters, error) : -1;
@@ -214,6 +205,7 @@ static int open_and_count(struct run *run, struct specs *specs, const struct sin
 	poller_close(run->poller);
 	counters_close(counters);
 	free(threads.at);
+	free(run->processes.at);
 	return status;
 }
 
@@ -239,7 +231,7 @@ int run_target_count(struct run_target *target, struct specs *specs, struct reco
 	struct relay *relay = target->relay;
 
 	target->with_states = target->with_states && has_own_proc();
-	if (target->with_stacks && !target->with_states && !target->all_cpus)
+	if (target->with_stacks && !target->with_states)
 		return FAIL(error,
 			    "cannot watch the program: /proc is not mounted, or is that of another "
 			    "PID namespace\nMount it with  mount -t proc proc /proc");
@@ -250,8 +242,8 @@ int run_target_count(struct run_target *target, struct specs *specs, struct reco
 	if (run.child.pid)
 		relay_start_witness(relay);
 	/* So that a daemon stays our descendant, and is found. */
-	prctl(PR_SET_CHILD_SUBREAPER,
-	      run.child.pid && target->with_states && !target->process && !target->all_cpus);
+	prctl(PR_SET_CHILD_SUBREAPER, run.child.pid && target->with_states &&
+					      scope_watched(&target->scope) == WATCHED_COMMAND);
 	status = status ? status : count_with_many_files(&run, specs, sink, error);
 	child_cancel(&run.child);
 	/* After a failure of ours, a command that has started may finish its work. */

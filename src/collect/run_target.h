@@ -5,14 +5,14 @@
 #include "base/output.h"
 #include "collect/child.h"
 #include "collect/counters.h"
+#include "collect/scope.h"
 
 struct run_target {
-	struct launch launch; /* with no command if there is a process, or all CPUs count */
+	struct launch launch; /* it may have no command if there is a scope */
 	struct relay *relay; /* the caller's, and open */
-	pid_t process; /* or 0 */
-	bool all_cpus;
+	struct run_scope scope;
 	double interval_ms;
-	bool with_states; /* of a command or a process: where its elapsed time goes */
+	bool with_states; /* where its elapsed time goes */
 	bool with_stacks; /* and in which functions */
 	bool no_samples; /* then only waits have stacks */
 	const struct output *saved; /* gets the trace as it grows; or NULL */
@@ -24,5 +24,11 @@ struct run_target {
 
 int run_target_count(struct run_target *target, struct specs *specs, struct recording *recording,
 		     const struct sink *sink, struct error *error);
+
+/* stat only counts a whole machine. */
+static inline bool run_target_polls(const struct run_target *target)
+{
+	return target->with_states && (target->with_stacks || !target->scope.all_cpus);
+}
 
 #endif

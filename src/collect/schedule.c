@@ -42,7 +42,7 @@ static double clamp(double value, double most)
 
 static struct thread_state plain(enum wall_column state)
 {
-	return (struct thread_state){ { .state = state }, NO_FRAME };
+	return (struct thread_state){ { .state = state }, .frame = NO_FRAME };
 }
 
 static struct thread_state either(struct thread_state first, struct thread_state second)
@@ -90,7 +90,7 @@ static struct slot slot_of(struct task *task, enum wall_column meanwhile)
 					      ? plain(WALL_UNOBSERVED)
 					      : (struct thread_state){ { WALL_OTHER,
 									 .is_unsure = true },
-								       NO_FRAME },
+								       .frame = NO_FRAME },
 			    wait = either(task->wait_before, either(task->latest_wait, unknown));
 	struct slot slot = { .task = task,
 			     .in_gap = either(task->gap_wait, wait),

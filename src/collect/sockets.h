@@ -2,18 +2,7 @@
 #ifndef COLLECT_SOCKETS_H
 #define COLLECT_SOCKETS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
-
-enum socket_role {
-	SOCKET_UNKNOWN, /* it is newer than the last survey, or in none of the kernel's tables */
-	SOCKET_LISTENING,
-	SOCKET_ACCEPTED,
-	SOCKET_CONNECTED, /* by the process itself, as a client */
-	SOCKET_OTHER, /* an end of a socketpair(), or a datagram socket without a peer */
-	SOCKET_ROLES
-};
+#include "collect/connection.h"
 
 /* A process earns one survey in this time. */
 #define SURVEY_SECONDS 0.5
@@ -26,15 +15,22 @@ struct sockets {
 	struct surveyed_socket {
 		uint32_t inode;
 		enum socket_role role;
+		int descriptor;
 	} at[MAX_SURVEYED + 1];
 	size_t count;
-	bool has[SOCKET_ROLES];
+	bool has[SOCKET_ROLES]; /* a connection that is known to await no answer is left out */
+	int asking; /* the descriptor + 1 of a connected one, best of one that does await it; or 0
+		     */
+	bool is_asking; /* it is known to */
 	double next_survey; /* the earliest time for it */
 };
 
 /* Surveys the sockets of a thread's process anew, unless that has been done too often of late. */
-void sockets_survey(struct sockets *sockets, pid_t thread);
-/* Does so too, if the socket's role is not known yet. */
-enum socket_role sockets_role(struct sockets *sockets, pid_t thread, ino_t inode);
+void sockets_survey(struct sockets *sockets, pid_t process, pid_t thread);
+/* Its role and its turn. It surveys too, if the role cannot be had otherwise. */
+struct connection sockets_look_up(struct sockets *sockets, pid_t process, pid_t thread,
+				  int descriptor, ino_t inode);
+/* Its address and its peer, from the kernel's tables, which takes milliseconds. */
+struct connection sockets_far_end(pid_t thread, ino_t inode);
 
 #endif

@@ -132,6 +132,9 @@ int stat_csv_open(struct stat_csv *csv, const char *path, struct error *error)
 		fprintf(out, SAVED_MARK "target\t%s\n", csv->recording->target);
 	if (csv->recording->is_of_machine)
 		fputs(SAVED_MARK "machine\twhole\n", out);
+	if (csv->recording->watched)
+		fprintf(out, SAVED_MARK "watched\t%s\n",
+			journal_watched_word(csv->recording->watched));
 	csv->totals_at = ftell(out);
 	return 0;
 }

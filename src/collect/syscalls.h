@@ -6,12 +6,14 @@ enum call_kind {
 	/* The call alone tells what these wait for. */
 	CALL_DISK,
 	CALL_SYNC,
-	CALL_SOCKET,
+	CALL_SEND,
+	CALL_RECEIVE,
 	CALL_ACCEPT,
 	CALL_SLEEP,
 	CALL_FILE_LOCK,
 	CALL_SEMAPHORE,
 	CALL_MESSAGE,
+	CALL_CHILD,
 	CALL_PASSIVE,
 	/* These need wchan. */
 	CALL_MEMORY,

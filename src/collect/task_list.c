@@ -31,7 +31,7 @@ struct task *tasks_insert(struct tasks *tasks, pid_t process, pid_t thread)
 {
 	size_t place = place_of(tasks, thread);
 
-	if (tasks_find(tasks, thread))
+	if (tasks_find(tasks, thread) || process == tasks->unwatched)
 		return NULL;
 	if (tasks->list.count == MAX_TASKS) {
 		tasks->is_full = true;

@@ -37,6 +37,8 @@ struct task {
 		uint64_t sp, pc;
 		struct thread_state state;
 	} place; /* of the last wait whose stack was read */
+	struct awaited awaited; /* in the wait of the last poll */
+	pid_t own_id; /* in its own PID namespace; 0 until it is asked for */
 	struct thread_state wait,
 		wait_before; /* at the last poll and the one before; WALL_NONE if it was runnable */
 	struct thread_state latest_wait,
@@ -59,6 +61,8 @@ struct task {
 	/* Only of a process's first thread. */
 	pid_t parent;
 	bool is_clone; /* its parent gets no signal when it ends */
+	bool has_read_arguments;
+	char file[48]; /* the one among those that it works on, or empty */
 	size_t threads, polled_threads;
 	double run_seconds; /* of those that were polled */
 	struct task_totals own, reaped; /* the second is of the children that it has waited for */
@@ -74,6 +78,7 @@ struct tasks {
 	struct task_totals totals; /* since the start, also of processes that no poll saw */
 	double run_seconds, timeslices; /* since the start, of the threads as they were polled */
 	double polled_at, period; /* of the last poll, and since the one before */
+	pid_t unwatched; /* our own ID */
 	pid_t adopter; /* our own ID, if orphans become our children; else 0 */
 	struct numbers own_children; /* that we had at the start, so they are no orphans */
 	struct numbers strangers; /* all processes, sorted, if /proc lists no children */

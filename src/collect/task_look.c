@@ -200,6 +200,8 @@ static void take_state(struct tasks *tasks, struct task *task, const struct stat
 		memcpy(task->name, fields->name, sizeof(task->name));
 		free(task->known);
 		task->known = NULL;
+		task->has_read_arguments = false;
+		task->file[0] = '\0';
 	}
 	if (fields->state == 'T' || fields->state == 't')
 		task->found.wait.state = WALL_STOPPED;
@@ -245,9 +247,30 @@ bool task_can_be_read(struct task *task)
 	return read_schedstat(task, text, sizeof(text));
 }
 
-pid_t task_parent_of(pid_t process)
+struct task_summary task_summary_of(pid_t process, pid_t thread)
 {
-	return (pid_t)read_stat(PROC_PATH("/proc/%d/stat", process), NULL).at[STAT_PARENT];
+	struct stat_fields fields = read_stat(thread ? TASK_PATH(process, thread, "stat")
+						     : PROC_PATH("/proc/%d/stat", process),
+					      NULL);
+	const double *at = fields.at;
+	struct task_summary summary = { fields.state,
+					"",
+					(pid_t)at[STAT_PARENT],
+					(uint32_t)at[STAT_CPU],
+					(size_t)at[STAT_THREADS],
+					at[STAT_USER] + at[STAT_SYSTEM] + at[STAT_REAPED_USER] +
+						at[STAT_REAPED_SYSTEM] };
+
+	memcpy(summary.name, fields.name, sizeof(summary.name));
+	return summary;
+}
+
+pid_t task_own_id(struct task *task)
+{
+	if (!task->own_id)
+		task->own_id = (pid_t)status_number(
+			TASK_PATH(task->process, task->thread, "status"), "\nNSpid:", INT_MAX);
+	return task->own_id > 0 ? task->own_id : task->thread;
 }
 
 /* /proc itself says root of a process that has changed its user. */

@@ -4,6 +4,14 @@
 
 #include "collect/task_list.h"
 
+struct task_summary {
+	char state, name[17]; /* the first is its letter */
+	pid_t parent;
+	uint32_t cpu; /* on which it last ran */
+	size_t threads;
+	double seconds; /* on a CPU, with the children that it has waited for */
+};
+
 /* Finds whether it has run. A poll does this for all threads before the next. */
 void task_look_at_sums(struct tasks *tasks, struct task *task);
 /* If it has run, finds what it does now; and the totals of its process, if it is the first
@@ -14,8 +22,10 @@ struct polled_wait task_look_again(const struct tasks *tasks, struct task *task)
 /* Whether its system calls have other numbers than ours, as in a 32-bit program. */
 bool task_has_other_calls(const struct tasks *tasks, const struct task *task);
 bool task_can_be_read(struct task *task);
-/* 0 if it is gone. */
-pid_t task_parent_of(pid_t process);
+/* Of any process, or of one of its threads unless that is 0. It is zeroed if it is gone. */
+struct task_summary task_summary_of(pid_t process, pid_t thread);
+/* What gettid() gives it. */
+pid_t task_own_id(struct task *task);
 /* The effective one. This and the next are -1 if it is gone. */
 uid_t task_user_of(pid_t thread);
 /* What getpid() gives it, in its own PID namespace. */

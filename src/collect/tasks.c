@@ -89,7 +89,9 @@ static void search_machine(struct tasks *tasks)
 	proc_list("/proc", SIZE_MAX, &all);
 	SORT(all, compare_numbers);
 	EACH (process, all) {
-		pid_t parent = is_among(&tasks->strangers, *process) ? 0 : task_parent_of(*process);
+		pid_t parent = is_among(&tasks->strangers, *process)
+				       ? 0
+				       : task_summary_of(*process, 0).parent;
 
 		if (parent && (tasks_find(tasks, parent) ||
 			       (parent == tasks->adopter && tasks->strangers.count)))
@@ -99,8 +101,9 @@ static void search_machine(struct tasks *tasks)
 	tasks->strangers = all;
 }
 
-void tasks_start(struct tasks *tasks, pid_t process, bool is_ours)
+void tasks_start(struct tasks *tasks, const struct numbers *processes, bool is_ours)
 {
+	pid_t process = processes->at[0];
 	char text[80];
 	struct numbers children = { 0 };
 
@@ -117,8 +120,10 @@ void tasks_start(struct tasks *tasks, pid_t process, bool is_ours)
 	}
 	tasks->has_started = is_ours;
 	tasks->polled_at = proc_now();
-	tasks_add(tasks, process);
-	tasks->is_hidden = tasks_find(tasks, process)->is_gone;
+	tasks->unwatched = getpid();
+	EACH (each, *processes)
+		tasks_add(tasks, *each);
+	tasks->is_hidden = tasks_find(tasks, process) && tasks_find(tasks, process)->is_gone;
 	if (tasks->lacks_children)
 		search_machine(tasks);
 	/* The totals of a process were read before the sums of its later threads. */
@@ -129,15 +134,14 @@ void tasks_start(struct tasks *tasks, pid_t process, bool is_ours)
 }
 
 /* The kernel shows a program's path to just those who may follow it. */
-void tasks_list_descendants(pid_t process, struct numbers *threads)
+void tasks_list_followable(const struct numbers *processes, struct numbers *threads)
 {
 	struct tasks tasks = { 0 };
 	char path[2];
 
-	tasks_start(&tasks, process, false);
+	tasks_start(&tasks, processes, false);
 	EACH (task, tasks.list)
-		if (task->process != process &&
-		    proc_link(PROC_PATH("/proc/%d/exe", (int)task->thread), path, sizeof(path))
+		if (proc_link(PROC_PATH("/proc/%d/exe", (int)task->thread), path, sizeof(path))
 			    .length)
 			*APPEND(*threads) = task->thread;
 	tasks_free(&tasks);

@@ -5,12 +5,13 @@
 
 #include "collect/task_list.h"
 
-/* Follows that process. With is_ours, it is a child of ours that has only just begun. */
-void tasks_start(struct tasks *tasks, pid_t process, bool is_ours);
+/* Follows those processes, of which there is at least one. With is_ours, it is a child of ours that
+ * has only just begun. */
+void tasks_start(struct tasks *tasks, const struct numbers *processes, bool is_ours);
 /* Follows another from now on, unless it does already. */
 void tasks_add(struct tasks *tasks, pid_t process);
-/* Appends the threads of those of its descendants that perf events may follow. */
-void tasks_list_descendants(pid_t process, struct numbers *threads);
+/* Appends those of their threads and their descendants' that perf events may follow. */
+void tasks_list_followable(const struct numbers *processes, struct numbers *threads);
 /* One that is gone stays in the list until the next poll. */
 void tasks_poll(struct tasks *tasks);
 

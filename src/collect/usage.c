@@ -31,7 +31,7 @@ static double seconds_of(const char *text, int first, int last)
 	return sum_of(text, first, last) / (double)sysconf(_SC_CLK_TCK);
 }
 
-static struct usage machine_usage(void)
+struct usage usage_of_machine(void)
 {
 	char *times = proc_text("/proc/stat"), *memory = proc_text("/proc/vmstat");
 	struct usage usage = { NAN,
@@ -47,23 +47,44 @@ static struct usage machine_usage(void)
 	return usage;
 }
 
-struct usage usage_so_far(pid_t process)
+struct usage usage_so_far(const struct numbers *processes)
 {
-	if (!process)
-		return machine_usage();
+	struct usage usage = { NAN, 0, 0, NAN, 0, NAN, NULL };
 
-	char *line = proc_text(PROC_PATH("/proc/%d/stat", (int)process));
-	const char *fields = line ? strrchr(line, ')') : NULL;
-	struct usage usage = { NAN,
-			       seconds_of(fields, PROCESS_USER, PROCESS_USER) +
-				       seconds_of(fields, CHILDREN_USER, CHILDREN_USER),
-			       seconds_of(fields, PROCESS_SYSTEM, PROCESS_SYSTEM) +
-				       seconds_of(fields, CHILDREN_SYSTEM, CHILDREN_SYSTEM),
-			       NAN,
-			       sum_of(fields, FAULTS, PROCESS_USER - 1),
-			       NAN,
-			       NULL };
+	EACH (process, *processes) {
+		char *line = proc_text(PROC_PATH("/proc/%d/stat", *process));
+		const char *fields = line ? strrchr(line, ')') : NULL;
 
-	free(line);
+		if (fields) {
+			usage.user += seconds_of(fields, PROCESS_USER, PROCESS_USER) +
+				      seconds_of(fields, CHILDREN_USER, CHILDREN_USER);
+			usage.system += seconds_of(fields, PROCESS_SYSTEM, PROCESS_SYSTEM) +
+					seconds_of(fields, CHILDREN_SYSTEM, CHILDREN_SYSTEM);
+			usage.faults += sum_of(fields, FAULTS, PROCESS_USER - 1);
+		}
+		free(line);
+	}
 	return usage;
+}
+
+static double count_of(const char *text, const char *key)
+{
+	return fmax(sum_of(strstr(text, key), 0, 0), 0);
+}
+
+struct transfers transfers_of(pid_t process)
+{
+	char text[256];
+
+	proc_start(PROC_PATH("/proc/%d/io", (int)process), NULL, text, sizeof(text));
+	return (struct transfers){ count_of(text, "syscr:"), count_of(text, "syscw:"),
+				   count_of(text, "rchar:"), count_of(text, "wchar:") };
+}
+
+void transfers_add(struct transfers *sum, struct transfers more, double times)
+{
+	sum->reads += times * more.reads;
+	sum->writes += times * more.writes;
+	sum->read_bytes += times * more.read_bytes;
+	sum->written_bytes += times * more.written_bytes;
 }

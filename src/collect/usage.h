@@ -3,7 +3,9 @@
 #define COLLECT_USAGE_H
 
 #include <math.h>
-#include <sys/types.h>
+
+#include "collect/proc.h"
+#include "counts/recording.h"
 
 /* In seconds; NaN where it is unknown. */
 struct usage {
@@ -15,10 +17,12 @@ struct usage {
 
 #define USAGE_UNKNOWN(elapsed) ((struct usage){ elapsed, NAN, NAN, NAN, NAN, NAN, NULL })
 
-/*
- * The CPU time so far, to a clock tick: of a process and the children that it has waited for, or
- * of the whole machine for process 0.
- */
-struct usage usage_so_far(pid_t process);
+/* The CPU time so far, to a clock tick: of those processes and the children that they have waited
+ * for. */
+struct usage usage_so_far(const struct numbers *processes);
+struct usage usage_of_machine(void);
+/* Those of a process and of the children that it has waited for. */
+struct transfers transfers_of(pid_t process);
+void transfers_add(struct transfers *sum, struct transfers more, double times);
 
 #endif

@@ -3,12 +3,14 @@
 #ifndef COLLECT_WAIT_PLACES_H
 #define COLLECT_WAIT_PLACES_H
 
-#include "collect/live_stacks.h"
+#include "collect/peers.h"
 #include "stacks/locks.h"
 
-/* Zero it and set the stacks, which it borrows, unless none are wanted. */
+/* Zero it and set the first three. It borrows them. */
 struct wait_places {
-	struct live_stacks *stacks;
+	struct live_stacks *stacks; /* NULL unless any are wanted */
+	struct peers *peers;
+	bool is_of_machine;
 	struct locks locks;
 	pid_t refused; /* a process whose system calls could not be read, or 0 */
 };

@@ -1,6 +1,7 @@
 #include "collect/waits.h"
 
 #include <elf.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <math.h>
 #include <time.h>
@@ -21,13 +22,15 @@ enum { ARGUMENTS = 6, OWN_ELF_CLASS = sizeof(long) == 8 ? ELFCLASS64 : ELFCLASS3
 static const struct wait usual_waits[CALL_KINDS] = {
 	[CALL_DISK] = { .state = WALL_DISK },
 	[CALL_SYNC] = { .state = WALL_DISK, .is_sync = true },
-	[CALL_SOCKET] = { .state = WALL_NETWORK },
+	[CALL_SEND] = { .state = WALL_NETWORK },
+	[CALL_RECEIVE] = { .state = WALL_NETWORK },
 	[CALL_ACCEPT] = { .state = WALL_IDLE },
 	[CALL_SLEEP] = { .state = WALL_SLEEP },
 	[CALL_FILE_LOCK] = { .state = WALL_LOCK },
 	/* A semaphore of System V may guard something, or count work. */
 	[CALL_SEMAPHORE] = { .state = WALL_LOCK, .is_unsure = true },
 	[CALL_MESSAGE] = { .state = WALL_PIPE },
+	[CALL_CHILD] = { .state = WALL_OTHER, .is_passive = true },
 	[CALL_PASSIVE] = { .state = WALL_OTHER, .is_passive = true },
 	[CALL_MEMORY] = { .state = WALL_LOCK },
 	[CALL_FILE_SYSTEM] = { .state = WALL_DISK, .is_unsure = true },
@@ -136,11 +139,43 @@ static struct wait wait_in_futex_wait(const struct waiter *waiter, const uint64_
 }
 
 static struct wait wait_on_poll(const struct waiter *waiter, enum poll_form form,
-				const uint64_t *arguments, bool has_timeout)
+				const uint64_t *arguments, bool has_timeout,
+				struct awaited *awaited)
 {
-	return descriptors_poll_wait(
-		&(struct poll_call){ waiter->thread, form, arguments, has_timeout },
-		&waiter->known->sockets);
+	return descriptors_poll_wait(&(struct poll_call){ waiter->process, waiter->thread, form,
+							  arguments, has_timeout },
+				     &waiter->known->sockets, awaited);
+}
+
+/* A server that reads from a connection which it has accepted awaits a request. */
+static struct wait wait_to_read(const struct waiter *waiter, int descriptor, struct wait wait)
+{
+	if (wait.state == WALL_NETWORK &&
+	    sockets_look_up(
+		    &waiter->known->sockets, waiter->process, waiter->thread, descriptor,
+		    proc_status(PROC_PATH("/proc/%d/fd/%d", (int)waiter->thread, descriptor), true)
+			    .st_ino)
+			    .role == SOCKET_ACCEPTED)
+		return (struct wait){ .state = WALL_IDLE, .is_unsure = true };
+	return wait;
+}
+
+static struct awaited awaited_in(enum call_kind kind, const uint64_t *arguments)
+{
+	static const enum awaited_kind kinds[CALL_KINDS] = {
+		[CALL_DISK] = AWAITS_DESCRIPTOR,     [CALL_SYNC] = AWAITS_DESCRIPTOR,
+		[CALL_SEND] = AWAITS_DESCRIPTOR,     [CALL_RECEIVE] = AWAITS_DESCRIPTOR,
+		[CALL_READ] = AWAITS_DESCRIPTOR,     [CALL_WRITE] = AWAITS_DESCRIPTOR,
+		[CALL_FILE_LOCK] = AWAITS_FILE_LOCK, [CALL_CHILD] = AWAITS_CHILD,
+		[CALL_FUTEX] = AWAITS_FUTEX,
+	};
+
+	return (struct awaited){ kinds[kind],
+				 (int)MIN(arguments[0], INT_MAX),
+				 arguments[0],
+				 (uint32_t)arguments[2],
+				 .is_write = kind == CALL_WRITE || kind == CALL_SEND,
+				 .is_timed = kind == CALL_FUTEX && arguments[3] };
 }
 
 /* Of its two descriptors, a pipe or a socket is waited for in state S, and a file in state D. */
@@ -156,7 +191,7 @@ static struct wait wait_on_copy(const struct waiter *waiter, int first)
 
 /* A timeout is an int of milliseconds, which is negative for none, or else it is a pointer. */
 static struct wait wait_in_call(const struct waiter *waiter, enum call_kind kind,
-				const uint64_t *arguments)
+				const uint64_t *arguments, struct awaited *awaited)
 {
 	switch (kind) {
 	case CALL_MEMORY:
@@ -165,21 +200,25 @@ static struct wait wait_in_call(const struct waiter *waiter, enum call_kind kind
 		return wait_by_wchan(waiter, kind);
 	case CALL_FILE_SYSTEM:
 		return wait_by_wchan(waiter, waiter->is_uninterruptible ? kind : CALL_OTHER);
+	case CALL_RECEIVE:
+		return wait_to_read(waiter, (int)arguments[0], usual_waits[kind]);
 	case CALL_READ:
+		return wait_to_read(waiter, (int)arguments[0],
+				    descriptor_wait(waiter->thread, (int)arguments[0], false));
 	case CALL_WRITE:
-		return descriptor_wait(waiter->thread, (int)arguments[0], kind == CALL_WRITE);
+		return descriptor_wait(waiter->thread, (int)arguments[0], true);
 	case CALL_COPY:
 		return wait_on_copy(waiter, (int)arguments[0]);
 	case CALL_POLL:
-		return wait_on_poll(waiter, BY_POLL, arguments, (int)arguments[2] >= 0);
+		return wait_on_poll(waiter, BY_POLL, arguments, (int)arguments[2] >= 0, awaited);
 	case CALL_PPOLL:
-		return wait_on_poll(waiter, BY_POLL, arguments, arguments[2]);
+		return wait_on_poll(waiter, BY_POLL, arguments, arguments[2], awaited);
 	case CALL_SELECT:
-		return wait_on_poll(waiter, BY_SELECT, arguments, arguments[4]);
+		return wait_on_poll(waiter, BY_SELECT, arguments, arguments[4], awaited);
 	case CALL_EPOLL:
-		return wait_on_poll(waiter, BY_EPOLL, arguments, (int)arguments[3] >= 0);
+		return wait_on_poll(waiter, BY_EPOLL, arguments, (int)arguments[3] >= 0, awaited);
 	case CALL_EPOLL2:
-		return wait_on_poll(waiter, BY_EPOLL, arguments, arguments[3]);
+		return wait_on_poll(waiter, BY_EPOLL, arguments, arguments[3], awaited);
 	case CALL_RING:
 		return descriptor_ring_wait(waiter->thread, (int)arguments[0]);
 	case CALL_FUTEX:
@@ -226,7 +265,9 @@ struct polled_wait wait_of(const struct waiter *waiter)
 		words[i] = strtoull(rest, &rest, 16);
 
 	uint64_t sp = words[ARGUMENTS], pc = words[ARGUMENTS + 1];
-	struct wait wait = wait_in_call(waiter, pc ? syscall_kind(number) : CALL_OTHER, words);
+	enum call_kind kind = pc ? syscall_kind(number) : CALL_OTHER;
+	struct polled_wait found = { .sp = sp, .pc = pc, .awaited = awaited_in(kind, words) };
 
-	return (struct polled_wait){ .wait = wait, .sp = sp, .pc = pc };
+	found.wait = wait_in_call(waiter, kind, words, &found.awaited);
+	return found;
 }

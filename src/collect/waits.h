@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "collect/awaited.h"
 #include "collect/sockets.h"
 #include "stacks/wait.h"
 
@@ -28,6 +29,7 @@ struct polled_wait {
 	struct wait wait; /* its state is WALL_NONE if the thread runs again */
 	bool is_refused; /* its system call may not be read */
 	uint64_t sp, pc; /* 0 if unknown */
+	struct awaited awaited;
 };
 
 struct polled_wait wait_of(const struct waiter *waiter);

@@ -22,6 +22,9 @@ void recording_free(struct recording *recording)
 	free(recording->sites.at);
 	free(recording->labels.at);
 	thread_timeline_free(&recording->timeline);
+	actors_free(&recording->programs);
+	actors_free(&recording->cgroups);
+	ties_free(&recording->ties);
 
 	names_free(&recording->spellings);
 	names_free(&recording->keys);
@@ -180,8 +183,8 @@ int recording_cpu_part(struct recording *recording, uint32_t cpu, enum scope by,
 const char *scope_name(enum scope scope)
 {
 	static const char *const names[SCOPE_COUNT] = {
-		NULL,	  "interval", "phase",	 "cpu",	   "core",     "socket",
-		"thread", "cgroup",   "process", "module", "function", "line",
+		NULL,	  "interval", "phase",	 "cpu",	   "core",     "socket", "thread",
+		"cgroup", "process",  "command", "module", "function", "line",
 	};
 
 	return names[scope];

@@ -13,6 +13,7 @@
 #include "counts/event_costs.h"
 #include "counts/limits.h"
 #include "counts/thread_timeline.h"
+#include "counts/ties.h"
 
 enum { MAX_EVENTS = 4096, MAX_CPUS = 8192, MAX_PARTS = 1 << 22, MAX_COMMANDS = 256 };
 
@@ -26,6 +27,7 @@ enum scope {
 	BY_THREAD,
 	BY_CGROUP,
 	BY_PROCESS,
+	BY_COMMAND,
 	BY_MODULE,
 	BY_FUNCTION,
 	BY_LINE,
@@ -70,6 +72,14 @@ struct sampled_time {
 		faults; /* the second and fourth are parts of the one before */
 };
 
+/* What spire-perf itself has watched. */
+enum watched { WATCHED_NOTHING, WATCHED_COMMAND, WATCHED_PROCESSES, WATCHED_MACHINE };
+
+/* The calls that read and write, but not those that receive and send. Zeroed, they are unknown. */
+struct transfers {
+	double reads, writes, read_bytes, written_bytes;
+};
+
 struct recording {
 	const char *name;
 	const char *cpu_id; /* as in counts/cpu.h; NULL unless a header says */
@@ -96,6 +106,13 @@ struct recording {
 
 	struct sampled_time sampled_time;
 	struct thread_timeline timeline;
+	enum watched watched;
+	uint32_t cpus_seen; /* on which the switch records had its threads; or 0 */
+	struct actors programs, cgroups; /* of a watched run; the first also with --by command */
+	bool misses_starts; /* of processes that ended unseen; their estimate is that of "[too
+			       brief]" */
+	struct ties ties;
+	struct transfers transfers;
 	VECTOR(struct cpu_topology) topology; /* by CPU number */
 	bool limits[LIMIT_COUNT];
 	struct warnings warnings;

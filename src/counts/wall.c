@@ -8,6 +8,7 @@ static const char *const names[WALL_COUNT] = { "",
 					       "wall.runqueue",
 					       "wall.throttled",
 					       "wall.disk",
+					       "wall.memory",
 					       "wall.lock",
 					       "wall.pipe",
 					       "wall.network",
@@ -21,7 +22,8 @@ static const char *const names[WALL_COUNT] = { "",
 					       "wall.library",
 					       "wall.cpus",
 					       "wall.faults",
-					       "wall.disk_calls" };
+					       "wall.disk_calls",
+					       "wall.taken" };
 
 const char *wall_name(enum wall_column column)
 {

@@ -14,6 +14,7 @@ enum wall_column {
 	WALL_RUNQUEUE,
 	WALL_THROTTLED, /* waiting for a CPU because of a cgroup's quota */
 	WALL_DISK,
+	WALL_MEMORY, /* for pages that a limit or a shortage has taken away */
 	WALL_LOCK,
 	WALL_PIPE,
 	WALL_NETWORK,
@@ -30,10 +31,11 @@ enum wall_column {
 	WALL_CPUS, /* the CPU time that was available */
 	WALL_FAULTS, /* the CPU time in the kernel but in no system call, if that is sampled */
 	WALL_DISK_CALLS, /* the CPU time that its number of waits for the disk typically takes */
+	WALL_TAKEN, /* the CPU time that all else on the machine and its hypervisor took */
 	WALL_COUNT
 };
 
-enum { WALL_STATE_END = WALL_UNOBSERVED + 1 };
+#define WALL_STATE_END WALL_SYNC
 
 /* The event's name, such as "wall.disk". */
 const char *wall_name(enum wall_column column);

@@ -42,6 +42,9 @@ const struct doubt_row doubt_table[DOUBT_COUNT] = {
 				      "over a tenth of the time was not observed" },
 	[DOUBT_BLIND_SPOT] = { "blind-spot", CONFIDENCE_MEDIUM,
 			       "some threads or their waits could not be seen" },
+	[DOUBT_HIDDEN_LOCK] = { "hidden-lock", CONFIDENCE_MEDIUM,
+				"its threads often wake each other, so a lock that cannot be seen "
+				"may be the cause" },
 	[DOUBT_FAULT_COST] = { "fault-cost", CONFIDENCE_MEDIUM,
 			       "sys time is split by the count of page faults" },
 	[DOUBT_DISK_COST] = { "disk-cost", CONFIDENCE_MEDIUM,

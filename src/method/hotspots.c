@@ -10,6 +10,10 @@ struct search {
 	struct calls *calls;
 	const struct hotspot_request *request;
 	struct arena *arena;
+	struct {
+		struct weight *at;
+		size_t count;
+	} weights; /* those of the calls, or of the actor */
 	size_t width; /* the event itself, then the others */
 	int *places; /* by column: which of those it is, or -1 */
 	double *totals; /* by place */
@@ -69,13 +73,20 @@ static uint32_t own_location(struct calls *calls, const struct weight *weight)
 				    : calls_own_location(calls, weight->frame);
 }
 
+static double value_of(const struct search *search, const struct weight *weight)
+{
+	double elapsed = search->request->by_elapsed ? calls_elapsed(search->calls, weight) : 0;
+
+	return elapsed > 0 ? elapsed : weight->value;
+}
+
 static void add_up(struct search *search)
 {
 	struct calls *calls = search->calls;
 
 	EACH (event, calls->events)
 		search->places[event - calls->events.at] = place_of(search, *event);
-	EACH (weight, calls->weights) {
+	EACH (weight, search->weights) {
 		int place = place_of_weight(search, weight);
 
 		add_idle(search, weight);
@@ -87,9 +98,9 @@ static void add_up(struct search *search)
 
 		EXTEND(search->sums, row + search->width);
 		EXTEND(search->by_location, (size_t)location + 1);
-		search->sums.at[row + (size_t)place] += weight->value;
-		search->totals[place] += weight->value;
-		search->by_location.at[location] += place ? 0 : weight->value;
+		search->sums.at[row + (size_t)place] += value_of(search, weight);
+		search->totals[place] += value_of(search, weight);
+		search->by_location.at[location] += place ? 0 : value_of(search, weight);
 	}
 }
 
@@ -265,7 +276,7 @@ static void find_neighbours(const struct search *search, const struct hotspots *
 
 	EACH (hotspot, *hotspots)
 		keys_add(&rows, hotspot->number);
-	EACH (weight, calls->weights) {
+	EACH (weight, search->weights) {
 		uint32_t row =
 			place_of_weight(search, weight)
 				? NO_NAME
@@ -297,6 +308,24 @@ static void find_neighbours(const struct search *search, const struct hotspots *
 	keys_free(&rows);
 }
 
+static void choose_weights(struct search *search)
+{
+	const struct actor *actor = search->request->actor;
+	uint16_t column = 0;
+
+	search->weights.count = actor ? actor->frames.count : search->calls->weights.count;
+	search->weights.at =
+		actor ? arena_alloc(search->arena, actor->frames.count, sizeof(struct weight))
+		      : search->calls->weights.at;
+	while (actor && column + 1U < search->calls->events.count &&
+	       place_of(search, search->calls->events.at[column]))
+		column++;
+	for (size_t i = 0; actor && i < actor->frames.count; i++)
+		search->weights.at[i] =
+			(struct weight){ actor->frame_ns.at[i], (uint32_t)actor->frames.at[i],
+					 .column = column, .is_of_caller = true };
+}
+
 struct hotspots hotspots_of(const struct recording *recording,
 			    const struct hotspot_request *request, struct arena *arena)
 {
@@ -312,14 +341,16 @@ struct hotspots hotspots_of(const struct recording *recording,
 				 recording->calls,
 				 request,
 				 arena,
-				 request->event_count + 1,
+				 .width = request->event_count + 1,
 				 .places = xcalloc(recording->calls->events.count, sizeof(int)),
 				 .totals = xcalloc(request->event_count + 1, sizeof(double)) };
 
+	choose_weights(&search);
 	add_up(&search);
 	if (search.totals[0] > 0)
 		choose(&search, &hotspots);
-	find_all_lines(&search, &hotspots);
+	if (!request->without_lines)
+		find_all_lines(&search, &hotspots);
 	if (search.calls->has_stacks && hotspots.count)
 		find_neighbours(&search, &hotspots);
 	free(search.places);

@@ -62,6 +62,10 @@ struct hotspot_request {
 	double least_share; /* in any of the events */
 	size_t most;
 	bool sums_cores; /* each event stands for its like on the other kinds of core too */
+	bool by_elapsed; /* a sample of the clock counts for the elapsed time that it stands for */
+	bool without_lines;
+	const struct actor
+		*actor; /* if not NULL, its frames take the place of the event's samples */
 };
 
 /* Every activity but idling. */

@@ -69,6 +69,8 @@ struct breakdown {
 	bool saves_at_most; /* the saving is a bound, not an estimate */
 	bool is_minor; /* the cause is the largest that it counted, but too small to bind the run */
 	const char *title; /* as the subject of a sentence, "The model"; or NULL for its name */
+	const struct tie *on; /* what the cause waits for, or who takes the CPUs; or NULL */
+	double waits, seconds_each; /* of that; NaN if unknown */
 	void *rows; /* the method's own; they live in the arena */
 };
 

@@ -1,5 +1,7 @@
 #include "method/walltime.h"
 
+#include "method/side_costs.h"
+#include "method/walltime_advice.h"
 #include "profile/wall_times.h"
 
 /* A wait, or the kernel, is named from this share on: unlike user code, it could go altogether. */
@@ -24,8 +26,13 @@
  * wait. */
 #define HAND_OVER_SECONDS 30e-6
 #define FEW_POLLS_SECONDS 0.1
-/* From this share of the time on, what was not observed, or was spent in the queue, matters. */
+/* From this share of the time on, what was not observed matters, and so does one thing that is
+ * waited for. */
 #define NOTABLE_SHARE 0.1
+/* Threads that wake each other this often may be passing a lock of their own making. */
+#define MANY_HAND_OVERS_A_SECOND 300
+/* Something is left of every run. */
+#define MOST_TRIP_SAVING 0.96
 
 const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 	[NODE_RUNNING] = { "Running", 1, "Running", "running",
@@ -47,9 +54,13 @@ const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 			       "Reuse memory instead of mapping it anew, or fault it in ahead of "
 			       "time, in huge pages.",
 			       WALL_RUNNING },
+	[NODE_STARTING] = { "Running.Starting_Programs", 2, "Starting programs",
+			    "starting programs",
+			    "Start fewer programs: give each many inputs at once, or do their work "
+			    "in the caller.",
+			    WALL_RUNNING },
 	[NODE_WAITING_FOR_CPU] = { "Waiting_For_CPU", 1, "Waiting for a CPU", "waiting for a CPU",
-				   "More wants to run than there are CPUs: add CPUs, or stop what "
-				   "competes for them.",
+				   "Stop what competes for its CPUs, or give it CPUs of its own.",
 				   WALL_RUNNING },
 	[NODE_BLOCKED] = { "Blocked", 1, "Blocked", "off the CPU",
 			   "Faster code would not help: find out what it waits for.", WALL_OTHER },
@@ -57,6 +68,9 @@ const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 			"Use the disk less, or in larger pieces: read ahead, and leave it enough "
 			"memory to cache its files.",
 			WALL_DISK },
+	[NODE_MEMORY] = { "Blocked.Memory", 2, "For memory", "short of memory",
+			  "Free some memory or add more, or work on less data at a time.",
+			  WALL_MEMORY },
 	[NODE_LOCK] = { "Blocked.Lock", 2, "On a lock", "blocked on a lock",
 			"Hold the lock for less time, or give each thread data of its own.",
 			WALL_LOCK },
@@ -79,13 +93,13 @@ const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 			      WALL_UNOBSERVED },
 };
 
-static const char quota_advice[] = "Raise the CPU quota of its cgroup (cpu.max; a container's CPU "
-				   "limit), or use less CPU time.";
-
-static const char sync_advice[] = "Write less, or in larger pieces. If it syncs, sync less often, "
-				  "as with many writes in one transaction.";
-static const char full_cpus_advice[] =
-	"Do less work in the hotspots: it has no free CPU to spread that over.";
+enum wall_node wall_node_of(enum wall_column state)
+{
+	for (enum wall_node node = NODE_DISK; node < WALL_NODE_COUNT; node++)
+		if (wall_nodes[node].column == (state == WALL_IDLE ? WALL_NETWORK : state))
+			return node;
+	return state == WALL_RUNNING ? NODE_RUNNING : NODE_WAITING_FOR_CPU;
+}
 
 static double or_zero(double value)
 {
@@ -101,6 +115,7 @@ static void share_watched(struct walltime_rows *rows, const double *columns, dou
 	rows->idle = or_zero(columns[WALL_IDLE]) / rows->seconds;
 	rows->throttled = or_zero(columns[WALL_THROTTLED]) / rows->seconds;
 	rows->cpus_available = columns[WALL_CPUS] / rows->seconds;
+	rows->cpus_taken = columns[WALL_TAKEN] / rows->seconds;
 	rows->sync = or_zero(columns[WALL_SYNC]) / rows->seconds;
 	rows->unsure = or_zero(columns[WALL_UNSURE]) / rows->seconds;
 	shares[NODE_RUNNING] = fmin(or_zero(columns[WALL_RUNNING]), cpu) / rows->seconds;
@@ -193,6 +208,7 @@ static struct walltime_rows measure(const struct selection *selection, const str
 	struct wall_times times = wall_times_of(selection_recording(selection), selection->sums);
 	struct walltime_rows rows = { .seconds = totals->seconds,
 				      .cpus_available = NAN,
+				      .cpus_taken = NAN,
 				      .was_watched = times.columns[WALL_TIME] > 0 };
 	double cpu = isnan(times.task_clock) || totals->is_of_machine ? totals->cpu_seconds
 								      : times.task_clock;
@@ -228,19 +244,43 @@ static struct walltime_rows measure(const struct selection *selection, const str
 		share_sampled(&rows, sampled);
 	else
 		share_running(&rows, &times, or_zero(cpu));
+	if (isnan(rows.cpus_available) && selection_recording(selection)->cpus_seen &&
+	    rows.was_watched)
+		rows.cpus_available = selection_recording(selection)->cpus_seen;
+	side_costs_of_queue(&rows);
+	if (!selection->whole && rows.was_watched)
+		side_costs_of_run(&rows, selection_recording(selection));
 	return rows;
+}
+
+/* Its threads that queue behind each other wait for what the running ones do. */
+static double with_queue(const struct walltime_rows *rows, double running)
+{
+	return running *
+	       (rows->own_queue > 0 ? 1 + rows->own_queue / rows->shares[NODE_RUNNING] : 1);
 }
 
 /* Waiting to be given work is no cause. A fast disk takes less time than asking it does. */
 static double blame_of(const struct walltime_rows *rows, enum wall_node node)
 {
-	double share = or_zero(rows->shares[node]);
+	double share = or_zero(rows->shares[node]), kernel = or_zero(rows->shares[NODE_KERNEL]),
+	       trips = rows->trips.tie && node == rows->trips.node
+			       ? with_queue(rows, rows->trips.calls) + rows->trips.queue
+			       : 0;
 
 	if (node == NODE_NETWORK || node == NODE_BLOCKED)
-		return share - rows->idle;
-	if (node == NODE_DISK)
-		return share + rows->disk_calls;
-	return node == NODE_SYSTEM_CALLS ? share - rows->disk_calls : share;
+		return share - rows->idle + trips;
+	if (node == NODE_DISK || node == NODE_MEMORY)
+		return share + (node == NODE_DISK ? rows->disk_calls : rows->reclaim);
+	if (node == NODE_WAITING_FOR_CPU)
+		return share - rows->own_queue - rows->trips.queue;
+	if (node > NODE_WAITING_FOR_CPU)
+		return share + trips;
+	if (node >= NODE_KERNEL && node <= NODE_PAGE_FAULTS && kernel > 0)
+		share *= 1 - rows->reclaim / kernel;
+	return trips + with_queue(rows, node == NODE_SYSTEM_CALLS
+						? share - rows->disk_calls - rows->trips.calls
+						: share);
 }
 
 static bool is_leaf(const struct walltime_rows *rows, enum wall_node node)
@@ -278,6 +318,14 @@ static double saving_of(const struct walltime_rows *rows, enum wall_node node)
 {
 	double own = blame_of(rows, node), calls = or_zero(rows->shares[NODE_SYSTEM_CALLS]);
 
+	if (rows->trips.tie && node == rows->trips.node)
+		return fmin(own + with_queue(rows, rows->trips.user) +
+				    (node == NODE_SYSTEM_CALLS
+					     ? or_zero(rows->shares[wall_node_of(
+						       rows->trips.tie->of.state)]) -
+						       rows->idle
+					     : 0),
+			    fmax(own, MOST_TRIP_SAVING));
 	if (node == NODE_DISK)
 		return rows->shares[NODE_DISK] +
 		       fmin(calls + rows->library,
@@ -312,7 +360,7 @@ static enum outcome decide(struct walltime_rows *rows)
 		return OUTCOME_NO_COUNTS;
 	if (loss && is_large(rows, loss))
 		rows->found = loss;
-	else if (rows->shares[NODE_RUNNING] > 0.5 * share_at_work(rows) &&
+	else if (rows->shares[NODE_RUNNING] + rows->own_queue > 0.5 * share_at_work(rows) &&
 		 rows->seconds >= LEAST_UNSEEN_SECONDS)
 		rows->found = rows->shares[NODE_USER] > rows->shares[NODE_KERNEL] ? NODE_USER
 										  : NODE_RUNNING;
@@ -353,6 +401,12 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 				rows->throttled < rows->shares[found] / 2 &&
 				rows->timeslice_seconds < HAND_OVER_SECONDS,
 			DOUBT_HAND_OVERS) |
+	       doubt_if(!selection->whole && (found < NODE_STARTING || found == NODE_DISK) &&
+				!walltime_finds_trips(rows) &&
+				rows->cpus_used < rows->cpus_available - 0.25 &&
+				selection_recording(selection)->ties.hand_overs >
+					MANY_HAND_OVERS_A_SECOND * rows->seconds,
+			DOUBT_HIDDEN_LOCK) |
 	       doubt_if(is_split && rows->has_guessed_faults, DOUBT_FAULT_COST) |
 	       doubt_if(rows->rests_on_disk_calls, DOUBT_DISK_COST) |
 	       doubt_if(rival && CLEAR_LEAD * blame_of(rows, rival) > blame_of(rows, found),
@@ -368,21 +422,52 @@ static const struct event *faults_event(const struct totals *totals)
 	return NULL;
 }
 
-static const char *advice_for(const struct walltime_rows *rows, enum wall_node node)
+static const struct tie *tie_of_cause(const struct walltime_rows *rows, const struct ties *ties)
 {
-	bool are_cpus_full = rows->cpus_used > rows->cpus_available - 0.5 ||
-			     rows->shares[NODE_WAITING_FOR_CPU] > NOTABLE_SHARE;
+	enum wall_node found = rows->found;
 
-	if (node <= NODE_USER && are_cpus_full)
-		return full_cpus_advice;
-	if (node == NODE_WAITING_FOR_CPU && rows->throttled > rows->shares[node] / 2)
-		return quota_advice;
-	return node == NODE_DISK && rows->sync > rows->shares[node] / 2 ? sync_advice
-									: wall_nodes[node].advice;
+	if (walltime_finds_trips(rows))
+		return rows->trips.tie;
+	if (found == NODE_WAITING_FOR_CPU)
+		return ties_largest(ties, rows->throttled > rows->shares[found] / 2
+						  ? WALL_THROTTLED
+						  : WALL_RUNQUEUE);
+
+	const struct tie *tie = ties_largest(ties, wall_nodes[found].column);
+
+	return tie && tie->elapsed / 1e9 > NOTABLE_SHARE * rows->shares[found] * rows->seconds
+		       ? tie
+		       : NULL;
+}
+
+static void add_tie(struct breakdown *breakdown, const struct walltime_rows *rows,
+		    const struct ties *ties)
+{
+	const struct tie *on = breakdown->on = tie_of_cause(rows, ties);
+
+	breakdown->waits = on && on->waits > 0 ? on->waits : NAN;
+	breakdown->seconds_each =
+		!on ? NAN
+		    : fmax(on->thread_ns / 1e9,
+			   walltime_finds_trips(rows) ? blame_of(rows, rows->found) * rows->seconds
+						      : 0) /
+				breakdown->waits;
+}
+
+/* Code that only runs could at best be spread over the CPUs that are free. */
+static struct range saving_of_found(const struct walltime_rows *rows)
+{
+	struct range saving = NO_SAVING;
+
+	if (rows->found > NODE_USER)
+		return range_exactly(saving_of(rows, rows->found));
+	if (rows->cpus_available > 0 && !walltime_fills_cpus(rows))
+		saving.high = rows->shares[NODE_RUNNING] - rows->cpus_used / rows->cpus_available;
+	return saving;
 }
 
 static struct cause cause_of(const struct walltime_rows *rows, enum wall_node node,
-			     const struct totals *totals)
+			     const struct tie *on, const struct totals *totals)
 {
 	const struct wall_node_row *row = &wall_nodes[node];
 	const struct event *event = node == NODE_PAGE_FAULTS ? faults_event(totals) : NULL;
@@ -390,7 +475,7 @@ static struct cause cause_of(const struct walltime_rows *rows, enum wall_node no
 	return (struct cause){ .node = row->path,
 			       .name = event ? event->name : row->path,
 			       .title = row->state,
-			       .advice = advice_for(rows, node),
+			       .advice = walltime_advice(rows, node, on),
 			       .event = event,
 			       .category = node <= NODE_USER ? CATEGORY_UNKNOWN : CATEGORY_SYSTEM,
 			       .share = isnan(rows->shares[node]) ? NAN
@@ -413,18 +498,22 @@ struct breakdown walltime_run(const struct selection *selection, const struct me
 		return breakdown;
 	}
 	breakdown.outcome = decide(rows);
+	rows->blame = fmin(blame_of(rows, rows->found), 1);
 	rows->rests_on_disk_calls = rows->found != found_without_disk_calls(*rows);
+	if (breakdown.outcome == OUTCOME_BOUND && !selection->whole)
+		add_tie(&breakdown, rows, &selection_recording(selection)->ties);
 	RESERVE(breakdown.causes, WALL_NODE_COUNT);
 	for (enum wall_node node = 0; node < WALL_NODE_COUNT; node++) {
 		if (isnan(rows->shares[node]))
 			continue;
-		*APPEND(breakdown.causes) = cause_of(rows, node, inputs->totals);
+		*APPEND(breakdown.causes) = cause_of(
+			rows, node, node == rows->found ? breakdown.on : NULL, inputs->totals);
 		if (breakdown.outcome == OUTCOME_BOUND && node == rows->found)
 			breakdown.found = &LAST(breakdown.causes);
 	}
-	if (breakdown.found)
+	if (breakdown.found) {
 		breakdown.doubts = doubts_of(rows, selection);
-	if (rows->found > NODE_USER)
-		breakdown.saving = range_exactly(saving_of(rows, rows->found));
+		breakdown.saving = saving_of_found(rows);
+	}
 	return breakdown;
 }

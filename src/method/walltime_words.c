@@ -10,6 +10,7 @@
 #define LEAST_LISTED_SHARE 0.005
 /* A greater speedup is not given as a number. */
 #define MOST_SPEEDUP 50
+#define LEAST_TOLD_SPEEDUP 1.3
 
 enum {
 	IN_FAULTS = 1 << ACTIVITY_PAGE_FAULT,
@@ -38,12 +39,24 @@ static void tell_cause(char **text, const struct method_context *context)
 	const struct cause *cause = context->own->found;
 	bool is_quota = rows->found == NODE_WAITING_FOR_CPU && rows->throttled > cause->share / 2;
 
+	if (walltime_finds_trips(rows)) {
+		text_append(text,
+			    "Making round trips: %.0f%% of the elapsed time, with their system "
+			    "calls and wake-ups",
+			    100 * rows->blame);
+		return;
+	}
 	text_append(text, "%c%s%s: %.0f%% of the elapsed time",
 		    toupper((unsigned char)*cause->title), cause->title + 1,
 		    is_quota ? ", throttled by its cgroup's CPU quota" : "", 100 * cause->share);
 	if (rows->found == NODE_DISK && rows->rests_on_disk_calls)
-		text_append(text, " (about %.0f%% with its system calls)",
-			    100 * (cause->share + rows->disk_calls));
+		text_append(text, " (about %.0f%% with its system calls)", 100 * rows->blame);
+	else if (rows->found == NODE_MEMORY && rows->reclaim > cause->share / 2)
+		text_append(text, " (about %.0f%% with the kernel's work on it)",
+			    100 * rows->blame);
+	else if (rows->found < NODE_WAITING_FOR_CPU && rows->own_queue > SMALL_SHARE)
+		text_append(text, " (%.0f%% with its threads that wait their turn for a CPU)",
+			    100 * rows->blame);
 	if (walltime_is_mostly_unobserved(rows))
 		text_append(text, " (%.0f%% was not observed)",
 			    100 * rows->shares[NODE_UNOBSERVED]);
@@ -54,20 +67,43 @@ static void tell_outcome(char **text, const struct method_context *context)
 	const struct walltime_rows *rows = context->own->rows;
 
 	text_append(text,
-		    "No verdict: it is idle, waiting for requests or input %.0f%% of the time. "
-		    "Record it under load.",
+		    context->recording->watched == WATCHED_MACHINE
+			    ? "No verdict: the machine is idle, with nothing to run %.0f%% of the "
+			      "time. Record it under load."
+			    : "No verdict: it is idle, waiting for requests or input %.0f%% of the "
+			      "time. "
+			      "Record it under load.",
 		    100 * rows->idle);
 }
 
+static char *worth_of_free_cpus(const struct method_context *context)
+{
+	const struct walltime_rows *rows = context->own->rows;
+	double most = speedup_by(context->verdict->saving.high);
+
+	if (!(most >= LEAST_TOLD_SPEEDUP) || context->recording->watched == WATCHED_MACHINE)
+		return NULL;
+	return xasprintf("It keeps %s of %.0f CPUs busy. Spread over all, it could be up to %s "
+			 "times as fast.",
+			 number_fixed(rows->cpus_used, 1).text, rows->cpus_available,
+			 number_fixed(most, 1).text);
+}
+
+/* The length of a recording of what runs on and on says nothing. */
 static char *tell_worth(const struct method_context *context)
 {
 	const struct walltime_rows *rows = context->own->rows;
 	double speedup = speedup_by(context->verdict->saving.usual);
 
+	if (rows->found <= NODE_USER)
+		return worth_of_free_cpus(context);
 	if (isnan(speedup) || rows->found == NODE_UNOBSERVED)
 		return NULL;
 	if (speedup > MOST_SPEEDUP)
 		return xstrdup("Without that, hardly any time would be left.");
+	if (context->recording->watched > WATCHED_COMMAND)
+		return xasprintf("Without that: about %s times the throughput.",
+				 number_fixed(speedup, 1).text);
 	return xasprintf("Without that: about %s s, or %s times as fast.",
 			 number_brief(rows->seconds / speedup).text, number_fixed(speedup, 1).text);
 }
@@ -181,7 +217,12 @@ static struct cause_samples samples_of_cause(const struct breakdown *breakdown)
 		[NODE_SYSTEM_CALLS] = IN_CALLS | IN_WRAPPERS,
 		[NODE_PAGE_FAULTS] = IN_FAULTS,
 	};
-	enum wall_node node = ((const struct walltime_rows *)breakdown->rows)->found;
+	const struct walltime_rows *rows = breakdown->rows;
+	/* Round trips may be too brief for any poll, and are then found by their calls. */
+	enum wall_node node =
+		walltime_finds_trips(rows) && rows->shares[rows->found] < rows->trips.calls
+			? NODE_SYSTEM_CALLS
+			: rows->found;
 
 	return (struct cause_samples){
 		.state = wall_nodes[node].column,

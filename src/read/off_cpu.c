@@ -72,7 +72,7 @@ static int add_running(struct trace *trace, uint32_t any_thread, double ns, stru
 	const struct part_sums *parts = &trace->folds.parts;
 	uint32_t clock = windows_clock(&trace->windows);
 	struct off_cpu_sum sum = { { .pid = any_thread, .tid = any_thread },
-				   { { .state = WALL_RUNNING }, NO_FRAME },
+				   { { .state = WALL_RUNNING }, .frame = NO_FRAME },
 				   ns };
 	double all = 0;
 

@@ -59,7 +59,8 @@ static int observe_plain(struct scheduler *scheduler, struct sched_task *task, u
 	return task->wait.state == state
 		       ? 0
 		       : observe(scheduler, task, time,
-				 (struct thread_state){ { .state = state }, NO_FRAME }, error);
+				 (struct thread_state){ { .state = state }, .frame = NO_FRAME },
+				 error);
 }
 
 /* A thread that ends has no switch record, so without its exit only its successor tells. */
@@ -154,7 +155,7 @@ static int block(struct scheduler *scheduler, struct sched_task *task, uint64_t 
 	    (task->prev_state && windows_open(windows, WALL_DISK, WALL_DISK, error)))
 		return -1;
 	if (task->prev_state == PREV_STATE_STOPPED)
-		state = (struct thread_state){ { .state = WALL_STOPPED }, NO_FRAME };
+		state = (struct thread_state){ { .state = WALL_STOPPED }, .frame = NO_FRAME };
 	else if (!state.wait.state && task->prev_state == PREV_STATE_UNINTERRUPTIBLE)
 		state.wait = (struct wait){ WALL_DISK, .is_unsure = true };
 	else if (!state.wait.state)
@@ -216,7 +217,7 @@ static struct thread_state state_in(struct scheduler *scheduler, const struct st
 	struct calls *calls = scheduler->trace->calls;
 
 	return (struct thread_state){ wait_clues_explain(&scheduler->clues, &calls->code, stack),
-				      calls_frame(calls, stack) };
+				      .frame = calls_frame(calls, stack) };
 }
 
 void scheduler_explain(struct scheduler *scheduler, const struct sample_id *at,

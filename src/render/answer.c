@@ -4,6 +4,7 @@
 #include "render/code_words.h"
 #include "render/no_verdict.h"
 #include "render/phrases.h"
+#include "render/wait_words.h"
 
 /* A function with less than this share of the cause is not named as its place. */
 #define LEAST_PLACE_SHARE 0.15
@@ -42,19 +43,37 @@ static bool can_say_where(const struct workload *workload)
 	       workload->where.at->share >= fmax(LEAST_PLACE_SHARE, workload->where.unknown_share);
 }
 
+/* The functions of a compiler say less than its name, and those of a start nothing. */
+static const struct actor *leading_program(const struct workload *workload)
+{
+	bool has_one_function = can_say_where(workload) && workload->where.at->is_named &&
+				workload->where.at->share > 0.5;
+
+	return workload_is_of_commands(workload) &&
+			       workload->verdict.breakdown->standing == STANDING_OUTER &&
+			       workload_walltime(workload)->found < NODE_STARTING &&
+			       !has_one_function
+		       ? workload->programs.at->actor
+		       : NULL;
+}
+
 static void add_where(char **text, const struct workload *workload, const char *before)
 {
-	const struct hotspot *first = workload->where.at;
+	const struct actor *program = leading_program(workload);
+	const struct walltime_rows *rows = workload_walltime(workload);
 
-	if (!can_say_where(workload))
+	if ((!program && !can_say_where(workload)) ||
+	    (workload->verdict.breakdown->rows == rows && rows->found == NODE_STARTING))
 		return;
 
-	char *place = words_of_hotspot(first);
+	double share =
+		program ? actor_elapsed(program) / 1e9 / rows->seconds : workload->where.at->share;
+	char *place = program ? words_of_program(program) : words_of_hotspot(workload->where.at);
 
 	text_append(text, "%s%s %s", before,
-		    first->share > 0.8	 ? "in"
-		    : first->share > 0.5 ? "mostly in"
-					 : "most often in",
+		    share > 0.8	  ? "in"
+		    : share > 0.5 ? "mostly in"
+				  : "most often in",
 		    place);
 	free(place);
 }
@@ -74,8 +93,9 @@ static void add_verdict(char **text, const struct workload *workload)
 			    category ? category : verdict->cause->name);
 	add_finding(text, workload, verdict->breakdown);
 	add_where(text, workload, is_outer ? ", " : " That is ");
-	text_append(text, "%s Confidence: %s.", is_outer || can_say_where(workload) ? "." : "",
-		    confidence_name(verdict->confidence));
+	text_append(text, "%s", is_outer || can_say_where(workload) ? "." : "");
+	words_add_details(text, workload);
+	text_append(text, " Confidence: %s.", confidence_name(verdict->confidence));
 }
 
 /* Two methods that name different events agree only on the category, and that is said. */
@@ -165,14 +185,20 @@ struct answer_text answer_of(const struct workload *workload)
 
 	if (answer.summary)
 		text_append(&answer.summary, " ");
+	words_add_deadlock(&answer.summary, workload);
 	if (!verdict->cause) {
 		no_verdict_tell(&answer.summary, workload);
 		return answer;
 	}
 	add_verdict(&answer.summary, workload);
 	answer.agreement = verdict->second ? agreement_of(workload) : NULL;
-	answer.worth = worth_of(workload);
 	answer.doubts = doubts_of(verdict);
+	if (workload->analysis->recording->ties.deadlock.count && !workload->place.kind) {
+		answer.advice = "Break the cycle: take locks in one order everywhere, and read a "
+				"child's output before waiting for it.";
+		return answer;
+	}
+	answer.worth = worth_of(workload);
 	/* A ceiling that the run refutes is no ground for advice, unless another method names its
 	 * event too. */
 	if (!(verdict->doubts >> DOUBT_REFUTED & 1) ||

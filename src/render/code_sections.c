@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "render/code_words.h"
+#include "render/wait_words.h"
 
 /* The least share of the samples for a line to be listed, and for a terminal to detail a
  * hotspot. */
@@ -178,6 +179,11 @@ void code_sections_add(struct sections *out, const struct workload *workload)
 	unsigned media =
 		workload->parts.were_asked_for ? FOR_MARKDOWN | FOR_PAGE | FOR_DATA : FOR_ALL;
 	bool has_where = where_is_shown(workload);
+
+	if (workload_is_of_commands(workload) &&
+	    !(workload->where.count && workload->where.at->is_named &&
+	      workload->where.at->share > SMALL_SHARE))
+		media &= ~(unsigned)FOR_TERMINAL;
 
 	if (workload->where.count &&
 	    section_open(out, has_where ? media : FOR_DATA,

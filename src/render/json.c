@@ -120,6 +120,32 @@ static enum answer topdown_agrees(const struct workload *workload)
 		       : workload_topdown_agrees(workload, verdict->breakdown->method);
 }
 
+/* A thread or a process has the name of its own. */
+static json_t *json_of_tie(const struct workload *workload)
+{
+	const struct breakdown *breakdown = workload->verdict.breakdown;
+	const struct tie *on = breakdown->on;
+
+	if (!on || on->of.kind == TIE_HYPERVISOR)
+		return json_null();
+
+	const struct actor *peer = tie_peer(on);
+	const char *name = *on->of.name			       ? on->of.name
+			   : peer && on->of.kind != TIE_SOCKET ? peer->name
+							       : NULL;
+
+	return json_pack("{ss so so so so so so so}", "kind", tie_kind_name(on->of.kind), "name",
+			 json_text(name), "pid", peer ? json_count(peer->pid) : json_null(),
+			 "program", json_text(peer ? peer->program : NULL), "node",
+			 json_text(peer && actor_state(peer)
+					   ? wall_nodes[wall_node_of(actor_state(peer))].path
+					   : NULL),
+			 "where", json_of_hotspots(&workload->where_of_peer), "waits",
+			 isnan(breakdown->waits) ? json_null()
+						 : json_count((uint64_t)llround(breakdown->waits)),
+			 "seconds_each", json_figure(breakdown->seconds_each));
+}
+
 static json_t *json_of_verdict(const struct workload *workload)
 {
 	const struct verdict *verdict = &workload->verdict;
@@ -142,6 +168,7 @@ static json_t *json_of_verdict(const struct workload *workload)
 	set(object, "speedup_low", json_figure(speedup_by(verdict->saving.low)));
 	set(object, "speedup_high", json_figure(speedup_by(verdict->saving.high)));
 	set(object, "where", json_of_hotspots(&workload->where));
+	set(object, "on", json_of_tie(workload));
 	set(object, "doubts", json_text(answer.doubts));
 	set(object, "doubt_codes", codes);
 	set(object, "advice", json_text(answer.advice));
@@ -222,6 +249,10 @@ static void set_totals(json_t *object, const struct workload *workload)
 	set(object, "cpus_available", json_figure(workload_walltime(workload)->cpus_available));
 	set(object, "share", json_figure(workload->place.share));
 	set(object, "critical", json_boolean(workload->place.critical));
+	if (workload->place.kind == BY_COMMAND)
+		set(object, "starts",
+		    isnan(workload->place.starts) ? json_null()
+						  : json_count((uint64_t)workload->place.starts));
 	if (workload->place.code)
 		json_add_code_place(object, workload->place.code);
 }

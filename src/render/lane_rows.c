@@ -40,12 +40,19 @@ struct lane_rows lane_rows_of(const struct thread_timeline *timeline, struct are
 const char *lane_state_words(enum wall_column state)
 {
 	static const char *const words[LANE_STATES] = {
-		[WALL_RUNNING] = "running",	    [WALL_RUNQUEUE] = "waiting for a CPU",
-		[WALL_THROTTLED] = "throttled",	    [WALL_DISK] = "on disk",
-		[WALL_LOCK] = "on a lock",	    [WALL_PIPE] = "on a pipe",
-		[WALL_NETWORK] = "on the network",  [WALL_SLEEP] = "sleeping",
-		[WALL_OTHER] = "blocked otherwise", [WALL_IDLE] = "idle",
-		[WALL_STOPPED] = "stopped",	    [WALL_UNOBSERVED] = "unobserved",
+		[WALL_RUNNING] = "running",
+		[WALL_RUNQUEUE] = "waiting for a CPU",
+		[WALL_THROTTLED] = "throttled",
+		[WALL_DISK] = "on disk",
+		[WALL_MEMORY] = "short of memory",
+		[WALL_LOCK] = "on a lock",
+		[WALL_PIPE] = "on a pipe",
+		[WALL_NETWORK] = "on the network",
+		[WALL_SLEEP] = "sleeping",
+		[WALL_OTHER] = "blocked otherwise",
+		[WALL_IDLE] = "idle",
+		[WALL_STOPPED] = "stopped",
+		[WALL_UNOBSERVED] = "unobserved",
 	};
 
 	return words[state];

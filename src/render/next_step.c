@@ -236,6 +236,19 @@ static struct next_step after_verdict(const struct workload *workload)
 	     is_whole = was_watched && breakdown->standing == STANDING_OUTER && recording->calls &&
 			!recording->limits[LIMIT_NO_SAMPLES];
 
+	const struct tie *on = breakdown->on;
+	const struct actor *peer =
+		on && !on->of.is_inner && on->of.state >= WALL_PIPE ? tie_peer(on) : NULL;
+
+	if (peer && actor_state(peer) < WALL_IDLE && actor_state(peer) != WALL_NETWORK &&
+	    !walltime_finds_trips(breakdown->rows)) {
+		free(step.purpose);
+		free(step.options);
+		return (struct next_step){
+			xstrdup("record the other end while this runs"),
+			xasprintf("spire-perf record -p %u -- sleep 10", peer->pid), false
+		};
+	}
 	if (step.tool != TOOL_NONE &&
 	    (is_placed || (is_whole && step.tool != TOOL_RECORD_AS_ROOT))) {
 		free(step.purpose);

@@ -26,6 +26,8 @@ static void add_brief_cells(struct sections *out, const struct workload *whole,
 
 	section_number(out, "share", "Share", COLUMN_SHARE, part->place.share);
 	section_number(out, "inclusive", "Inclusive", COLUMN_SHARE, code ? code->inclusive : NAN);
+	if (part->place.kind == BY_COMMAND)
+		section_number(out, "starts", "Starts", COLUMN_COUNT, part->place.starts);
 	if (whole->totals.work)
 		section_brief(out, text_width(rate) <= RATE_WIDTH ? rate : "rate", RATE_WIDTH,
 			      phrase_throughput(part, part->totals.throughput).text);

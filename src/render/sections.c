@@ -6,6 +6,7 @@
 #include "render/lane_rows.h"
 #include "render/part_rows.h"
 #include "render/phrases.h"
+#include "render/wait_sections.h"
 #include "report/part_walk.h"
 #include "report/phases.h"
 
@@ -279,9 +280,13 @@ void sections_add(struct sections *out, const struct workload *whole, const stru
 	out->origin[2] = part ? part->name : NULL;
 	add_answer(out, workload);
 	add_methods(out, workload, true);
-	code_sections_add(out, workload);
 	if (!part)
+		wait_sections_add_leading(out, whole);
+	code_sections_add(out, workload);
+	if (!part) {
+		wait_sections_add_ties(out, whole);
 		add_threads(out, &whole->analysis->recording->timeline);
+	}
 	add_methods(out, workload, false);
 	section_open(out, FOR_PAGE, (struct section){ .kind = SECTION_FLAMES });
 	if (!part)

@@ -85,6 +85,10 @@ static void name_part(struct workload *part, const struct recording *recording, 
 	part->name = arena_adopt(arena, text_printable(label.name ? span_of(label.name)
 								  : recording->parts.at[number]));
 	part->place.module = label.module ? arena_strdup(arena, label.module) : NULL;
+	EACH (program, recording->programs)
+		if (recording->by == BY_COMMAND && !recording->misses_starts &&
+		    span_is(recording->parts.at[number], program->name))
+			part->place.starts = program->starts;
 	part->place.number = number;
 	part->place.site = recording_site(recording, number);
 }

@@ -150,8 +150,11 @@ static bool outer_leads(const struct breakdown *outer, const struct breakdown *i
 		return false;
 	/* With IPC and misses at hand, that the program runs is no answer. */
 	if (rows->found <= NODE_USER)
-		return !inner && (rows->was_watched || !totals->is_ipc);
-	if (!inner || is_busy(inner))
+		return (!inner || (rows->own_queue > SMALL_SHARE &&
+				   inner->found->category == CATEGORY_SYSTEM)) &&
+		       (rows->was_watched || !totals->is_ipc);
+	if (!inner || is_busy(inner) || walltime_finds_trips(rows) ||
+	    rows->found == NODE_STARTING || rows->found == NODE_MEMORY)
 		return true;
 	/* Switches and migrations show as sys time, and as gaps between threads. */
 	if (inner->found->category == CATEGORY_SYSTEM &&

@@ -26,7 +26,7 @@ static struct hotspots find_hotspots(const struct workload *workload, bool sums_
 					   0,
 					   LEAST_HOTSPOT_SHARE,
 					   MAX_HOTSPOTS,
-					   sums_cores };
+					   .sums_cores = sums_cores };
 
 	EACH (row, workload->totals.events)
 		if (row->total > 0 && row->event != request.of && !row->event->wall &&
@@ -73,6 +73,7 @@ static struct hotspots find_culprits(const struct workload *workload, bool sums_
 		request.least_share = LEAST_CAUSE_SHARE;
 		request.most = MAX_CULPRITS;
 		request.sums_cores = sums_cores;
+		request.by_elapsed = i && !sums_cores && request.of && !request.of->wall;
 		found = hotspots_of(workload->analysis->recording, &request, arena);
 	}
 	return found;
@@ -105,7 +106,7 @@ static doubt_set doubts_of_place(const struct workload *workload)
 	struct cause_samples samples = where_samples(&workload->verdict);
 
 	if (!workload->verdict.breakdown->method->samples_of_cause ||
-	    samples.state == WALL_STOPPED ||
+	    samples.state == WALL_STOPPED || workload_walltime(workload)->found == NODE_STARTING ||
 	    !(recording->calls || recording->limits[LIMIT_NO_SAMPLES] ||
 	      recording->limits[LIMIT_WAITS_UNSEEN] || recording->limits[LIMIT_NO_KERNEL_SAMPLES]))
 		return 0;
@@ -116,6 +117,41 @@ static doubt_set doubts_of_place(const struct workload *workload)
 	       doubt_if(recording->calls && workload->where.count && !samples.is_off_cpu &&
 				has_few_samples(recording->calls),
 			DOUBT_PLACE_UNSURE);
+}
+
+static struct hotspots hotspots_of_actor(const struct workload *workload, const struct actor *actor,
+					 size_t most, struct arena *arena)
+{
+	return hotspots_of(workload->analysis->recording,
+			   &(struct hotspot_request){
+				   actor ? wall_event(workload, WALL_TIME) : NULL, ALL_ACTIVITIES,
+				   .least_share = LEAST_CAUSE_SHARE, .most = most,
+				   .without_lines = most == 1, .actor = actor },
+			   arena);
+}
+
+static int compare_groups(const void *a, const void *b)
+{
+	const struct actor *first = ((const struct group_row *)a)->actor,
+			   *second = ((const struct group_row *)b)->actor;
+	int order = COMPARE(round(actor_elapsed(second) / 1e6), round(actor_elapsed(first) / 1e6));
+
+	order = order ? order : COMPARE(second->starts, first->starts);
+	return order ? order : strcmp(first->name, second->name);
+}
+
+static struct group_rows rank_groups(const struct workload *workload, const struct actors *actors,
+				     struct arena *arena)
+{
+	struct group_rows rows = { arena_alloc(arena, actors->count, sizeof(*rows.at)), 0 };
+
+	EACH (actor, *actors)
+		if (actor_elapsed(actor) > 0 || actor->starts > 0)
+			rows.at[rows.count++].actor = actor;
+	SORT(rows, compare_groups);
+	for (size_t i = 0; i < MIN(rows.count, MAX_HOTSPOTS); i++)
+		rows.at[i].hottest = hotspots_of_actor(workload, rows.at[i].actor, 1, arena);
+	return rows;
 }
 
 void where_find(struct workload *workload, bool sums_cores, struct arena *arena)
@@ -130,8 +166,17 @@ void where_find(struct workload *workload, bool sums_cores, struct arena *arena)
 		if (verdict->cause)
 			workload->where = find_culprits(workload, sums_cores, arena);
 	}
+	if (workload_walltime(workload)->was_watched) {
+		workload->programs =
+			rank_groups(workload, &workload->analysis->recording->programs, arena);
+		workload->cgroups =
+			rank_groups(workload, &workload->analysis->recording->cgroups, arena);
+	}
 	if (!verdict->cause)
 		return;
+	if (verdict->breakdown->on)
+		workload->where_of_peer = hotspots_of_actor(
+			workload, tie_peer(verdict->breakdown->on), MAX_CULPRITS, arena);
 	verdict->doubts |= doubts_of_place(workload);
 	verdict->confidence = confidence_with(verdict->doubts);
 }

@@ -41,7 +41,7 @@ struct workload workload_of(const struct analysis *analysis, const struct select
 {
 	struct workload workload = { .name = analysis->recording->name,
 				     .analysis = analysis,
-				     .place = { .share = NAN, .site = NO_SITE },
+				     .place = { .share = NAN, .site = NO_SITE, .starts = NAN },
 				     .totals = totals_of(selection, arena) };
 	struct method_inputs inputs = { &analysis->options->methods,
 					&workload.totals,

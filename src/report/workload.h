@@ -39,6 +39,7 @@ struct place {
 	const char *module; /* of a function or a line */
 	const struct code_place *code; /* of a function or a line; else NULL */
 	struct site site;
+	double starts; /* of a command; NaN if unknown */
 };
 
 struct parts {
@@ -60,6 +61,18 @@ struct interval_parts {
 	struct error error;
 };
 
+/* A program or a cgroup of a watched run. */
+struct group_row {
+	const struct actor *actor;
+	struct hotspots hottest; /* one at most */
+};
+
+/* The largest first. */
+struct group_rows {
+	struct group_row *at;
+	size_t count;
+};
+
 struct workload {
 	const char *name;
 	const struct analysis *analysis;
@@ -69,6 +82,8 @@ struct workload {
 	struct verdict verdict;
 	struct hotspots hotspots;
 	struct hotspots where; /* the hotspots of the verdict's cause */
+	struct hotspots where_of_peer; /* of the one that the cause waits for */
+	struct group_rows programs, cgroups;
 	struct parts parts;
 	struct parts phases; /* none with --by phase, where they are the parts */
 	VECTOR(struct timeline_point) timeline;

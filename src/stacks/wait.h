@@ -9,6 +9,7 @@
 struct wait {
 	enum wall_column state; /* WALL_NONE if the thread does not wait, or nothing tells why */
 	bool is_passive; /* it waits for other threads or children to finish, or to hand it work */
+	bool is_inner; /* it waits for a process of the same recording, whose time that is */
 	bool is_timed; /* a lock with a timeout: it is a sleep unless another thread runs */
 	bool is_sync; /* it waits for the disk to write, as in fsync, and not to read */
 	bool is_unsure; /* the state is a guess, as when the system call may not be read */

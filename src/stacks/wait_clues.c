@@ -8,6 +8,7 @@
 #include "stacks/runtimes/table.h"
 
 enum clue_number {
+	CLUE_MEMORY,
 	CLUE_SYNC,
 	CLUE_DISK,
 	CLUE_LOCK,
@@ -29,6 +30,9 @@ static const struct clue {
 	const char *names;
 	struct wait wait;
 } clues[CLUE_COUNT] = {
+	[CLUE_MEMORY] = { "handle_over_high reclaim_throttle throttle_direct_reclaim "
+			  "try_to_free_pages try_to_free_mem_cgroup_pages do_swap_page",
+			  { .state = WALL_MEMORY } },
 	[CLUE_SYNC] = { "fsync fdatasync sys_sync sys_syncfs msync sync_file_range "
 			"balance_dirty_pages wb_wait_for_completion folio_wait_writeback "
 			"wait_on_page_writeback jbd2_log_wait_commit xlog_wait_on_iclog "

@@ -1,5 +1,7 @@
 #include "trace/calls.h"
 
+#include <math.h>
+
 #define LEAST_LIBRARY_SHARE 0.005
 
 enum { USUAL_MOST_FRAMES = 1 << 19 };
@@ -21,6 +23,8 @@ void calls_free(struct calls *calls)
 	keys_free(&calls->index);
 	free(calls->frames.at);
 	free(calls->weights.at);
+	free(calls->unweighed.at);
+	free(calls->weighings.at);
 	free(calls->events.at);
 	free(calls->parts.at);
 	free(calls->path.at);
@@ -99,9 +103,43 @@ struct weight *calls_weight(struct calls *calls, uint32_t frame, uint32_t column
 		    calls->weights.at[next - 1].is_of_caller == is_of_caller)
 			return &calls->weights.at[next - 1];
 	*APPEND(calls->weights) =
-		(struct weight){ 0, frame, *first, 0, (uint16_t)column, is_of_caller };
+		(struct weight){ 0, frame, *first, 0, (uint16_t)column, is_of_caller, false };
 	*first = (uint32_t)calls->weights.count;
 	return &LAST(calls->weights);
+}
+
+struct weighing *calls_weighing(struct calls *calls, const struct weight *weight)
+{
+	EXTEND(calls->weighings, (size_t)(weight - calls->weights.at) + 1);
+	return &calls->weighings.at[weight - calls->weights.at];
+}
+
+void calls_weigh(struct calls *calls, uint32_t column, double elapsed_ns, double cpu_ns)
+{
+	double all = 0;
+	size_t kept = 0;
+
+	/* Those of other columns stay marked, and so are not listed again. */
+	EACH (number, calls->unweighed) {
+		const struct weight *weight = &calls->weights.at[*number];
+
+		if (weight->column != column)
+			continue;
+		all += weight->value - calls_weighing(calls, weight)->value;
+		calls->unweighed.at[kept++] = *number;
+	}
+
+	double whole = isnan(cpu_ns) ? all : cpu_ns, each = whole > 0 ? elapsed_ns / whole : 0;
+
+	for (size_t i = 0; i < kept; i++) {
+		struct weight *weight = &calls->weights.at[calls->unweighed.at[i]];
+		struct weighing *weighing = calls_weighing(calls, weight);
+
+		weighing->elapsed += each * (weight->value - weighing->value);
+		weighing->value = weight->value;
+		weight->is_unweighed = false;
+	}
+	calls->unweighed.count = 0;
 }
 
 static bool is_idling(struct span name)

@@ -30,6 +30,7 @@ struct weight {
 	uint32_t samples;
 	uint16_t column;
 	bool is_of_caller; /* as a wait is: by function, it belongs to the user's code above it */
+	bool is_unweighed; /* it has grown since the last calls_weigh() */
 };
 
 struct frame {
@@ -45,6 +46,12 @@ struct calls {
 	struct keys index; /* of the frames: parent and location */
 	VECTOR(struct frame) frames;
 	VECTOR(struct weight) weights;
+	VECTOR(uint32_t) unweighed; /* the numbers of those weights */
+	VECTOR(struct weighing {
+		double value; /* as of the last calls_weigh() */
+		double elapsed; /* the ns that the samples of a clock stand for */
+	}) weighings; /* by weight */
+	bool is_weighed; /* threads ran side by side, so those differ from the values */
 	VECTOR(uint32_t) events; /* by column */
 	VECTOR(uint32_t) parts; /* by the recording's part, if that is code: its hottest location */
 	VECTOR(uint32_t) path; /* the frames of the last stack, from its root */
@@ -80,10 +87,27 @@ double *calls_values(const struct calls *calls, uint32_t event);
 /* By function, the sum of the values of the stacks that hold it. For the caller to free. */
 double *calls_inclusive(struct calls *calls, const double *values);
 
-static inline void weight_add(struct weight *weight, double value)
+/*
+ * Shares that much elapsed time among the samples which the column has got since the last call.
+ * They stand for that much CPU time, or all of the elapsed time if it is NaN.
+ */
+void calls_weigh(struct calls *calls, uint32_t column, double elapsed_ns, double cpu_ns);
+struct weighing *calls_weighing(struct calls *calls, const struct weight *weight);
+
+/* What a sample of a clock counts for, where it is asked what makes the run long. */
+static inline double calls_elapsed(struct calls *calls, const struct weight *weight)
+{
+	return calls->is_weighed ? calls_weighing(calls, weight)->elapsed : weight->value;
+}
+
+static inline void calls_add(struct calls *calls, struct weight *weight, double value,
+			     uint32_t samples)
 {
 	weight->value += value;
-	weight->samples += value > 0;
+	weight->samples += samples;
+	if (!weight->is_unweighed)
+		*APPEND(calls->unweighed) = (uint32_t)(weight - calls->weights.at);
+	weight->is_unweighed = true;
 }
 
 static inline uint32_t calls_parent(const struct calls *calls, uint32_t frame)

@@ -2,11 +2,19 @@
 
 #include <stdio.h>
 
-/* NO_PART unless the parts are threads, processes, cgroups or places. */
+#include "trace/programs.h"
+
+/* NO_PART if the parts are code. */
 static int part_of(struct folds *folds, const struct trace_row *row, uint32_t *part,
 		   struct error *error)
 {
-	*part = NO_PART;
+	uint32_t program = folds_have_programs(folds) ? programs_add_row(folds->windows->recording,
+									 folds->machine, row)
+						      : NO_PART;
+
+	*part = folds->by == BY_COMMAND ? program : NO_PART;
+	if (*part != NO_PART && row->state == WALL_RUNNING && !folds->windows->length)
+		part_sums_at(&folds->parts, *part, POLLED_CPU_TIME)->value += row->thread_ns / 1e6;
 	if ((folds->by == BY_THREAD || folds->by == BY_PROCESS) && !folds->has_no_threads)
 		*part = machine_thread(folds->machine,
 				       folds->by == BY_THREAD ? row->tid : row->pid);
@@ -60,6 +68,12 @@ static void add_state(struct folds *folds, const struct trace_row *row, uint32_t
 {
 	if (row->thread_ns > 0 && row->to > row->from)
 		add_to_timeline(folds, row);
+	if (row->tie) {
+		struct tie *tie = &folds->windows->recording->ties.at[row->tie - 1];
+
+		tie->elapsed += row->value;
+		tie->thread_ns += row->thread_ns;
+	}
 	if (!(row->value > 0) || !folds->by)
 		return;
 	if (part != NO_PART)
@@ -79,13 +93,10 @@ static void add_samples(struct folds *folds, const struct trace_row *row, uint32
 		sum->value += row->value;
 		sum->samples += row->samples;
 	}
-	if (folds->by && row->frame != NO_FRAME) {
-		struct weight *weight =
-			calls_weight(folds->calls, row->frame, row->column, row->is_of_caller);
-
-		weight->value += row->value;
-		weight->samples += row->samples;
-	}
+	if (folds->by && row->frame != NO_FRAME)
+		calls_add(folds->calls,
+			  calls_weight(folds->calls, row->frame, row->column, row->is_of_caller),
+			  row->value, row->samples);
 }
 
 int folds_add(struct folds *folds, const struct trace_row *row, struct error *error)
@@ -106,11 +117,12 @@ static void share_among_frames(struct folds *folds, uint32_t clock, enum wall_co
 	double all = 0;
 
 	EACH (weight, calls->weights)
-		all += weight->column == clock ? weight->value : 0;
+		all += weight->column == clock ? calls_elapsed(calls, weight) : 0;
 	for (size_t i = 0, count = calls->weights.count; i < count && all > 0; i++)
 		if (calls->weights.at[i].column == clock)
 			add_to_frame(folds, calls->weights.at[i], state,
-				     folds->runnable[state] * calls->weights.at[i].value / all);
+				     folds->runnable[state] *
+					     calls_elapsed(calls, &calls->weights.at[i]) / all);
 	/* Left out, it would swell the shares of the functions that wait. */
 	if (!(all > 0))
 		add_to_frame(folds, (struct weight){ .frame = NO_FRAME }, state,
@@ -145,19 +157,24 @@ void folds_share_runnable(struct folds *folds, uint32_t clock)
 int folds_name_parts(struct folds *folds, struct error *error)
 {
 	const struct machine *machine = folds->machine;
+	struct recording *recording = folds->windows->recording;
 
 	for (size_t i = 0; i < folds->parts.count && !scope_is_place(folds->by); i++) {
 		uint32_t *part = &folds->parts.at[i].part;
-		const struct thread *thread =
-			folds->by == BY_CGROUP ? NULL : &machine->threads.at[*part];
+		const struct thread *thread = folds->by == BY_CGROUP || folds->by == BY_COMMAND
+						      ? NULL
+						      : &machine->threads.at[*part];
 		char name[48];
 
 		if (thread)
 			snprintf(name, sizeof(name), (int)thread->tid < -1 ? "%s" : "%s-%d",
 				 *thread->name ? thread->name : "unknown", (int)thread->tid);
-		if (recording_part(folds->windows->recording,
-				   thread ? span_of(name) : machine->cgroups.at[*part], part,
-				   error))
+		if (recording_part(recording,
+				   thread ? span_of(name)
+				   : folds->by == BY_CGROUP
+					   ? machine->cgroups.at[*part]
+					   : span_of(recording->programs.at[*part].name),
+				   part, error))
 			return -1;
 	}
 	return 0;

@@ -31,4 +31,10 @@ void folds_share_runnable(struct folds *folds, uint32_t clock);
 /* Gives the parts that are threads, processes or cgroups their names and their last numbers. */
 int folds_name_parts(struct folds *folds, struct error *error);
 
+/* Elsewhere that fold would slow the reading of every sample. */
+static inline bool folds_have_programs(const struct folds *folds)
+{
+	return !folds->has_no_threads && (folds->by == BY_COMMAND || !folds->windows->length);
+}
+
 #endif

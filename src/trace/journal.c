@@ -15,6 +15,13 @@ const char *journal_column_word(uint32_t column)
 	return wall_name((enum wall_column)column) + strlen("wall.");
 }
 
+const char *journal_watched_word(enum watched watched)
+{
+	static const char *const words[] = { "", "command", "processes", "machine" };
+
+	return words[watched];
+}
+
 const char *journal_owner_word(enum owner owner)
 {
 	static const char *const words[OWNER_COUNT] = { [OWNER_UNKNOWN] = "unknown",
@@ -207,6 +214,78 @@ void journal_flush(struct journal *journal, uint64_t time)
 	write_rows(journal);
 }
 
+void journal_rename(struct journal *journal, const struct observation *seen)
+{
+	const struct thread *thread = machine_thread_of(journal->machine, seen->id.tid);
+
+	if (thread->is_saved && seen->name.text.at && !span_is(seen->name.text, thread->name))
+		write_rows(journal);
+}
+
+static void write_peer(FILE *out, const struct actor *peer)
+{
+	fputs(SAVED_MARK "peer", out);
+	write_text(out, span_of(peer->name));
+	write_text(out, span_of(peer->program));
+	fprintf(out, "\t%u", peer->pid);
+	for (uint32_t state = WALL_RUNNING; state < WALL_STATE_END; state++)
+		if (peer->thread_ns[state] > 0)
+			fprintf(out, "\t%s\t%.0f", journal_column_word(state),
+				peer->thread_ns[state]);
+	fputc('\n', out);
+	for (size_t i = 0; i < peer->frames.count; i++)
+		fprintf(out, SAVED_MARK "place\t%" PRIu64 "\t%.0f\n", peer->frames.at[i],
+			peer->frame_ns.at[i]);
+}
+
+static void write_ties(FILE *out, const struct ties *ties)
+{
+	EACH (tie, *ties) {
+		fprintf(out, SAVED_MARK "tie\t%s\t%s\t%s", journal_column_word(tie->of.state),
+			tie_kind_name(tie->of.kind), tie->of.is_inner ? "inner" : "");
+		write_text(out, span_of(tie->of.name));
+		write_text(out, span_of(tie->of.waiter));
+		fprintf(out, "\t%.0f\t%.0f\t%.0f\t%.0f\t%.3f\n", tie->elapsed, tie->thread_ns,
+			tie->waits, tie->answers, tie->limit);
+		EACH (peer, tie->peers)
+			write_peer(out, peer);
+	}
+	fprintf(out, SAVED_MARK "hand-overs\t%.0f\n", ties->hand_overs);
+	EACH (thread, ties->deadlock) {
+		fprintf(out, SAVED_MARK "deadlock\t%u", thread->tid);
+		write_text(out, span_of(thread->name));
+		write_number(out, thread->frame);
+		fprintf(out, "\t%s\n", journal_column_word(thread->state));
+	}
+}
+
+void journal_write_sums(struct journal *journal)
+{
+	const struct recording *recording = journal->recording;
+	const struct transfers *moved = &recording->transfers;
+	struct calls *calls = journal->calls;
+	FILE *out = journal->output->file;
+
+	write_rows(journal);
+	if (!out)
+		return;
+	write_ties(out, &recording->ties);
+	EACH (program, recording->programs) {
+		fputs(SAVED_MARK "program", out);
+		write_text(out, span_of(program->name));
+		fprintf(out, "\t%.0f\t%s", program->starts,
+			recording->misses_starts ? "seen" : "all");
+		write_text(out, span_of(program->file ? program->file : ""));
+		fputc('\n', out);
+	}
+	fprintf(out, SAVED_MARK "transfers\t%.0f\t%.0f\t%.0f\t%.0f\n", moved->reads, moved->writes,
+		moved->read_bytes, moved->written_bytes);
+	EACH (weight, calls->weights)
+		if (calls->is_weighed && weight->column == POLLED_CLOCK)
+			fprintf(out, SAVED_MARK "elapsed\t%u\t%.0f\n", weight->frame,
+				calls_elapsed(calls, weight));
+}
+
 static void write_names(FILE *out, struct code *code, uint32_t location)
 {
 	struct source_frames frames = code_source(code, location);
@@ -228,7 +307,6 @@ void journal_finish(struct journal *journal)
 	FILE *out = journal->output->file;
 	struct code *code = &journal->calls->code;
 
-	write_rows(journal);
 	if (!out || !journal->recording->calls)
 		return;
 	code_find_sources(code);

@@ -34,12 +34,18 @@ struct journal {
 void journal_add(struct journal *journal, const struct trace_row *row);
 /* Writes the rows so far, if a block has passed since it last did. */
 void journal_flush(struct journal *journal, uint64_t time);
-/* Writes the rest, and the names. */
+/* Call before a thread may get another name, so that its rows so far keep the old one. */
+void journal_rename(struct journal *journal, const struct observation *seen);
+/* Writes the rest of the rows, and the sums that they do not give. The samples have been weighed.
+ */
+void journal_write_sums(struct journal *journal);
+/* Writes the names. */
 void journal_finish(struct journal *journal);
 void journal_free(struct journal *journal);
 
 /* The words of the saved form. */
 const char *journal_column_word(uint32_t column);
+const char *journal_watched_word(enum watched watched);
 const char *journal_owner_word(enum owner owner);
 const char *journal_state_word(enum module_state state);
 

@@ -24,7 +24,10 @@ static void set_maps(struct thread *thread, struct maps *maps)
 static void set_name(struct thread *thread, struct span name)
 {
 	name.length = MIN(name.length, sizeof(thread->name) - 1);
-	thread->is_saved &= span_is(name, thread->name);
+	if (!span_is(name, thread->name)) {
+		thread->is_saved = false;
+		thread->elapsed = thread->thread_ns = 0;
+	}
 	*(char *)mempcpy(thread->name, name.at, name.length) = '\0';
 }
 

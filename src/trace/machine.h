@@ -10,7 +10,10 @@ struct thread {
 	uint32_t cgroup; /* if it leads a process: its number among the cgroups + 1, or 0 */
 	char name[17];
 	bool is_saved; /* the saved recording has the thread as it is now */
-	struct maps *maps; /* if it leads a process */
+	/* Only if it leads a process. */
+	struct maps *maps;
+	bool is_uncounted; /* it was started, and is not among the starts of any program yet */
+	double elapsed, thread_ns; /* as in struct longest_process, since it got its name */
 };
 
 /* Zero it and set the code, which it borrows. */

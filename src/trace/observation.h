@@ -31,6 +31,7 @@ enum observation_kind {
 struct thread_state {
 	struct wait wait; /* any state of counts/wall.h; WALL_NONE once the thread has ended */
 	uint32_t frame; /* in which it is blocked, or NO_FRAME */
+	uint32_t tie; /* as ties_add() gave it, or 0 */
 };
 
 struct observation {

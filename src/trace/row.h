@@ -8,8 +8,9 @@
 
 #include "counts/wall.h"
 
-/* A polled trace has the columns of counts/wall.h, and after them those of its own samples. */
-enum { POLLED_CLOCK = WALL_COUNT, POLLED_FAULTS, POLLED_COLUMN_COUNT };
+/* A polled trace has the columns of counts/wall.h, those of its own samples, and a command's CPU
+ * time. */
+enum { POLLED_CLOCK = WALL_COUNT, POLLED_FAULTS, POLLED_CPU_TIME, POLLED_COLUMN_COUNT };
 
 struct trace_row {
 	uint64_t from, to; /* in ns since the run began */
@@ -17,6 +18,7 @@ struct trace_row {
 	uint32_t frame; /* or NO_FRAME */
 	enum wall_column state; /* WALL_NONE in a row of samples */
 	uint32_t column, samples; /* only in a row of samples */
+	uint32_t tie; /* as in struct thread_state; the ties are saved apart from the rows */
 	bool is_passive; /* as in struct wait */
 	bool is_of_caller; /* as in struct weight */
 	double value; /* the samples' periods, or the elapsed ns that the state is blamed for */

@@ -5,10 +5,16 @@
 #include <string.h>
 
 #include "trace/code_parts.h"
+#include "trace/programs.h"
 #include "trace/sampled_time.h"
 
 /* From this many locations on, their reports are not held in memory beside a debug file. */
 enum { MANY_LOCATIONS = 8192 };
+/* Samples are weighed in stretches of this share of the run so far, and of no less CPU time. */
+#define STRETCH_SHARE (1.0 / 64)
+#define LEAST_STRETCH_NS 20e6
+/* With less CPU time for each moment in which it ran, a program counts as serial. */
+#define LEAST_PARALLELISM 1.1
 
 void trace_init(struct trace *trace, struct recording *recording, struct batcher *batcher,
 		struct trace_options options)
@@ -39,6 +45,40 @@ int trace_add_column(struct trace *trace, struct span name, uint32_t group, stru
 	return windows_add_column(&trace->windows, name, group, error);
 }
 
+static struct weighed weighed_so_far(const struct trace *trace)
+{
+	const struct wall_clock *wall = &trace->wall;
+	const struct sampled_time *time = &trace->windows.time;
+
+	if (!wall->has_started)
+		return (struct weighed){ 1e9 * time->span, 1e9 * time->running, 1e9 * time->cpu };
+	return (struct weighed){ wall->totals[WALL_TIME],
+				 wall->totals[WALL_RUNNING] + wall->totals[WALL_RUNQUEUE] +
+					 wall->totals[WALL_THROTTLED],
+				 wall->cpu_ns };
+}
+
+/* The polls know the CPU time that no sample saw. The last samples are weighed like the whole run.
+ */
+static void weigh(struct trace *trace, struct weighed now, bool is_last)
+{
+	bool is_polled = !trace->windows.length;
+	struct weighed before = is_polled && is_last ? (struct weighed){ 0 } : trace->weighed;
+
+	calls_weigh(trace->calls, is_polled ? POLLED_CLOCK : windows_clock(&trace->windows),
+		    fmax(now.elapsed - before.elapsed, 0), is_polled ? now.cpu - before.cpu : NAN);
+	trace->weighed = now;
+}
+
+void trace_weigh(struct trace *trace)
+{
+	struct weighed now = weighed_so_far(trace);
+
+	if (now.cpu >= trace->weighed.cpu + LEAST_STRETCH_NS &&
+	    now.span >= trace->weighed.span * (1 + STRETCH_SHARE))
+		weigh(trace, now, false);
+}
+
 static int take_sample(struct trace *trace, const struct observation *seen, struct error *error)
 {
 	struct windows *windows = &trace->windows;
@@ -58,6 +98,7 @@ static int take_sample(struct trace *trace, const struct observation *seen, stru
 		return -1;
 	if (!windows->length)
 		return 0;
+	trace_weigh(trace);
 	if ((trace->wall.has_started && wall_clock_advance(&trace->wall, id->time, error)) ||
 	    windows_add(windows, id->time, row.column, row.value, error))
 		return -1;
@@ -70,6 +111,10 @@ int trace_observe(struct trace *trace, const struct observation *seen, struct er
 		return take_sample(trace, seen, error);
 	if (seen->kind == OBSERVED_STATE)
 		return wall_clock_set(&trace->wall, &seen->id, seen->state, error);
+	if (folds_have_programs(&trace->folds))
+		programs_observe(trace->recording, &trace->machine, seen);
+	if (seen->kind == OBSERVED_NAME && trace->folds.journal)
+		journal_rename(trace->folds.journal, seen);
 	if (seen->kind != OBSERVED_EXIT ||
 	    (trace->folds.by != BY_THREAD && trace->folds.by != BY_PROCESS))
 		machine_observe(&trace->machine, seen);
@@ -78,10 +123,14 @@ int trace_observe(struct trace *trace, const struct observation *seen, struct er
 
 static const char *polled_name(const struct recording *recording, uint32_t column)
 {
+	const char *name = column == POLLED_FAULTS ? "page-faults" : "task-clock";
+
+	if (column < WALL_COUNT)
+		return wall_name((enum wall_column)column);
 	EACH (known, recording->events)
-		if (column == POLLED_FAULTS && !strcmp(known->canonical, "page-faults"))
+		if (!strcmp(known->canonical, name))
 			return known->name;
-	return column == POLLED_FAULTS ? "page-faults" : wall_name((enum wall_column)column);
+	return name;
 }
 
 /* The samples of its clock have served to share the running time, and are no event of their own. */
@@ -95,8 +144,8 @@ static int name_polled_columns(struct trace *trace, struct error *error)
 	EACH (weight, calls->weights) {
 		if (weight->column == POLLED_CLOCK)
 			*weight = (struct weight){
-				0,	   weight->frame,	weight->next, weight->samples,
-				WALL_TIME, weight->is_of_caller
+				0,	   weight->frame,	 weight->next, weight->samples,
+				WALL_TIME, weight->is_of_caller, true
 			};
 		is_used[weight->column] = true;
 	}
@@ -154,6 +203,16 @@ int trace_finish(struct trace *trace, struct error *error)
 
 	if (wall_clock_finish(&trace->wall, error) || windows_finish(windows, error))
 		return -1;
+	struct weighed whole = weighed_so_far(trace);
+
+	if (whole.cpu > LEAST_PARALLELISM * whole.elapsed && whole.elapsed > 0) {
+		weigh(trace, whole, true);
+		trace->calls->is_weighed = true;
+	}
+	programs_finish(trace->recording, &trace->machine);
+	if (trace->folds.journal)
+		journal_write_sums(trace->folds.journal);
+	trace->recording->cpus_seen = is_polled ? 0 : trace->wall.cpus;
 	folds_share_runnable(&trace->folds, clock);
 	if (is_polled && name_polled_columns(trace, error))
 		return -1;

@@ -28,6 +28,10 @@ struct trace {
 	struct wall_clock wall;
 	bool parts_were_asked_for, has_no_stacks;
 	bool is_of_machine; /* and not of one program */
+	struct weighed {
+		double span, elapsed, cpu; /* in ns: the run, the time in which any thread could
+					      run, and their CPU time */
+	} weighed; /* as of the last stretch whose samples were weighed */
 	bool has_gaps; /* samples were lost, or throttled */
 };
 
@@ -36,6 +40,9 @@ void trace_init(struct trace *trace, struct recording *recording, struct batcher
 /* Adds a column for an event's samples, whose number is how many there were. */
 int trace_add_column(struct trace *trace, struct span name, uint32_t group, struct error *error);
 int trace_observe(struct trace *trace, const struct observation *seen, struct error *error);
+/* Lets the samples so far share the elapsed time so far, if a stretch is over. The owner of a
+ * polled trace calls it. */
+void trace_weigh(struct trace *trace);
 /* Emits the last slice and the parts. */
 int trace_finish(struct trace *trace, struct error *error);
 void trace_free(struct trace *trace);

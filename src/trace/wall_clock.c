@@ -16,7 +16,7 @@
  * timer. */
 #define MAIN_WORKER_RATIO 10
 
-enum { PASSIVE_SLEEP = WALL_STATE_END, PASSIVE_WAIT };
+enum { PASSIVE_SLEEP = WALL_STATE_END, PASSIVE_WAIT, INNER_WAIT };
 
 struct wall_thread {
 	uint32_t pid, tid;
@@ -28,7 +28,7 @@ struct wall_thread {
 
 static int kind_of(struct wait wait)
 {
-	return !wait.is_passive		  ? (int)wait.state
+	return !wait.is_passive		  ? (wait.is_inner ? INNER_WAIT : (int)wait.state)
 	       : wait.state == WALL_SLEEP ? PASSIVE_SLEEP
 					  : PASSIVE_WAIT;
 }
@@ -36,9 +36,10 @@ static int kind_of(struct wait wait)
 int wait_rank(struct wait wait)
 {
 	static const int ranks[WAIT_KINDS] = {
-		[WALL_DISK] = 9,    [WALL_NETWORK] = 8,	   [WALL_SLEEP] = 8,	[WALL_IDLE] = 8,
-		[WALL_STOPPED] = 7, [WALL_OTHER] = 6,	   [PASSIVE_SLEEP] = 5, [WALL_PIPE] = 4,
-		[WALL_LOCK] = 3,    [WALL_UNOBSERVED] = 2, [PASSIVE_WAIT] = 1
+		[WALL_MEMORY] = 10, [WALL_DISK] = 10,	[WALL_NETWORK] = 9, [WALL_SLEEP] = 9,
+		[WALL_IDLE] = 9,    [WALL_STOPPED] = 8, [WALL_OTHER] = 7,   [PASSIVE_SLEEP] = 6,
+		[WALL_PIPE] = 5,    [WALL_LOCK] = 4,	[INNER_WAIT] = 3,   [WALL_UNOBSERVED] = 2,
+		[PASSIVE_WAIT] = 1
 	};
 
 	return ranks[kind_of(wait)];
@@ -51,7 +52,7 @@ static bool is_runnable(struct wait wait)
 
 static bool is_held_up(struct wait wait)
 {
-	return wait.state == WALL_DISK || wait.state == WALL_LOCK;
+	return wait.state >= WALL_DISK && wait.state <= WALL_LOCK;
 }
 
 static struct wall_thread *find_thread(const struct wall_clock *wall, uint32_t tid)
@@ -110,7 +111,8 @@ static int charge(struct wall_clock *wall, uint64_t time, const double *shares, 
 int wall_clock_advance(struct wall_clock *wall, uint64_t time, struct error *error)
 {
 	const uint32_t *claims = wall->claims;
-	double runnable = wall_clock_runnable(wall), held = claims[WALL_DISK] + claims[WALL_LOCK];
+	double runnable = wall_clock_runnable(wall),
+	       held = claims[WALL_DISK] + claims[WALL_MEMORY] + claims[WALL_LOCK];
 
 	wall->now = MAX(wall->now, time);
 	if (!(runnable > 0) || time <= wall->charged)
@@ -122,6 +124,7 @@ int wall_clock_advance(struct wall_clock *wall, uint64_t time, struct error *err
 
 	for (int column = WALL_RUNNING; column <= WALL_UNSURE; column++)
 		shares[column] = claims[column] * (column < WALL_DISK ? each : each_held);
+	wall->cpu_ns += claims[WALL_RUNNING] * (double)(time - wall->charged);
 	wall->runnable_share += each * (double)(time - wall->charged);
 	wall->held_share += each_held * (double)(time - wall->charged);
 	return charge(wall, time, shares, error);
@@ -137,6 +140,7 @@ static struct trace_row row_of(const struct wall_clock *wall, const struct wall_
 				   NO_CPU,
 				   thread->state.frame,
 				   thread->state.wait.state,
+				   .tie = thread->state.tie,
 				   .is_passive = thread->state.wait.is_passive &&
 						 thread->state.wait.state != WALL_SLEEP };
 }
@@ -204,18 +208,23 @@ static const struct wall_thread *likeliest(const struct wall_clock *wall)
 static const struct wall_thread *holder_of_gap(const struct wall_clock *wall,
 					       const struct wall_thread *woken)
 {
-	static const enum wall_column states[] = { WALL_STOPPED, WALL_DISK,  WALL_NETWORK,
-						   WALL_IDLE,	 WALL_SLEEP, WALL_OTHER,
-						   WALL_PIPE,	 WALL_LOCK };
+	static const int states[] = {
+		WALL_STOPPED, WALL_MEMORY, WALL_DISK, WALL_NETWORK, WALL_IDLE,
+		WALL_SLEEP,   WALL_OTHER,  WALL_PIPE, WALL_LOCK,    INNER_WAIT
+	};
 
-	if (!woken || !(woken->state.wait.is_passive || woken->state.wait.state == WALL_SLEEP))
+	bool is_for_others = woken && (woken->state.wait.is_passive || woken->state.wait.is_inner);
+
+	if (!woken || !(is_for_others || woken->state.wait.state == WALL_SLEEP))
 		return woken;
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
-		const struct wall_thread *other = last_blocked(wall, (int)states[i]);
+		const struct wall_thread *other = last_blocked(wall, states[i]);
 
-		if (!other || (states[i] == WALL_PIPE && other->pid != woken->pid))
+		if (!other || (states[i] == WALL_PIPE && other->pid != woken->pid) ||
+		    (states[i] == INNER_WAIT &&
+		     !(woken->state.wait.is_passive && woken->state.wait.state == WALL_OTHER)))
 			continue;
-		if (woken->state.wait.is_passive ||
+		if (is_for_others ||
 		    (states[i] != WALL_LOCK && other->ran > MAIN_WORKER_RATIO * woken->ran))
 			return other;
 	}
@@ -255,7 +264,7 @@ static int change_state(struct wall_clock *wall, struct wall_thread *thread,
 
 static bool is_same(struct thread_state a, struct thread_state b)
 {
-	return kind_of(a.wait) == kind_of(b.wait) && a.frame == b.frame &&
+	return kind_of(a.wait) == kind_of(b.wait) && a.frame == b.frame && a.tie == b.tie &&
 	       a.wait.is_timed == b.wait.is_timed && a.wait.is_sync == b.wait.is_sync &&
 	       a.wait.is_unsure == b.wait.is_unsure;
 }
@@ -285,6 +294,16 @@ int wall_clock_set(struct wall_clock *wall, const struct sample_id *id, struct t
 		*thread = wall->threads.at[--wall->threads.count];
 	}
 	return 0;
+}
+
+void wall_clock_explain(struct wall_clock *wall, uint32_t tid, uint32_t tie, bool is_inner)
+{
+	struct wall_thread *thread = find_thread(wall, tid);
+
+	if (!thread)
+		return;
+	thread->state.tie = tie;
+	thread->state.wait.is_inner = is_inner && !is_held_up(thread->state.wait);
 }
 
 int wall_clock_settle(struct wall_clock *wall, uint64_t time, struct error *error)

@@ -5,8 +5,9 @@
 
 #include "trace/folds.h"
 
-/* The kinds of wait are the states, and after those a passive sleep and any other passive wait. */
-enum { WAIT_KINDS = WALL_STATE_END + 2 };
+/* The kinds of wait are the states, and after those a passive sleep, any other passive wait, and an
+ * inner one. */
+enum { WAIT_KINDS = WALL_STATE_END + 3 };
 
 /* Zero it and set the folds, which it borrows. The source keeps .cpus up to date. */
 struct wall_clock {
@@ -17,6 +18,7 @@ struct wall_clock {
 	uint64_t origin, now; /* in ns */
 	uint64_t charged; /* the totals reach up to this time */
 	double totals[WALL_COUNT]; /* in ns */
+	double cpu_ns; /* the sum over threads of their running time */
 	VECTOR(struct wall_thread) threads; /* that live, numbered by the index */
 	struct keys index;
 	uint32_t claims[WALL_COUNT]; /* how many threads in each state have a claim on the time */
@@ -29,6 +31,8 @@ struct wall_clock {
 int wall_clock_start(struct wall_clock *wall, uint64_t time, struct error *error);
 int wall_clock_set(struct wall_clock *wall, const struct sample_id *id, struct thread_state state,
 		   struct error *error);
+/* Tells what the thread's present wait has been for, where that is known only at its end. */
+void wall_clock_explain(struct wall_clock *wall, uint32_t tid, uint32_t tie, bool is_inner);
 /* Counts up to that time, unless no thread can run. */
 int wall_clock_advance(struct wall_clock *wall, uint64_t time, struct error *error);
 /* Counts up to that time in any case: a gap that has not ended goes to its likeliest cause. */

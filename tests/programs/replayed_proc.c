@@ -4,7 +4,8 @@
  * a time, a kind, a path and the content in hex, in order of time for each path. The kinds are:
  *   file    the content of a file. "memory/TID/ADDRESS" is a piece of memory, "cpus/TID" the
  *           number of CPUs allowed, "peer/INODE" a socket's peer, "stat/PATH" and "lstat/PATH"
- *           a mode, an inode and a device, and "link/PATH" a link's target
+ *           a mode, an inode and a device, and "link/PATH" a link's target;
+ *           "connection/PID/FD" has the members of struct connection
  *   gone    the path is no more
  *   denied  it may not be read
  * The file "held_until_ms" keeps spire-perf from waking before then. A directory has the entries
@@ -225,4 +226,18 @@ bool proc_was_continued(pid_t child)
 ino_t proc_unix_peer(ino_t inode)
 {
 	return number_at(PROC_PATH("peer/%llu", (unsigned long long)inode));
+}
+
+struct connection proc_connection(pid_t process, int descriptor)
+{
+	char text[160], *rest = text;
+	struct connection connection = { SOCKET_UNKNOWN, .peer = 0 };
+
+	proc_start(PROC_PATH("connection/%d/%d", (int)process, descriptor), NULL, text,
+		   sizeof(text));
+	connection.role = (enum socket_role)strtol(rest, &rest, 10);
+	connection.turn = (enum turn)strtol(rest, &rest, 10);
+	connection.peer = strtoull(rest, &rest, 10);
+	snprintf(connection.address, sizeof(connection.address), "%s", rest + (*rest == ' '));
+	return connection;
 }

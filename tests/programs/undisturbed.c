@@ -151,8 +151,10 @@ static void signals(void)
 
 	pid_t child = fork();
 
-	if (!child)
-		_exit(!spin_for_ever(NULL));
+	/* A signal meets a stop mostly while the rest of a call is made. */
+	for (int zeros = open("/dev/zero", O_RDONLY); !child; spin(5e-6))
+		NEED(now() < deadline + 10 &&
+		     (read(zeros, pattern, BLOCK / 16) > 0 || errno == EINTR));
 	for (int sent = 0; now() < deadline; sent++) {
 		NEED(!sigqueue(child, SIGRTMIN, (union sigval){ .sival_int = sent }));
 		while (*handled == sent)

@@ -134,7 +134,7 @@ static uint32_t find_weight(struct stacks *stacks, const struct batched_sample *
 	struct weight *weight = calls_weight(calls, frame, item.column, false);
 
 	if (calls->cut_stacks > cut) {
-		weight_add(weight, item.value);
+		calls_add(calls, weight, item.value, item.value > 0);
 		return NO_NAME;
 	}
 	return (uint32_t)(weight - calls->weights.at);
@@ -173,13 +173,16 @@ static void charge_misses(struct stacks *stacks, struct process *process, struct
 		*known = (struct charged){ each->by_places, weight };
 		*address_slot(stacks, each->by_addresses) =
 			(struct charged){ each->by_addresses, weight };
-		weight_add(&calls->weights.at[weight], each->sample->value);
+		calls_add(calls, &calls->weights.at[weight], each->sample->value,
+			  each->sample->value > 0);
 	}
 }
 
 void chains_charge(struct stacks *stacks, const struct batched_sample *sample,
 		   const struct batched_sample *end)
 {
+	struct calls *calls = stacks->trace->calls;
+
 	if (!stacks->charged)
 		stacks->charged = xcalloc((1U << BY_ADDRESS_BITS) + (1U << BY_PLACE_BITS),
 					  sizeof(*stacks->charged));
@@ -196,8 +199,8 @@ void chains_charge(struct stacks *stacks, const struct batched_sample *sample,
 
 			__builtin_prefetch((const char *)sample + 1024);
 			if (known->key == key)
-				weight_add(&stacks->trace->calls->weights.at[known->weight],
-					   sample->value);
+				calls_add(calls, &calls->weights.at[known->weight], sample->value,
+					  sample->value > 0);
 			else
 				*next++ = (struct cache_miss){ sample, key, 0 };
 		}

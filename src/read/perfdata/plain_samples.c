@@ -121,6 +121,7 @@ int plain_samples_deliver(struct perfdata *perfdata, const struct queued_record 
 				    *end = (const void *)(batch->bytes + batch->size);
 	bool has_places = scope_is_ranked(trace->folds.by) && !scope_is_code(trace->folds.by);
 
+	trace_weigh(trace);
 	if (trace->folds.by)
 		chains_charge(&perfdata->stacks, first, end);
 	for (const struct batched_sample *sample = first; sample < end;

@@ -313,9 +313,10 @@ static void release(struct stacks *stacks, struct deferral *deferral, const stru
 
 		for (size_t i = known; user && i < user->count; i++)
 			*APPEND(whole) = user->at[i];
-		weight_add(calls_weight(calls, calls_frame(calls, &whole), weight->column,
-					weight->is_of_caller),
-			   weight->value);
+		calls_add(calls,
+			  calls_weight(calls, calls_frame(calls, &whole), weight->column,
+				       weight->is_of_caller),
+			  weight->value, weight->value > 0);
 	}
 	deferral->weights.count = 0;
 	free(whole.at);

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "read/saved/sums.h"
 #include "read/saved/version_1.h"
 
-#define TRACE_KINDS "state samples stack location module thread cpu name"
+#define TRACE_KINDS "state samples stack location module thread cpu name " SAVED_SUM_KINDS
 #define VERSION_1_KINDS "author part code frame lane"
 
 struct span saved_lines_text(struct span line)
@@ -15,8 +16,8 @@ struct span saved_lines_text(struct span line)
 									 : line.length),
 		    rest = text;
 
-	return span_is_any(span_cut(&rest, '\t'),
-			   TRACE_KINDS " recording machine target end warning " VERSION_1_KINDS) &&
+	return span_is_any(span_cut(&rest, '\t'), TRACE_KINDS
+			   " recording machine watched target end warning " VERSION_1_KINDS) &&
 			       rest.length
 		       ? text
 		       : (struct span){ line.at, 0 };
@@ -40,6 +41,13 @@ static void take_warning(struct recording *recording, struct span text)
 	if (limit < LIMIT_COUNT && *message && !recording->limits[limit])
 		RECORDING_LIMIT(recording, limit, "%s", message);
 	free(message);
+}
+
+static void take_watched(struct recording *recording, struct span word)
+{
+	for (enum watched watched = WATCHED_COMMAND; watched <= WATCHED_MACHINE; watched++)
+		if (span_is(word, journal_watched_word(watched)))
+			recording->watched = watched;
 }
 
 static void check_ended(const struct saved_lines *lines, struct recording *recording)
@@ -93,6 +101,10 @@ static int take_detail(struct saved_trace *saved, const struct source *source, s
 		return 0;
 	if (!saved->trace)
 		source_start_trace(source, saved->trace = xmalloc(sizeof(struct trace)), true);
+	if (span_is_any(kind, SAVED_SUM_KINDS)) {
+		saved_sums_take(saved, kind, text);
+		return 0;
+	}
 	return (span_is_any(kind, TRACE_KINDS) ? saved_rows_take : version_1_take)(saved, kind,
 										   text, error);
 }
@@ -109,6 +121,8 @@ int saved_lines_take(struct saved_lines *lines, const struct source *source, str
 		recording->target = arena_adopt(&recording->arena, text_printable(span_trim(text)));
 	else if (span_is(kind, "machine"))
 		recording->is_of_machine = true;
+	else if (span_is(kind, "watched"))
+		take_watched(recording, span_trim(text));
 	else if (span_is(kind, "end"))
 		take_end(lines, &recording->ending, text);
 	else if (span_is(kind, "warning"))
@@ -129,6 +143,8 @@ int saved_lines_finish(struct saved_lines *lines, const struct source *source, s
 			     "functions or threads. Use the file as spire-perf record wrote it");
 	if (saved->is_damaged || !saved->trace)
 		return 0;
+	/* Of recordings that were joined, some may have been serial, and have no weights. */
+	saved->trace->calls->is_weighed &= saved->recordings == 1;
 	version_1_finish(saved);
 	return trace_finish(saved->trace, error);
 }

@@ -175,7 +175,7 @@ static bool parse_row(const struct saved_trace *saved, bool is_state, struct spa
 {
 	double from = saved_amount(&text), to = saved_amount(&text);
 	uint32_t column = is_state ? WALL_RUNNING : POLLED_CLOCK,
-		 end = is_state ? WALL_STATE_END : POLLED_COLUMN_COUNT;
+		 end = is_state ? WALL_STATE_END : POLLED_CPU_TIME;
 
 	if (!(from <= to && to < MOST_MS))
 		return false;

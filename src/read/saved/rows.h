@@ -9,6 +9,7 @@ struct saved_trace {
 	struct trace *trace; /* it owns that */
 	uint32_t recordings; /* how many have begun */
 	VECTOR(uint32_t) modules, locations, frames; /* by their numbers in the file */
+	uint32_t tie, peer; /* the numbers + 1 of those that the last such lines were of */
 	bool is_damaged;
 	bool has_lanes; /* of version 1, which stand in for the parts of threads */
 };

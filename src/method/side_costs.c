@@ -1,0 +1,107 @@
+#include "method/side_costs.h"
+
+/* The kernel's time to fork, execute and end a program is at most this, and the loader's about
+ * that. */
+#define MOST_START_SECONDS 3e-3
+#define LOADER_SECONDS 0.3e-3
+/* With more time than this to each wait, what the other end does matters more than the trip. */
+#define MOST_TRIP_SECONDS 500e-6
+/* The system calls of a trip and its wake-up each take up to this, and its library's code about
+ * that. */
+#define TRIP_CALL_SECONDS 40e-6
+#define TRIP_USER_SECONDS 25e-6
+/* With more bytes to each wait, the data flows one way. */
+#define MOST_TRIP_BYTES 8192
+/* System time up to this multiple of the waits for memory counts as reclaim. */
+#define MOST_RECLAIM 4
+
+enum { LEAST_STARTS = 10, LEAST_TRIPS = 200 };
+
+static double share(const struct walltime_rows *rows, enum wall_node node)
+{
+	return fmax(rows->shares[node], 0);
+}
+
+/* Others can have taken only what it did not use of its CPUs, and only what they did use. */
+void side_costs_of_queue(struct walltime_rows *rows)
+{
+	double queue = share(rows, NODE_WAITING_FOR_CPU) - rows->throttled,
+	       runnable = share(rows, NODE_RUNNING) + queue,
+	       unused = runnable - rows->cpus_used / rows->cpus_available,
+	       taken = runnable * rows->cpus_taken / (rows->cpus_taken + rows->cpus_used);
+
+	if (!isnan(unused) && queue > 0 && share(rows, NODE_RUNNING) > 0)
+		rows->own_queue = queue - fmax(fmin(fmin(unused, taken), queue), 0);
+}
+
+/* The share of the elapsed time that so much CPU time stands for. */
+static double share_of_cpu(const struct walltime_rows *rows, double seconds)
+{
+	return share(rows, NODE_RUNNING) * seconds / (rows->cpus_used * rows->seconds);
+}
+
+static void take_out_starts(struct walltime_rows *rows, double starts)
+{
+	double *shares = rows->shares, kernel = share(rows, NODE_KERNEL),
+	       system = fmin(kernel, share_of_cpu(rows, starts * MOST_START_SECONDS)),
+	       user = fmin(share(rows, NODE_USER), share_of_cpu(rows, starts * LOADER_SECONDS));
+
+	if (starts < LEAST_STARTS || !(kernel > 0))
+		return;
+	for (enum wall_node node = NODE_KERNEL; node <= NODE_PAGE_FAULTS; node++)
+		shares[node] *= 1 - system / kernel;
+	rows->disk_calls = fmin(rows->disk_calls, share(rows, NODE_SYSTEM_CALLS));
+	shares[NODE_USER] -= user;
+	shares[NODE_STARTING] = system + user;
+}
+
+/* Only a pipe's bytes are always among those that are read and written. */
+static bool is_stream(const struct tie *tie, const struct transfers *moved)
+{
+	return tie->answers < tie->waits / 2 ||
+	       (tie->of.kind == TIE_PROCESS && moved->read_bytes > MOST_TRIP_BYTES * tie->waits);
+}
+
+/* Between processes of its own one side always runs, so the trips show only as system calls. */
+static void find_trips(struct walltime_rows *rows, const struct recording *recording)
+{
+	const struct tie *most = NULL;
+	double trips = 0;
+
+	EACH (tie, recording->ties) {
+		if ((tie->of.state != WALL_NETWORK && tie->of.state != WALL_PIPE) ||
+		    is_stream(tie, &recording->transfers) ||
+		    tie->thread_ns / 1e9 > MOST_TRIP_SECONDS * tie->waits)
+			continue;
+		trips += tie->waits;
+		most = !most || tie->waits > most->waits ? tie : most;
+	}
+	if (!most || trips < LEAST_TRIPS)
+		return;
+
+	double calls = share_of_cpu(rows, trips * TRIP_CALL_SECONDS);
+
+	rows->trips = (struct round_trips){
+		most, most->of.is_inner ? NODE_SYSTEM_CALLS : wall_node_of(most->of.state),
+		fmin(share(rows, NODE_SYSTEM_CALLS) - rows->disk_calls, calls),
+		fmin(share(rows, NODE_WAITING_FOR_CPU) - rows->throttled - rows->own_queue,
+		     trips * TRIP_CALL_SECONDS / rows->seconds),
+		fmin(share(rows, NODE_USER), share_of_cpu(rows, trips * TRIP_USER_SECONDS))
+	};
+	if (most->of.is_inner && rows->trips.calls < share(rows, NODE_SYSTEM_CALLS) / 2)
+		rows->trips = (struct round_trips){ 0 };
+}
+
+void side_costs_of_run(struct walltime_rows *rows, const struct recording *recording)
+{
+	double memory = share(rows, NODE_MEMORY);
+
+	if (memory > 0)
+		rows->reclaim =
+			fmin(share(rows, NODE_KERNEL) * memory / (memory + share(rows, NODE_DISK)),
+			     MOST_RECLAIM * memory);
+	if (!(rows->cpus_used > 0))
+		return;
+	take_out_starts(rows, actors_starts(&recording->programs));
+	find_trips(rows, recording);
+}
