@@ -106,6 +106,7 @@ struct quota quota_of(pid_t process)
 	return quota;
 }
 
+/* Only version 1 counts the hits of a limit here. */
 static void find_memory_limit(struct shortage *shortage, struct folder folder)
 {
 	static const char *const files[] = { "memory.max", "memory.high", "memory.limit_in_bytes" };
@@ -117,6 +118,7 @@ static void find_memory_limit(struct shortage *shortage, struct folder folder)
 			if (!(limit < (shortage->limit > 0 ? shortage->limit : MOST_LIMIT)))
 				continue;
 			shortage->limit = limit;
+			shortage->hits = number_in(&folder, "memory.failcnt", "", NULL);
 			copy_name(&folder, shortage->cgroup, sizeof(shortage->cgroup));
 		}
 	}
@@ -127,7 +129,7 @@ static double sum_in(const char *text, const char *keys)
 {
 	double sum = 0;
 
-	for (struct span rest = span_of(text); rest.length;) {
+	for (struct span rest = span_of(text ? text : ""); rest.length;) {
 		struct span line = span_cut(&rest, '\n');
 
 		sum += span_is_any(span_word(&line), keys) ? strtod(line.at, NULL) : 0;
@@ -149,29 +151,27 @@ bool shortage_update(struct shortage *shortage, pid_t process)
 		if (!text)
 			go_up(&folder);
 	}
-	text = text ? text : proc_text("/proc/vmstat");
 
+	bool has_evictions = text && strstr(text, "\npgsteal_direct ");
+	char *machine = has_evictions ? NULL : proc_text("/proc/vmstat");
 	struct shortage before = *shortage;
 
 	shortage->refaulted =
-		sum_in(text ? text : "",
+		sum_in(text ? text : machine,
 		       "workingset_refault workingset_refault_file workingset_refault_anon");
-	shortage->evicted =
-		sum_in(text ? text : "", *folder.text && folder.mount_length > strlen(MOUNTS)
-						 ? "pgpgout"
-						 : "pgsteal_kswapd pgsteal_direct");
+	shortage->evicted = sum_in(has_evictions ? text : machine, "pgsteal_kswapd pgsteal_direct");
 	shortage->looked_at = proc_now();
 	free(text);
+	free(machine);
 
 	double refaulted = shortage->refaulted - before.refaulted,
 	       evicted = shortage->evicted - before.evicted;
-	bool is_short =
-		before.looked_at > 0 && refaulted > evicted / 4 && evicted > refaulted / 4 &&
-		refaulted > LEAST_REFAULTS_A_SECOND * (shortage->looked_at - before.looked_at);
 
-	if (is_short)
-		find_memory_limit(shortage, folder);
-	return is_short;
+	if (!(before.looked_at > 0 &&
+	      refaulted > LEAST_REFAULTS_A_SECOND * (shortage->looked_at - before.looked_at)))
+		return false;
+	find_memory_limit(shortage, folder);
+	return evicted > 0 ? refaulted > evicted / 4 : shortage->hits > before.hits;
 }
 
 static bool list_folder(const char *folder, struct numbers *processes)

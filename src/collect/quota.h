@@ -24,6 +24,7 @@ struct steal {
 struct shortage {
 	double evicted, refaulted, looked_at; /* the first two in pages, so far */
 	double limit; /* the tightest, in bytes; 0 if there is none */
+	double hits; /* of that limit so far, or NaN */
 	char cgroup[256]; /* that has it */
 };
 

@@ -14,6 +14,8 @@
 #define MOST_TRIP_BYTES 8192
 /* System time up to this multiple of the waits for memory counts as reclaim. */
 #define MOST_RECLAIM 4
+/* For a byte, from the page cache or into it. */
+#define COPY_SECONDS 0.1e-9
 
 enum { LEAST_STARTS = 10, LEAST_TRIPS = 200 };
 
@@ -94,14 +96,18 @@ static void find_trips(struct walltime_rows *rows, const struct recording *recor
 
 void side_costs_of_run(struct walltime_rows *rows, const struct recording *recording)
 {
+	const struct transfers *moved = &recording->transfers;
 	double memory = share(rows, NODE_MEMORY);
 
-	if (memory > 0)
-		rows->reclaim =
-			fmin(share(rows, NODE_KERNEL) * memory / (memory + share(rows, NODE_DISK)),
-			     MOST_RECLAIM * memory);
 	if (!(rows->cpus_used > 0))
 		return;
+	rows->copying =
+		fmin(share(rows, NODE_SYSTEM_CALLS),
+		     share_of_cpu(rows, COPY_SECONDS * (moved->read_bytes + moved->written_bytes)));
+	if (memory > 0)
+		rows->reclaim = fmin((share(rows, NODE_KERNEL) - rows->copying) * memory /
+					     (memory + share(rows, NODE_DISK)),
+				     MOST_RECLAIM * memory);
 	take_out_starts(rows, actors_starts(&recording->programs));
 	find_trips(rows, recording);
 }

@@ -3,12 +3,12 @@
 #ifndef METHOD_SIDE_COSTS_H
 #define METHOD_SIDE_COSTS_H
 
-#include "method/walltime.h"
+#include "method/wall_nodes.h"
 
 /* Sets .own_queue. */
 void side_costs_of_queue(struct walltime_rows *rows);
-/* For a whole run: sets .trips and .reclaim, and takes the starts of programs out of the running
- * shares. */
+/* For a whole run: sets .trips, .copying and .reclaim, and takes the starts of programs out of the
+ * running shares. */
 void side_costs_of_run(struct walltime_rows *rows, const struct recording *recording);
 
 #endif

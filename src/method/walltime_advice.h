@@ -2,7 +2,7 @@
 #ifndef METHOD_WALLTIME_ADVICE_H
 #define METHOD_WALLTIME_ADVICE_H
 
-#include "method/walltime.h"
+#include "method/wall_nodes.h"
 
 /* on is what that node waits for, or NULL. */
 const char *walltime_advice(const struct walltime_rows *rows, enum wall_node node,

@@ -81,7 +81,7 @@ static char *worth_of_free_cpus(const struct method_context *context)
 	const struct walltime_rows *rows = context->own->rows;
 	double most = speedup_by(context->verdict->saving.high);
 
-	if (!(most >= LEAST_TOLD_SPEEDUP) || context->recording->watched == WATCHED_MACHINE)
+	if (!(most >= LEAST_TOLD_SPEEDUP))
 		return NULL;
 	return xasprintf("It keeps %s of %.0f CPUs busy. Spread over all, it could be up to %s "
 			 "times as fast.",
@@ -95,6 +95,8 @@ static char *tell_worth(const struct method_context *context)
 	const struct walltime_rows *rows = context->own->rows;
 	double speedup = speedup_by(context->verdict->saving.usual);
 
+	if (context->recording->watched == WATCHED_MACHINE)
+		return NULL;
 	if (rows->found <= NODE_USER)
 		return worth_of_free_cpus(context);
 	if (isnan(speedup) || rows->found == NODE_UNOBSERVED)

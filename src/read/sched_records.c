@@ -13,7 +13,12 @@ struct sched_task {
 	struct wait wait; /* the state that it was last observed in */
 	struct thread_state next; /* what the sample before its switch record told */
 	enum prev_state prev_state;
+	struct blocked {
+		uint64_t from, to; /* the second is 0 while it lasts */
+		struct thread_state state;
+	} blocked; /* its latest wait */
 	bool is_explained, was_seen, has_ended;
+	bool is_of_workload;
 };
 
 enum sched_event sched_event_of(struct span name)
@@ -41,10 +46,26 @@ static struct sched_task *task_of(struct scheduler *scheduler, const struct samp
 	return &scheduler->tasks.at[number];
 }
 
+static bool is_followed(const struct scheduler *scheduler, const struct sched_task *task)
+{
+	return task->tid && (task->is_of_workload || !scheduler->switches_by_samples ||
+			     !scheduler->has_workload);
+}
+
 static int observe(struct scheduler *scheduler, struct sched_task *task, uint64_t time,
 		   struct thread_state state, struct error *error)
 {
+	if (task->wait.state >= WALL_DISK)
+		task->blocked.to = time;
+	if (state.wait.state >= WALL_DISK)
+		task->blocked = (struct blocked){ time, 0, state };
 	task->wait = state.wait;
+	if (!is_followed(scheduler, task))
+		return 0;
+	/* On a whole machine, most threads wait for what is never to come. */
+	if (scheduler->switches_by_samples && !scheduler->has_workload &&
+	    state.wait.state > WALL_LOCK)
+		state.wait = (struct wait){ .state = WALL_IDLE };
 	task->was_seen = true;
 	return trace_observe(scheduler->trace,
 			     &(struct observation){ OBSERVED_STATE,
@@ -188,19 +209,109 @@ int scheduler_switch_out(struct scheduler *scheduler, const struct sample_id *at
 	return status;
 }
 
-int scheduler_wake(struct scheduler *scheduler, uint64_t time, uint32_t tid, struct error *error)
+/* A sample by a thread that is not the workload's shows that all CPUs were recorded. */
+int scheduler_switch_to(struct scheduler *scheduler, const struct sample_id *at, uint32_t next,
+			struct error *error)
+{
+	struct trace *trace = scheduler->trace;
+
+	if (!trace->wall.has_started && windows_clock(&trace->windows) == NO_NAME && at->time &&
+	    !trace->windows.by_reads &&
+	    (trace->is_of_machine ||
+	     (scheduler->has_workload && !task_of(scheduler, at)->is_of_workload))) {
+		scheduler->switches_by_samples = true;
+		trace->recording->watched =
+			scheduler->has_workload ? WATCHED_NOTHING : WATCHED_MACHINE;
+		if (wall_clock_start(&trace->wall, at->time, error))
+			return -1;
+	}
+	if (!scheduler->switches_by_samples)
+		return 0;
+
+	uint32_t known = keys_find(&trace->machine.thread_index, next);
+	const struct sched_task *task =
+		known < scheduler->tasks.count ? &scheduler->tasks.at[known] : NULL;
+	struct sample_id to = { at->time, task && task->pid ? task->pid : next, next, at->cpu };
+	bool has_ended = task && task->has_ended;
+
+	return scheduler_switch_out(scheduler, at, false, error) ||
+			       (!has_ended && scheduler_switch_in(scheduler, &to, error))
+		       ? -1
+		       : 0;
+}
+
+/* The waker has run since its own latest wait, and is taken to have run before that too. */
+static void add_waker(struct scheduler *scheduler, uint32_t number, const struct sample_id *at)
+{
+	struct machine *machine = &scheduler->trace->machine;
+	struct ties *ties = &scheduler->trace->recording->ties;
+	struct sched_task waker = *task_of(scheduler, at), woken = scheduler->tasks.at[number];
+	struct thread thread = *machine_thread_of(machine, at->tid),
+		      program = *machine_thread_of(machine, at->pid);
+	uint32_t own =
+		ties_add(ties, (struct tie_key){ woken.wait.state,
+						 waker.pid == woken.pid ? TIE_THREAD : TIE_PROCESS,
+						 is_followed(scheduler, &waker), "",
+						 machine_thread_of(machine, woken.pid)->name });
+	struct tie *tie = &ties->at[own - 1];
+	uint32_t place = actors_add(&tie->peers,
+				    span_of(waker.pid == woken.pid ? thread.name : program.name),
+				    span_of(program.name), at->pid);
+	struct actor *peer = &tie->peers.at[place];
+	uint64_t from = MAX(waker.blocked.from, woken.blocked.from),
+		 blocked = waker.blocked.to - MIN(from, waker.blocked.to);
+
+	tie->waits++;
+	peer->thread_ns[WALL_RUNNING] += (double)(at->time - woken.blocked.from - blocked);
+	peer->thread_ns[waker.blocked.state.wait.state] += (double)blocked;
+	if (blocked && waker.blocked.state.frame != NO_FRAME)
+		actor_add_frame(peer, waker.blocked.state.frame, (double)blocked);
+	wall_clock_explain(&scheduler->trace->wall, woken.tid, own);
+}
+
+int scheduler_wake(struct scheduler *scheduler, const struct sample_id *waker, uint32_t tid,
+		   struct error *error)
 {
 	uint32_t number = keys_find(&scheduler->trace->machine.thread_index, tid);
 
 	if (number >= scheduler->tasks.count || scheduler->tasks.at[number].wait.state < WALL_DISK)
 		return 0;
-	return observe_plain(scheduler, &scheduler->tasks.at[number], time, WALL_RUNQUEUE, error);
+	if (waker->tid && waker->time >= scheduler->tasks.at[number].blocked.from &&
+	    is_followed(scheduler, &scheduler->tasks.at[number]) &&
+	    scheduler->tasks.at[number].wait.state > WALL_MEMORY)
+		add_waker(scheduler, number, waker);
+	return observe_plain(scheduler, &scheduler->tasks.at[number], waker->time, WALL_RUNQUEUE,
+			     error);
 }
 
-void scheduler_fork(struct scheduler *scheduler, const struct sample_id *at)
+/* perf names its child so until that executes the command. */
+void scheduler_name(struct scheduler *scheduler, const struct observation *seen)
 {
-	if (scheduler->has_exits)
-		task_of(scheduler, at)->has_ended = false;
+	if (span_is(seen->name.text, "perf-exec")) {
+		task_of(scheduler, &seen->id)->is_of_workload = scheduler->has_workload = true;
+		scheduler->workload = seen->id.pid;
+	} else if (seen->id.pid == scheduler->workload && seen->name.is_exec) {
+		scheduler->has_workload &= !span_is(seen->name.text, "sleep");
+		scheduler->trace->recording->watched =
+			scheduler->switches_by_samples && !scheduler->has_workload
+				? WATCHED_MACHINE
+				: WATCHED_NOTHING;
+		scheduler->workload = 0;
+	}
+}
+
+void scheduler_fork(struct scheduler *scheduler, const struct observation *fork)
+{
+	if (!scheduler->has_exits && !scheduler->has_workload)
+		return;
+
+	bool is_of_workload = task_of(scheduler, &(struct sample_id){ .pid = fork->parent.pid,
+								      .tid = fork->parent.tid })
+				      ->is_of_workload;
+	struct sched_task *task = task_of(scheduler, &fork->id);
+
+	task->has_ended = false;
+	task->is_of_workload = is_of_workload || fork->id.tid == scheduler->workload;
 }
 
 int scheduler_exit(struct scheduler *scheduler, const struct sample_id *at, struct error *error)

@@ -1,7 +1,8 @@
 /*
  * Turns the scheduler's records of perf.data and perf script into the states of threads. Switch
  * records tell when a thread comes and goes, and the samples of sched:sched_switch why and where.
- * Until the first switch record it observes nothing. Everything must come in order of time.
+ * Where all CPUs have those samples and no clock is sampled, as with perf sched record, they tell
+ * both. Until the first switch it observes nothing. Everything must come in order of time.
  */
 #ifndef READ_SCHED_RECORDS_H
 #define READ_SCHED_RECORDS_H
@@ -30,6 +31,10 @@ struct scheduler {
 	struct sample_id first;
 	uint64_t exit_time; /* of the last thread that left a CPU, if it ended; else 0 */
 	bool has_switch_samples, has_exits;
+	bool has_workload; /* perf has started a command that is more than a sleep, and only that is
+			      followed */
+	bool switches_by_samples;
+	uint32_t workload; /* its ID, until it has executed the command */
 };
 
 enum sched_event sched_event_of(struct span name);
@@ -39,9 +44,15 @@ int scheduler_switch_in(struct scheduler *scheduler, const struct sample_id *at,
 			struct error *error);
 int scheduler_switch_out(struct scheduler *scheduler, const struct sample_id *at, bool is_preempted,
 			 struct error *error);
-int scheduler_wake(struct scheduler *scheduler, uint64_t time, uint32_t tid, struct error *error);
+/* The waker's IDs are 0 for an interrupt, and where they are unknown. */
+int scheduler_wake(struct scheduler *scheduler, const struct sample_id *waker, uint32_t tid,
+		   struct error *error);
+/* Follows scheduler_explain(), with the thread that the sample has switched to. */
+int scheduler_switch_to(struct scheduler *scheduler, const struct sample_id *at, uint32_t next,
+			struct error *error);
+void scheduler_name(struct scheduler *scheduler, const struct observation *seen);
 /* A new thread may have the ID of one that has ended. */
-void scheduler_fork(struct scheduler *scheduler, const struct sample_id *at);
+void scheduler_fork(struct scheduler *scheduler, const struct observation *fork);
 int scheduler_exit(struct scheduler *scheduler, const struct sample_id *at, struct error *error);
 /* A sample of sched:sched_switch. */
 void scheduler_explain(struct scheduler *scheduler, const struct sample_id *at,

@@ -51,8 +51,7 @@ static const struct actor *leading_program(const struct workload *workload)
 
 	return workload_is_of_commands(workload) &&
 			       workload->verdict.breakdown->standing == STANDING_OUTER &&
-			       workload_walltime(workload)->found < NODE_STARTING &&
-			       !has_one_function
+			       workload_walltime(workload)->found <= NODE_USER && !has_one_function
 		       ? workload->programs.at->actor
 		       : NULL;
 }

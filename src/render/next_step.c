@@ -236,19 +236,6 @@ static struct next_step after_verdict(const struct workload *workload)
 	     is_whole = was_watched && breakdown->standing == STANDING_OUTER && recording->calls &&
 			!recording->limits[LIMIT_NO_SAMPLES];
 
-	const struct tie *on = breakdown->on;
-	const struct actor *peer =
-		on && !on->of.is_inner && on->of.state >= WALL_PIPE ? tie_peer(on) : NULL;
-
-	if (peer && actor_state(peer) < WALL_IDLE && actor_state(peer) != WALL_NETWORK &&
-	    !walltime_finds_trips(breakdown->rows)) {
-		free(step.purpose);
-		free(step.options);
-		return (struct next_step){
-			xstrdup("record the other end while this runs"),
-			xasprintf("spire-perf record -p %u -- sleep 10", peer->pid), false
-		};
-	}
 	if (step.tool != TOOL_NONE &&
 	    (is_placed || (is_whole && step.tool != TOOL_RECORD_AS_ROOT))) {
 		free(step.purpose);
@@ -261,6 +248,31 @@ static struct next_step after_verdict(const struct workload *workload)
 								: find_where(workload);
 }
 
+/* A process that was not recorded for its own sake, and that has the answer; or NULL. */
+static const struct actor *suspect_of(const struct workload *workload)
+{
+	const struct breakdown *breakdown = workload->verdict.breakdown;
+	const struct tie *on = breakdown->on;
+
+	if (!workload->verdict.cause || breakdown->standing != STANDING_OUTER)
+		return NULL;
+	if (!on)
+		return workload->analysis->recording->watched == WATCHED_MACHINE &&
+				       workload->programs.count &&
+				       strcmp(workload->programs.at->actor->name, UNPOLLED_NAME) !=
+					       0
+			       ? workload->programs.at->actor
+			       : NULL;
+
+	const struct actor *peer =
+		!on->of.is_inner && on->of.state >= WALL_PIPE ? tie_peer(on) : NULL;
+
+	return peer && actor_state(peer) < WALL_IDLE && actor_state(peer) != WALL_NETWORK &&
+			       !walltime_finds_trips(breakdown->rows)
+		       ? peer
+		       : NULL;
+}
+
 struct next_step next_step_of(const struct workload *workload)
 {
 	enum outcome outcome = workload->verdict.outcome;
@@ -269,6 +281,14 @@ struct next_step next_step_of(const struct workload *workload)
 	if (workload->place.kind || outcome == OUTCOME_IDLE || outcome == OUTCOME_NO_WORK ||
 	    outcome == OUTCOME_IDLE_MACHINE || outcome == OUTCOME_HARDLY_USED)
 		return (struct next_step){ 0 };
+	if (suspect_of(workload))
+		return (struct next_step){
+			xasprintf("record %s while this runs", workload->verdict.breakdown->on
+								       ? "the other end"
+								       : "the largest command"),
+			xasprintf("spire-perf record -p %u -- sleep 10", suspect_of(workload)->pid),
+			false
+		};
 	if (workload->verdict.cause)
 		return after_verdict(workload);
 	if (outcome == OUTCOME_WAITING)

@@ -7,8 +7,8 @@
 #include "render/wait_words.h"
 #include "symbols/demangle.h"
 
-/* A wait is listed from this share of the elapsed time on, as the time of its threads. */
-#define LEAST_TIE_SHARE 0.01
+/* A command or a wait is listed from this share of the elapsed time on. */
+#define LEAST_LISTED_SHARE 0.01
 
 enum { GROUP_ROWS = 6, TIE_ROWS = 10, STACK_FRAMES = 6, FUNCTION_WIDTH = 40 };
 
@@ -70,6 +70,30 @@ static void add_deadlock(struct sections *out, const struct recording *recording
 	}
 }
 
+/* A terminal has room for one column of text after the figures. */
+static void add_doing(struct sections *out, const struct group_row *row)
+{
+	enum wall_column state = actor_state(row->actor);
+	const char *doing = state ? lane_state_words(state) : NULL,
+		   *function = row->hottest.count && row->hottest.at->is_named
+				       ? row->hottest.at->function
+				       : NULL;
+
+	if (function && out->medium != FOR_DATA)
+		function = arena_adopt(&out->arena, name_shortened(function, FUNCTION_WIDTH));
+	if (out->medium == FOR_TERMINAL) {
+		section_text(out, "state", "",
+			     !doing || !function
+				     ? doing
+				     : section_words(
+					       out, state == WALL_RUNNING ? "%s %s" : "%s; runs %s",
+					       doing, function));
+		return;
+	}
+	section_text(out, "state", "Mostly", doing);
+	section_text(out, "function", "Hottest function", function);
+}
+
 static void add_groups(struct sections *out, const struct workload *workload,
 		       const struct group_rows *rows, struct section wanted)
 {
@@ -80,6 +104,8 @@ static void add_groups(struct sections *out, const struct workload *workload,
 	wanted.hides_marks = true;
 	wanted.note = "Shares of the elapsed time, which the threads that run at a moment divide.";
 	if (!rows->count ||
+	    actor_elapsed(rows->at->actor) / 1e9 <
+		    LEAST_LISTED_SHARE * workload_walltime(workload)->seconds ||
 	    !section_open(out,
 			  workload->parts.were_asked_for ? FOR_ALL & ~(FOR_TERMINAL | FOR_VERBOSE)
 							 : FOR_ALL,
@@ -87,10 +113,11 @@ static void add_groups(struct sections *out, const struct workload *workload,
 		return;
 	EACH (row, *rows) {
 		const struct actor *actor = row->actor;
-		const struct hotspot *hottest =
-			row->hottest.count && row->hottest.at->is_named ? row->hottest.at : NULL;
 
-		if (!section_row(out, false))
+		if ((out->medium == FOR_TERMINAL && !out->rows_asked &&
+		     actor_elapsed(actor) / 1e9 <
+			     LEAST_LISTED_SHARE * workload_walltime(workload)->seconds) ||
+		    !section_row(out, false))
 			continue;
 		section_text(out, "name", "Name",
 			     arena_adopt(&out->arena, words_of_program(actor)));
@@ -100,14 +127,7 @@ static void add_groups(struct sections *out, const struct workload *workload,
 			       round(actor->thread_ns[WALL_RUNNING] / 1e6) / 1e3);
 		section_number(out, "starts", "Starts", COLUMN_COUNT,
 			       has_starts ? actor->starts : NAN);
-		section_text(out, "state", "Mostly",
-			     actor_state(actor) ? lane_state_words(actor_state(actor)) : NULL);
-		section_text(out, "function", "Hottest function",
-			     !hottest ? NULL
-			     : out->medium == FOR_DATA
-				     ? hottest->function
-				     : arena_adopt(&out->arena, name_shortened(hottest->function,
-									       FUNCTION_WIDTH)));
+		add_doing(out, row);
 	}
 }
 
@@ -128,10 +148,34 @@ static int compare_ties(const void *a, const void *b)
 	return COMPARE(round(second->thread_ns), round(first->thread_ns));
 }
 
+static void add_brief_tie(struct sections *out, const struct tie *tie)
+{
+	const struct actor *peer = tie_peer(tie);
+
+	section_text(out, "waiter", "Program",
+		     section_words(out, "%s, %s",
+				   *tie->of.waiter ? shown(out, tie->of.waiter) : "others",
+				   lane_state_words(tie->of.state)));
+	section_number(out, "waits", "Waits", COLUMN_COUNT,
+		       tie->waits > 0 ? round(tie->waits) : NAN);
+	section_number(out, "seconds", "Seconds", COLUMN_NUMBER, tie->thread_ns / 1e9);
+	section_extras(out)->asides[0] =
+		*tie->of.name ? section_words(out, "for %s", shown(out, tie->of.name)) : NULL;
+	section_extras(out)->asides[1] =
+		peer ? section_words(out, "for %s, which was %s",
+				     arena_adopt(&out->arena, words_of_peer(peer)),
+				     words_of_doing(peer))
+		     : NULL;
+}
+
 static void add_tie(struct sections *out, const struct tie *tie, double seconds)
 {
 	const struct actor *peer = tie_peer(tie);
 
+	if (out->medium == FOR_TERMINAL) {
+		add_brief_tie(out, tie);
+		return;
+	}
 	section_text(out, "waiter", "Program", shown(out, tie->of.waiter));
 	section_text(out, "state", "Waited", lane_state_words(tie->of.state));
 	section_text(out, "name", "For", shown(out, tie->of.name));
@@ -150,7 +194,7 @@ void wait_sections_add_ties(struct sections *out, const struct workload *workloa
 	VECTOR(struct tie) listed = { 0 };
 
 	EACH (tie, workload->analysis->recording->ties)
-		if (tie->thread_ns / 1e9 > LEAST_TIE_SHARE * seconds &&
+		if (tie->thread_ns / 1e9 > LEAST_LISTED_SHARE * seconds &&
 		    (*tie->of.name || tie->peers.count))
 			*APPEND(listed) = *tie;
 	SORT(listed, compare_ties);

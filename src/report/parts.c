@@ -24,7 +24,9 @@ static const struct event *weighing_event(const struct selection *selection,
 						      best->meaning->role != ROLE_CLOCK)))
 			best = row->event;
 
-	bool has_clock = time != NO_EVENT || (best && best->meaning->role == ROLE_CLOCK);
+	bool has_clock = time != NO_EVENT
+				 ? !recording->events.at[time].wall
+				 : best && best->meaning->role == ROLE_CLOCK && !best->wall;
 
 	if (elapsed && !(totals->sampled && has_clock))
 		return elapsed;

@@ -108,7 +108,7 @@ static doubt_set doubts_of_place(const struct workload *workload)
 	if (!workload->verdict.breakdown->method->samples_of_cause ||
 	    samples.state == WALL_STOPPED || workload_walltime(workload)->found == NODE_STARTING ||
 	    !(recording->calls || recording->limits[LIMIT_NO_SAMPLES] ||
-	      recording->limits[LIMIT_WAITS_UNSEEN] || recording->limits[LIMIT_NO_KERNEL_SAMPLES]))
+	      recording->limits[LIMIT_NO_KERNEL_SAMPLES]))
 		return 0;
 	return doubt_if(unknown_share(&workload->where, samples.is_off_cpu) > 0.5,
 			DOUBT_PLACE_UNKNOWN) |

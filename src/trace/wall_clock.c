@@ -296,14 +296,12 @@ int wall_clock_set(struct wall_clock *wall, const struct sample_id *id, struct t
 	return 0;
 }
 
-void wall_clock_explain(struct wall_clock *wall, uint32_t tid, uint32_t tie, bool is_inner)
+void wall_clock_explain(struct wall_clock *wall, uint32_t tid, uint32_t tie)
 {
 	struct wall_thread *thread = find_thread(wall, tid);
 
-	if (!thread)
-		return;
-	thread->state.tie = tie;
-	thread->state.wait.is_inner = is_inner && !is_held_up(thread->state.wait);
+	if (thread)
+		thread->state.tie = tie;
 }
 
 int wall_clock_settle(struct wall_clock *wall, uint64_t time, struct error *error)

@@ -32,7 +32,7 @@ int wall_clock_start(struct wall_clock *wall, uint64_t time, struct error *error
 int wall_clock_set(struct wall_clock *wall, const struct sample_id *id, struct thread_state state,
 		   struct error *error);
 /* Tells what the thread's present wait has been for, where that is known only at its end. */
-void wall_clock_explain(struct wall_clock *wall, uint32_t tid, uint32_t tie, bool is_inner);
+void wall_clock_explain(struct wall_clock *wall, uint32_t tid, uint32_t tie);
 /* Counts up to that time, unless no thread can run. */
 int wall_clock_advance(struct wall_clock *wall, uint64_t time, struct error *error);
 /* Counts up to that time in any case: a gap that has not ended goes to its likeliest cause. */

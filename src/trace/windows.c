@@ -19,6 +19,8 @@ uint32_t windows_clock(const struct windows *windows)
 	uint32_t best = NO_NAME;
 
 	for (uint32_t i = 0; i < windows->columns.count; i++) {
+		if (windows_event(windows, i)->wall)
+			continue;
 		if (event_is_software_clock(windows_event(windows, i)))
 			return i;
 		if (best == NO_NAME && windows_event(windows, i)->meaning->role == ROLE_CLOCK)

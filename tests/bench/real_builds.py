@@ -1,4 +1,4 @@
-"""make, a configure script and grep, each with one planted cause."""
+"""make, a configure script and wc, each with one planted cause."""
 import os
 import unittest
 from pathlib import Path
@@ -56,7 +56,7 @@ class Configure(Job):
 
 
 class Scan(Job):
-    title, truth = "grep of 96 MB under a limit of 48", "Blocked.Memory"
+    title, truth = "wc -l of 96 MB under a limit of 48", "Blocked.Memory"
 
     def under_limit(self, fixed, run):
         with cgroups.child("memory", {"memory.max": (480 if fixed else 48) << 20}) as self.cgroup:
@@ -69,7 +69,7 @@ class Scan(Job):
             return run()
 
     def command(self, fixed):
-        return [*cgroups.entering(self.cgroup), "sh", "-c", "grep -c needle " + "rows " * 20 + "; true"]
+        return [*cgroups.entering(self.cgroup), "wc", "-l", *["rows"] * 40]
 
     def speed(self, fixed):
         return self.under_limit(fixed, lambda: Job.speed(self, fixed))

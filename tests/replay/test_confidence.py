@@ -382,6 +382,14 @@ class WallTime(Confidence):
     def test_threads_that_could_not_be_seen(self):
         self.assert_doubted(self.judged(running=1, user=1, lines="# spire-perf warning\twaits-unseen\tnot seen\n"), "medium", "blind-spot")
 
+    def test_threads_that_often_wake_each_other_beside_a_free_cpu(self):
+        def with_hand_overs(count, cpus):
+            return self.judged(running=1, user=1, cpus=cpus, lines=f"# spire-perf hand-overs\t{count}\n")
+
+        self.assert_doubted(with_hand_overs(301, 2), "medium", "hidden-lock")
+        self.assert_trusted(with_hand_overs(299, 2))
+        self.assert_trusted(with_hand_overs(301, 1))
+
     def sampled(self, named=100, nameless=0, more=""):
         """A saved trace with so many samples in a function, and in code without a name."""
         lines = ["module\t0\t[unknown]", "module\t1\t[kernel.kallsyms]", "module\t2\t/app", "location\t0\t2\t10", "location\t1\t2\t20",

@@ -19,15 +19,19 @@ static void name_attr(struct perfdata *perfdata, struct attr *attr)
 /* A field that cannot be read, as without libtraceevent, only makes it tell less. */
 static void add_sched_source(struct perfdata *perfdata, const struct attr *attr)
 {
-	struct sched_source source = { sched_event_of(span_of(attr->name)), NULL };
+	struct sched_source source = { sched_event_of(span_of(attr->name)), NULL, NULL };
 	struct error ignored = { 0 };
 
 	if (!source.kind)
 		return;
-	if (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_type & PERF_SAMPLE_RAW)
-		source.field =
+	if (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_type & PERF_SAMPLE_RAW) {
+		source.state = tracing_field(
+			&perfdata->tracing, attr->config,
+			source.kind == SCHED_SWITCH ? "prev_state" : "common_flags", &ignored);
+		source.thread =
 			tracing_field(&perfdata->tracing, attr->config,
-				      source.kind == SCHED_SWITCH ? "prev_state" : "pid", &ignored);
+				      source.kind == SCHED_SWITCH ? "next_pid" : "pid", &ignored);
+	}
 	EXTEND(perfdata->sched_sources, (size_t)attr->column + 1);
 	perfdata->sched_sources.at[attr->column] = source;
 }

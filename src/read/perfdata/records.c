@@ -31,7 +31,9 @@ static int apply_change(struct perfdata *perfdata, const struct record *record, 
 	if (seen.kind == OBSERVED_EXIT)
 		return scheduler_exit(&perfdata->scheduler, &seen.id, error);
 	if (seen.kind == OBSERVED_FORK)
-		scheduler_fork(&perfdata->scheduler, &seen.id);
+		scheduler_fork(&perfdata->scheduler, &seen);
+	if (seen.kind == OBSERVED_NAME)
+		scheduler_name(&perfdata->scheduler, &seen);
 	if (trace_observe(&perfdata->trace, &seen, error))
 		return -1;
 	return seen.kind == OBSERVED_NAME && seen.name.is_exec && time
@@ -63,8 +65,11 @@ int queued_record_deliver(void *context, const struct queued_record *item, struc
 		return plain_samples_deliver(perfdata, item, error);
 	if (item->column != NO_COLUMN)
 		return sample_deliver(perfdata, item, error);
-	if (item->type == RECORD_WAKEUP)
-		return scheduler_wake(&perfdata->scheduler, item->time, item->tid, error);
+	if (item->type == RECORD_WAKEUP || item->type == RECORD_SWITCH_TO)
+		return (item->type == RECORD_WAKEUP ? scheduler_wake : scheduler_switch_to)(
+			&perfdata->scheduler,
+			&(struct sample_id){ item->time, item->pid, item->tid, item->cpu },
+			(uint32_t)item->value, error);
 
 	struct record record = { item->type,
 				 item->misc,

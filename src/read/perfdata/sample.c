@@ -203,26 +203,36 @@ static void unpack_off_cpu(struct parsed *parsed)
 	parsed->item = item;
 }
 
+/* A switch must come after its sample, which tells the reason. */
 static int take_sched_fields(struct perfdata *perfdata, struct parsed *parsed, struct error *error)
 {
+	enum { IN_INTERRUPT = 0x08 | 0x10 };
 	const struct sched_source *source = &perfdata->sched_sources.at[parsed->attr->column];
+	const struct queued_record *item = &parsed->item;
+	bool is_switch = source->kind == SCHED_SWITCH;
 
 	if (source->kind == SCHED_OFF_CPU && parsed->raw.left)
 		unpack_off_cpu(parsed);
-	if (!source->field)
-		return 0;
 
-	uint64_t value = (uint64_t)MIN(tracing_value(source->field, parsed->raw), UINT32_MAX);
+	uint64_t state =
+		source->state ? (uint64_t)MIN(tracing_value(source->state, parsed->raw), UINT32_MAX)
+			      : 0;
+	bool is_own = is_switch || (source->state && !(state & IN_INTERRUPT));
 
-	if (source->kind != SCHED_WAKEUP) {
-		parsed->item.prev_state = (uint8_t)prev_state_of(value);
+	if (is_switch && source->state)
+		parsed->item.prev_state = (uint8_t)prev_state_of(state);
+	if (!source->thread)
 		return 0;
-	}
-	*order_next(&perfdata->order) = (struct queued_record){ .time = parsed->item.time,
-								.type = RECORD_WAKEUP,
-								.tid = (uint32_t)value,
-								.column = NO_COLUMN,
-								.ends_read = true };
+	*order_next(&perfdata->order) =
+		(struct queued_record){ .time = item->time + is_switch,
+					.type = is_switch ? RECORD_SWITCH_TO : RECORD_WAKEUP,
+					.value = MIN(tracing_value(source->thread, parsed->raw),
+						     UINT32_MAX),
+					.pid = is_own ? item->pid : 0,
+					.tid = is_own ? item->tid : 0,
+					.cpu = item->cpu,
+					.column = NO_COLUMN,
+					.ends_read = true };
 	return order_add(&perfdata->order, error);
 }
 

@@ -27,8 +27,9 @@ enum user_record {
 /* The kernel's, since Linux 6.19. */
 enum { RECORD_CALLCHAIN_DEFERRED = 22 };
 
-/* No file has it: a wake-up in the queue, whose tid is that of the woken thread. */
+/* No file has these. In the queue, their value is the thread that is woken, or switched to. */
 #define RECORD_WAKEUP UINT32_MAX
+#define RECORD_SWITCH_TO (UINT32_MAX - 1)
 
 enum { RECORD_HEADER_BYTES = 8, MAX_SECTION_BYTES = 64 << 20 };
 
@@ -47,7 +48,9 @@ struct field {
 /* What a column is to the scheduler. */
 struct sched_source {
 	enum sched_event kind;
-	struct tep_format_field *field; /* prev_state, or the pid that is woken; may be NULL */
+	/* Either may be NULL. */
+	struct tep_format_field *state; /* prev_state, or the flags of a wake-up */
+	struct tep_format_field *thread; /* that is switched to, or woken */
 };
 
 /*

@@ -77,7 +77,8 @@ const char *category_class(enum category category)
 
 const char *state_class(enum wall_column state)
 {
-	return strchr(wall_name(state), '.') + 1;
+	/* The class "memory" is top-down's category. */
+	return state == WALL_MEMORY ? "memory-wait" : strchr(wall_name(state), '.') + 1;
 }
 
 void page_verdict(FILE *out, const struct workload *workload, const struct sections *sections,
