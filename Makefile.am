@@ -96,6 +96,7 @@ replay_tests = \
 	tests/replay/test_stat_text.py \
 	tests/replay/test_stops.py \
 	tests/replay/test_tables.py \
+	tests/replay/test_ties.py \
 	tests/replay/test_topdown.py \
 	tests/replay/test_topdown_peers.py \
 	tests/replay/test_trust.py \
@@ -125,6 +126,7 @@ live_tests = \
 	tests/live/test_signals.py \
 	tests/live/test_stacks.py \
 	tests/live/test_stat_text.py \
+	tests/live/test_ties.py \
 	tests/live/test_trust.py \
 	tests/live/test_watching.py \
 	tests/live/test_what_ran.py \

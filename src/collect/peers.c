@@ -211,7 +211,7 @@ static void count_waits(struct ties *ties, const struct task *task)
 		return;
 
 	struct tie *tie = &ties->at[task->latest_wait.tie - 1];
-	double waits = fmax(task->new_timeslices, task->wait.tie && !task->wait_before.tie);
+	double waits = fmax(task->new_timeslices, !(tie->waits > 0));
 
 	tie->waits += waits;
 	tie->answers += task->awaited.is_for_answer ? waits : 0;

@@ -5,6 +5,7 @@
 
 #include "trace/journal.h"
 
+/* perf's two decimals of a clock would disagree with the states of a watched run. */
 static void write_row(const struct stat_csv *csv, const struct count *count)
 {
 	const struct event *event = &csv->recording->events.at[count->event];
@@ -13,7 +14,10 @@ static void write_row(const struct stat_csv *csv, const struct count *count)
 		fputs(count->unsupported ? "<not supported>" : "<not counted>", csv->output.file);
 	else
 		fprintf(csv->output.file, "%.*f",
-			event->unit && event->timer < TIMER_ELAPSED ? 6 : 0, count->value);
+			!event->unit || event->timer >= TIMER_ELAPSED ? 0
+			: csv->recording->watched		      ? 6
+								      : 2,
+			count->value);
 	fprintf(csv->output.file, ",%s,%s,%.0f,%.2f,,\n", event->unit ? event->unit : "",
 		event->name, count->seconds * 1e9, 100 * count->running);
 }

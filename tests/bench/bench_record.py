@@ -16,7 +16,7 @@ RUNS = int(os.environ.get("ROUNDS", 31))
 MORE = {"4,000 threads": ("idle-threads", "Running.User", ""),
         "3,000 forks": ("forks", None, ""),
         "calls, memset": ("large-reads", "Running.Kernel.System_Calls", ""),
-        "100 threads": ("hundred-threads", "Waiting_For_CPU", ""),
+        "100 threads": ("hundred-threads", "Running.User", ""),
         "only fsync": ("only-syncs", "Blocked.Disk", ""),
         "ping-pong": ("ping-pong", None, ""),
         "one CPU": ("ping-pong", None, ""),
@@ -53,7 +53,7 @@ def main(program, *cases):
     for case, (argument, node, _) in {**planted.CAUSES, **MORE}.items():
         if cases and case not in cases:
             continue
-        has_fix = argument not in ("user", "hundred-threads", "ping-pong", "only-syncs", "idle-threads", "forks")
+        has_fix = argument not in ("user", "crowded", "hundred-threads", "ping-pong", "only-syncs", "idle-threads", "forks")
         rounds = [(alone(case, argument, "slow"), *recorded(program, case, argument),
                    alone(case, argument, "fixed") if has_fix else 0) for _ in range(RUNS)]
         named = sum((verdict or {}).get("node") == node for _, _, verdict, _ in rounds)

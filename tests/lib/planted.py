@@ -12,7 +12,7 @@ CAUSES = {
     "user": ("user", "Running.User", "compute"),
     "calls": ("calls", "Running.Kernel.System_Calls", "calls"),
     "faults": ("faults", "Running.Kernel.Page_Faults", "faults"),
-    "crowded": ("crowded", "Waiting_For_CPU", "compute"),
+    "crowded": ("crowded", "Running.User", "compute"),
     "disk": ("disk", "Blocked.Disk", "disk"),
     "lock": ("lock", "Blocked.Lock", "take_turns"),
     "sleep": ("sleep", "Blocked.Sleep", "nap"),

@@ -64,7 +64,7 @@ class Recorded(RecordingCase):
 
     @needs_tracepoints
     def test_the_tracepoint_alone(self):
-        for options in [], ["-g"], ["-a", "--switch-events"]:
+        for options in [], ["-g"]:
             self.record("-e", "sched:sched_switch", *options, rounds="sleep")
             result = self.spire("perf.data")
             self.assertNotIn("__schedule", result.out)

@@ -116,8 +116,7 @@ class Time(Watched):
         live = self.record("-a", "--save", "saved", "--", "sleep", 0.3)
         for workload in live, self.workload("saved"):
             self.assertLess(workload["cpus_used"] or 0, 0.9)
-            self.assertIn("no-samples", codes(workload))
-            self.assertNotIn("spire-perf record", workload["next"] or "")
+            self.assertIn("the machine is idle", workload["summary"])
 
     @needs_functions
     def test_a_recording_that_was_killed_finds_its_names_by_build_id(self):

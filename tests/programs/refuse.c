@@ -29,7 +29,8 @@ int main(int argc, char **argv)
 {
 	if (argc > 2 && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
 	    !refuse(argv[1], "perf_event_open", SYS_perf_event_open) &&
-	    !refuse(argv[1], "ptrace", SYS_ptrace))
+	    !refuse(argv[1], "ptrace", SYS_ptrace) &&
+	    !refuse(argv[1], "pidfd_getfd", SYS_pidfd_getfd))
 		execvp(argv[2], argv + 2);
 	perror("refuse");
 	return 1;

@@ -249,7 +249,7 @@ class Polls(Waits):
         self.check("pair", "network", Process("pair").unpolled("unix_listener").polls("poll"))
 
     def test_a_worker_with_only_accepted_connections_may_be_between_requests(self):
-        self.check("accepted", "network unsure", Process("accepted").unpolled("listener").polls())
+        self.check("accepted", "idle unsure", Process("accepted").unpolled("listener").polls())
 
     def test_a_large_set_is_guessed_from_the_process(self):
         for name in "poll", "select", "epoll_wait":

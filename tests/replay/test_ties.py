@@ -1,0 +1,134 @@
+"""On whom simulated threads wait."""
+import stat
+import struct
+
+from harness import by_name
+from polls import CHILD, KERNEL, LOCK, PID, QUEUE, RECEIVE, RUN, SLEEP, SYNC, Machine, Replayed, call, run_at
+from rings import SampledMachine
+
+STRANGER, ACCEPTED, CONNECTED, OUR_TURN, THEIR_TURN = 500, 2, 3, 1, 2
+READ, LISTEN = call("read", 3), call("poll", 0x6000, 2, -1 & 0xffffffff)
+
+
+def mutex(machine, owner, address=0x5000, waiter=PID):
+    return machine.file(f"memory/{waiter}/{address:x}", struct.pack("III", 2, 0, owner))
+
+
+def with_socket(machine, peer, turn=THEIR_TURN):
+    """The peer has the other end, unless it is None."""
+    machine.descriptor(3, stat.S_IFSOCK, "socket:[70]", 70).file(f"connection/{PID}/3", f"{CONNECTED} {turn} {71 if peer else 0} 127.0.0.1:5432")
+    return machine.descriptor(4, stat.S_IFSOCK, "socket:[71]", 71, pid=peer).file(f"connection/{peer}/4", f"{ACCEPTED} 0 70 127.0.0.1:5432") if peer else machine
+
+
+def with_pipe(machine, writer, reader=PID, inode=80):
+    machine.descriptor(3, stat.S_IFIFO, f"pipe:[{inode}]", inode, link_mode=0o500, pid=reader)
+    return machine.descriptor(1, stat.S_IFIFO, f"pipe:[{inode}]", inode, link_mode=0o300, pid=writer)
+
+
+class Tied(Replayed):
+    def assertOn(self, machine, node, **expected):
+        workload = self.replay(machine, "--save", "saved")
+        self.assertEqual(workload["verdict"]["node"], node, workload["summary"])
+        self.assertEqual({key: (workload["verdict"]["on"] or {}).get(key.rstrip("_")) for key in expected}, expected)
+        self.assertEqual(self.workload("saved")["summary"], workload["summary"])
+        return workload
+
+
+class Chains(Tied):
+    def test_a_stranger_behind_a_socket(self):
+        for doing, node in (SLEEP, "Blocked.Sleep"), (RUN, "Running"), (SYNC, "Blocked.Disk"):
+            machine = with_socket(Machine().thread([(0.001, RUN), (0.019, RECEIVE)] * 50).child([(2, doing)], STRANGER, parent=1, name="db"), STRANGER)
+            on = self.assertOn(machine, "Blocked.Network", name="127.0.0.1:5432", pid=STRANGER, program="db", node_=node)["verdict"]["on"]
+            self.assertAlmostEqual(on["waits"], 50, delta=1)
+            self.assertAlmostEqual(on["seconds_each"], 0.019, delta=0.001)
+
+    def test_a_server_of_its_own_has_the_time(self):
+        machine = Machine().thread([(0.002, RUN), (0.018, RECEIVE)] * 50).child([(0.002, call("recvfrom", 4)), (0.0005, RUN), (0.017, SLEEP), (0.0005, RUN)] * 50, PID + 1)
+        self.assertShares(self.assertOn(with_socket(machine, PID + 1), "Blocked.Sleep"), {"Blocked.Network": 0}, delta=0.1)
+
+    def test_a_pipeline_is_followed_to_its_start(self):
+        machine = Machine().thread([(1, READ)]).child([(2, READ)], STRANGER, parent=1, name="tee").child([(2, RUN)], STRANGER + 1, parent=1, name="xz")
+        self.assertOn(with_pipe(with_pipe(machine, STRANGER), STRANGER + 1, STRANGER, 81), "Blocked.Pipe", kind="process", program="xz", node_="Running")
+
+    def test_another_reader_of_the_pipe_is_not_its_other_end(self):
+        machine = with_pipe(with_pipe(Machine().thread([(1, READ)]).child([(2, RUN)], STRANGER, parent=1), 9999), 9998, STRANGER)
+        self.assertNotEqual(self.assertOn(machine, "Blocked.Pipe")["verdict"]["on"]["pid"], STRANGER)
+
+    def test_a_file_lock_and_the_child_of_its_holder(self):
+        machine = Machine().thread([(1, call("flock", 3))]).child([(2, CHILD)], STRANGER, parent=1).child([(2, SLEEP)], STRANGER + 1, STRANGER, "sleep")
+        machine.descriptor(3, stat.S_IFREG, "/run/job.lock", 456).file("/proc/locks", (
+            "1: POSIX  ADVISORY  WRITE 77 08:01:1456 0 EOF\n" f"2: FLOCK  ADVISORY  WRITE {STRANGER} 08:01:456 0 EOF\n" f"2: -> FLOCK  ADVISORY  WRITE {PID} 08:01:456 0 EOF\n"))
+        self.assertOn(machine, "Blocked.Lock", kind="file", name="/run/job.lock", program="sleep", node_="Blocked.Sleep")
+
+    def test_the_file_that_is_synced(self):
+        self.assertOn(Machine().thread([(0.001, RUN), (0.009, SYNC)] * 100).descriptor(3, stat.S_IFREG, "/data/log", 5), "Blocked.Disk", kind="file", name="/data/log")
+
+    def test_the_holder_of_a_mutex_must_be_a_thread_of_the_process(self):
+        for owner, name in (PID + 1, "worker"), (STRANGER, None), (0, None):
+            machine = Machine().thread([(1, LOCK)]).thread([(1, RUN)], PID + 1, name="worker").child([(2, RUN)], STRANGER, parent=1)
+            self.assertNotIn("Deadlock", self.assertOn(mutex(machine, owner), "Blocked.Lock", kind="thread", name=name)["summary"])
+
+    def test_a_cycle_is_a_deadlock_unless_it_has_a_timeout(self):
+        for timeout in 0, 0x7000:
+            machine = Machine().thread([(1, LOCK)]).thread([(1, call("futex", 0x5100, 128, 2, timeout))], PID + 1, name="worker")
+            summary = self.replay(mutex(mutex(machine, PID + 1), PID, 0x5100, PID + 1))["summary"]
+            self.assertEqual(summary.startswith(f"Deadlock: app-{PID} and worker-{PID + 1} wait for each other."), not timeout, summary)
+
+
+class Trips(Tied):
+    def test_many_short_waits_take_their_calls_along_and_a_stream_does_not(self):
+        for turn in THEIR_TURN, OUR_TURN:
+            machine = with_socket(Machine().thread([(0.00001, RUN), (0.00003, KERNEL), (0.00006, RECEIVE)] * 4000), None, turn)
+            workload = self.assertOn(machine, "Blocked.Network")
+            self.assertEqual("round trips" in workload["summary"], turn == THEIR_TURN)
+            self.assertEqual(workload["verdict"]["speedup"] > 9, turn == THEIR_TURN)
+
+    def test_a_server_waits_for_its_upstream_only_if_it_has_asked(self):
+        for turn in THEIR_TURN, OUR_TURN:
+            machine = with_socket(Machine().thread([(1, LISTEN)]), None, turn).descriptor(5, stat.S_IFSOCK, "socket:[60]", 60)
+            workload = self.replay(machine.file(f"connection/{PID}/5", "1").file(f"memory/{PID}/6000", struct.pack("iiii", 5, 1, 3, 1)))
+            self.assertEqual("it is idle" in workload["summary"], turn == OUR_TURN)
+
+
+class Surroundings(Tied):
+    def test_its_own_threads_queue_behind_each_other(self):
+        machine = Machine(cpus=1).thread([(0.004, RUN), (0.004, QUEUE)] * 125).thread([(0.004, QUEUE), (0.004, RUN)] * 125, PID + 1)
+        self.assertShares(self.assertOn(machine, "Running.User"), {"Waiting_For_CPU": 0.5})
+
+    def test_a_stranger_is_named(self):
+        machine = Machine(cpus=1).thread([(0.004, RUN), (0.004, QUEUE)] * 125).child([(0.004, QUEUE), (0.004, RUN)] * 200, STRANGER, parent=1, name="ffmpeg")
+        self.assertOn(machine.child([(2, SLEEP)], STRANGER + 1, parent=1), "Waiting_For_CPU", kind="process", program="ffmpeg", pid=STRANGER)
+
+    def test_pages_that_are_read_again_under_a_limit(self):
+        for refaults, node in (9000, "Blocked.Memory"), (0, "Blocked.Disk"):
+            machine = Machine().thread([(0.001, KERNEL), (0.009, call("read", 3, letter="D"))] * 200).descriptor(3, stat.S_IFREG, "/data/rows", 5)
+            machine.file(f"/proc/{PID}/task/{PID}/cgroup", "0::/jobs/scan\n").file("/sys/fs/cgroup/jobs/memory.max", f"{48 << 20}\n")
+            for step in range(200):
+                machine.file("/sys/fs/cgroup/jobs/scan/memory.stat", f"workingset_refault_file {refaults * step // 100}\npgsteal_direct {100 * step}\n", step / 100)
+            summary = self.assertOn(machine, node, name="/jobs" if refaults else "/data/rows")["summary"]
+            self.assertEqual("limited to 48 MB" in summary, refaults > 0)
+
+
+class Commands(Tied):
+    def script(self, seconds, count):
+        machine = SampledMachine().thread([(0.001, RUN), *[(seconds, CHILD), (0.00001, RUN)] * count], name="sh")
+        for pid, start in ((PID + 1 + n, 0.001 + n * (seconds + 0.00001)) for n in range(count)):
+            machine.child([(0.002, KERNEL), (seconds - 0.002, RUN)], pid, name="tr", start=start).forks(start, pid, PID).executes(start, "tr", pid)
+        return machine
+
+    def test_starting_programs_is_a_cause_only_if_they_are_brief(self):
+        self.assertIn("It started 300 processes: tr 300.", self.assertOn(self.script(0.0025, 300), "Running.Starting_Programs")["summary"])
+        self.assertOn(self.script(0.05, 20), "Running.User")
+
+    def test_by_command(self):
+        tr = by_name(self.replay(self.script(0.0025, 300), "--by", "command")["parts"], "name")["tr"]
+        self.assertEqual(tr["starts"], 300)
+        self.assertGreater(tr["share"], 0.9)
+
+    def test_what_ran_alone_comes_first(self):
+        machine = SampledMachine(cpus=4).maps(0, "serial.so", 0x10000).maps(0, "parallel.so", 0x20000).thread([(0.6, run_at(0x10000)), (0.4, run_at(0x20000))])
+        for n in 1, 2, 3:
+            machine.thread([(0.4, run_at(0x20000))], PID + n, start=0.6).cpu_of[PID + n] = n
+        live = self.replay(machine, "--save", "saved")["verdict"]["where"]
+        for where in live, self.workload("saved")["verdict"]["where"]:
+            self.assertAlmostEqual(by_name(where, "module")["serial.so"]["share"], 0.6, delta=0.03)
