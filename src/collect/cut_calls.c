@@ -63,7 +63,10 @@ static bool is_stream_socket(const char *descriptor)
 	return span_is_any(span_of(protocol), "TCP TCPv6 UNIX-STREAM");
 }
 
-static bool skip(unsigned long long *address, unsigned long long *count, unsigned long long done)
+/* C libraries differ in the type. */
+typedef __typeof__(((struct user_regs_struct *)NULL)->rax) saved_register;
+
+static bool skip(saved_register *address, saved_register *count, saved_register done)
 {
 	bool has_rest = done < *count;
 

@@ -45,7 +45,7 @@ void stop_sampler_note_poll(struct stop_sampler *sampler)
 		return;
 	EACH (task, sampler->tasks->list) {
 		/* What it did before we attached is not sampled. */
-		if (task_is_leader(task) && task->is_new && !task->ran)
+		if (task_is_leader(task) && task->is_new && task->ran <= 0)
 			task->unsampled.noted = task->own;
 		if (task_is_leader(task))
 			note_totals(task);

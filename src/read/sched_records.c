@@ -103,7 +103,8 @@ static int occupy(struct scheduler *scheduler, struct sched_task *task, const st
 	scheduler->occupants.at[at->cpu] = own;
 	if (!other || other->wait.state != WALL_RUNNING || other->cpu != at->cpu)
 		return 0;
-	other->has_ended = true;
+	/* perf enables its tracepoints one by one, so early switches may be missing. */
+	other->has_ended = !scheduler->switches_by_samples;
 	return observe_plain(scheduler, other, at->time, WALL_NONE, error);
 }
 

@@ -4,6 +4,11 @@
 #include "report/code_places.h"
 #include "report/part_walk.h"
 
+static enum { NO_CLOCK, WALL_CLOCK, OWN_CLOCK } clock_rank(const struct event *event)
+{
+	return event->meaning->role != ROLE_CLOCK ? NO_CLOCK : event->wall ? WALL_CLOCK : OWN_CLOCK;
+}
+
 /*
  * The elapsed time of a watched run; else Time, or in its absence whatever clock or event there is.
  * Samples of a clock come before the elapsed time, so that the shares are those of perf report.
@@ -20,13 +25,11 @@ static const struct event *weighing_event(const struct selection *selection,
 		if (row->event->wall == WALL_TIME &&
 		    !(scope_is_place(recording->by) && totals->sampled))
 			elapsed = row->event;
-		else if (row->total > 0 && (!best || (row->event->meaning->role == ROLE_CLOCK &&
-						      best->meaning->role != ROLE_CLOCK)))
+		else if (row->total > 0 && (!best || clock_rank(row->event) > clock_rank(best)))
 			best = row->event;
 
-	bool has_clock = time != NO_EVENT
-				 ? !recording->events.at[time].wall
-				 : best && best->meaning->role == ROLE_CLOCK && !best->wall;
+	bool has_clock = time != NO_EVENT ? !recording->events.at[time].wall
+					  : best && clock_rank(best) == OWN_CLOCK;
 
 	if (elapsed && !(totals->sampled && has_clock))
 		return elapsed;

@@ -166,7 +166,7 @@ static int compare_rows(const void *a, const void *b)
 }
 
 /* Most rows differ from the one before only in their column. */
-void line_program_run(struct line_table *table, struct span bytes, bool is_big_endian)
+void line_program_run(struct line_rows *rows, struct span bytes, bool is_big_endian)
 {
 	struct program program = { bytes, .is_big_endian = is_big_endian };
 
@@ -177,11 +177,11 @@ void line_program_run(struct line_table *table, struct span bytes, bool is_big_e
 		run_opcode(&program, (unsigned)fixed(&program, 1));
 	SORT(program.rows, compare_rows);
 	EACH (next, program.rows) {
-		if (table->rows.count && LAST(table->rows).address == next->row.address)
-			table->rows.count--;
-		if (!table->rows.count || LAST(table->rows).file != next->row.file ||
-		    LAST(table->rows).line != next->row.line)
-			*APPEND(table->rows) = next->row;
+		if (rows->count && LAST(*rows).address == next->row.address)
+			rows->count--;
+		if (!rows->count || LAST(*rows).file != next->row.file ||
+		    LAST(*rows).line != next->row.line)
+			*APPEND(*rows) = next->row;
 	}
 	free(program.rows.at);
 }

@@ -6,7 +6,6 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "symbols/line_program.h"
 #include "symbols/sections.h"
 
 /* A new handle must walk the headers of all units again, so it is kept for some megabytes. */
@@ -27,7 +26,7 @@ static void add_rows(struct line_table *table, Dwarf *dwarf, Dwarf_Die *unit)
 					 : NULL;
 
 		if (data && data->d_buf && offset < data->d_size)
-			line_program_run(table,
+			line_program_run(&table->rows,
 					 span_skip((struct span){ data->d_buf, data->d_size },
 						   (size_t)offset),
 					 elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB);

@@ -5,14 +5,10 @@
 #include <stdint.h>
 
 #include "base/memory.h"
-
-struct line_row {
-	uint64_t address; /* it holds up to the next row's */
-	uint32_t file, line; /* the line is 0 if there is none */
-};
+#include "symbols/line_program.h"
 
 struct line_table {
-	VECTOR(struct line_row) rows;
+	struct line_rows rows;
 	VECTOR(const char *) files;
 };
 

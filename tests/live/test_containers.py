@@ -16,21 +16,21 @@ SOURCE = r"""
 
 static __attribute__((noinline)) void count(void)
 {
-	for (volatile int only_inside = 0; only_inside < 1000000; only_inside++);
+    for (volatile int only_inside = 0; only_inside < 1000000; only_inside++);
 }
 
 int main(void)
 {
-	/* mov $0x200000, %ecx; 1: dec %ecx; jnz 1b; ret */
-	void *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char name[40];
+    /* mov $0x200000, %ecx; 1: dec %ecx; jnz 1b; ret */
+    void *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char name[40];
 
-	memcpy(code, "\xb9\0\0\x20\0\xff\xc9\x75\xfc\xc3", 10);
-	sprintf(name, "/tmp/perf-%d.map", getpid());
-	fprintf(fopen(name, "w"), "%lx a compiled_at_run_time\n", (long)code);
-	puts("ready");
-	for (fflush(0);; count())
-		((void (*)(void))code)();
+    memcpy(code, "\xb9\0\0\x20\0\xff\xc9\x75\xfc\xc3", 10);
+    sprintf(name, "/tmp/perf-%d.map", getpid());
+    fprintf(fopen(name, "w"), "%lx a compiled_at_run_time\n", (long)code);
+    puts("ready");
+    for (fflush(0);; count())
+        ((void (*)(void))code)();
 }
 """
 BUILD = """mount -t tmpfs none /tmp; cd /tmp; cat >app.c; cc -O1 -g -o app app.c

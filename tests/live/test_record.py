@@ -197,8 +197,8 @@ class Ways(Recorded):
         with running(*ON_ONE_CPU, "./planted", "user", "slow", "100000", cwd=self.dir):
             self.assert_runs_for_its_cpu_time(BRIEF_COMMANDS)
 
-    def test_many_brief_commands_at_once_do_lack_cpus(self):
-        workload = self.verdict_is("Waiting_For_CPU", *ON_ONE_CPU, "sh", "-c", "seq 300 | xargs -P 8 -I N ./planted user slow 2")
+    def test_many_brief_commands_at_once_queue_behind_their_own_code(self):
+        workload = self.verdict_is("Running.User", *ON_ONE_CPU, "sh", "-c", "seq 300 | xargs -P 8 -I N ./planted user slow 2")
         self.assertGreater(shares(workload)["Waiting_For_CPU"], 0.4)
 
     def test_a_cgroups_quota(self):

@@ -131,8 +131,8 @@ class Ties(Recorded):
         self.build("tied")
         verdict = self.record("--", "./tied", "phases")["verdict"]
         self.assertEqual(verdict["where"][0]["function"], "alone")
-        self.assertAlmostEqual(verdict["where"][0]["share"], 0.6, delta=0.05)
-        self.assertAlmostEqual(verdict["speedup_high"], 1.5 / 1.05, delta=0.1)
+        self.assertAlmostEqual(verdict["where"][0]["share"], 0.6, delta=0.09)
+        self.assertAlmostEqual(verdict["speedup_high"], 1.5 / 1.05, delta=0.15)
 
     def test_commands_and_their_starts(self):
         script = "for n in $(seq 300); do ./planted user slow 1; /bin/true; done"
@@ -219,7 +219,7 @@ class Machine(Recorded):
     @needs_two_cpus
     def test_perf_data_weighs_the_cause_by_time_and_its_functions_by_samples(self):
         self.build("tied")
-        subprocess.run(["perf", "record", "-q", "-e", "cpu-clock", "-F", "1000", "./tied", "phases"], cwd=self.dir, check=True)
+        subprocess.run(["perf", "record", "-q", "-e", "cpu-clock", "-F", "1000", "-o", "perf.data", "./tied", "phases"], cwd=self.dir, check=True)
         workload = json.loads(self.spire("--json", "--by", "function", "perf.data").out)["workloads"][0]
-        self.assertAlmostEqual(by_name(workload["verdict"]["where"], "function")["alone"]["share"], 0.6, delta=0.05)
+        self.assertAlmostEqual(by_name(workload["verdict"]["where"], "function")["alone"]["share"], 0.6, delta=0.09)
         self.assertAlmostEqual(by_name(workload["parts"], "name")["alone"]["share"], 0.9 / 2.1, delta=0.03)

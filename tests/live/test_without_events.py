@@ -44,6 +44,7 @@ class Counting(Refused):
 
 @needs_stops
 class Sampling(PlantedCauses, Refused):
+    @needs_feature("ELF")
     def test_nothing_is_amiss(self):
         self.assertEqual(codes(self.record("--", "./planted", "user")), [])
 

@@ -152,9 +152,10 @@ static void signals(void)
 	pid_t child = fork();
 
 	/* A signal meets a stop mostly while the rest of a call is made. */
-	for (int zeros = open("/dev/zero", O_RDONLY); !child; spin(5e-6))
-		NEED(now() < deadline + 10 &&
-		     (read(zeros, pattern, BLOCK / 16) > 0 || errno == EINTR));
+	if (!child)
+		for (int zeros = open("/dev/zero", O_RDONLY);; spin(5e-6))
+			NEED(now() < deadline + 10 &&
+			     (read(zeros, pattern, BLOCK / 16) > 0 || errno == EINTR));
 	for (int sent = 0; now() < deadline; sent++) {
 		NEED(!sigqueue(child, SIGRTMIN, (union sigval){ .sival_int = sent }));
 		while (*handled == sent)
@@ -170,8 +171,9 @@ static void jobs(void)
 		mmap(NULL, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	pid_t child = fork();
 
-	for (; !child; ++*progress)
-		NEED(now() < deadline + 10);
+	if (!child)
+		for (;; ++*progress)
+			NEED(now() < deadline + 10);
 	while (now() < deadline) {
 		spin(200e-6);
 		kill(child, SIGSTOP);
