@@ -77,7 +77,8 @@ static int observe(struct scheduler *scheduler, struct sched_task *task, uint64_
 static int observe_plain(struct scheduler *scheduler, struct sched_task *task, uint64_t time,
 			 enum wall_column state, struct error *error)
 {
-	return task->wait.state == state
+	/* It may have got there before it came to be followed. */
+	return task->wait.state == state && (task->was_seen || !state)
 		       ? 0
 		       : observe(scheduler, task, time,
 				 (struct thread_state){ { .state = state }, .frame = NO_FRAME },
