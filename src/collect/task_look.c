@@ -123,7 +123,7 @@ static void take_totals(struct tasks *tasks, struct task *leader, const double *
 	       reaped_seconds = fields[STAT_REAPED_USER] + fields[STAT_REAPED_SYSTEM];
 
 	leader->parent = (pid_t)fields[STAT_PARENT];
-	leader->is_clone = !fields[STAT_EXIT_SIGNAL];
+	leader->is_clone = fields[STAT_EXIT_SIGNAL] <= 0;
 	leader->threads = (size_t)fields[STAT_THREADS];
 	leader->has_reaped =
 		reaped_faults > leader->reaped.faults || reaped_seconds > leader->reaped.seconds;
