@@ -120,6 +120,7 @@ live_tests = \
 	tests/live/test_printed.py \
 	tests/live/test_privacy.py \
 	tests/live/test_record.py \
+	tests/live/test_languages.py \
 	tests/live/test_runtimes.py \
 	tests/live/test_scheduler.py \
 	tests/live/test_script_text.py \

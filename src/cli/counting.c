@@ -101,9 +101,10 @@ struct run_target counting_target(const struct options *options)
 		.launch = { options->arguments.count ? options->arguments.at : NULL,
 			    !options->output ||
 				    (options->save && output_is_standard(options->save)),
-			    NULL },
+			    .error_file = NULL },
 		.scope = options->scope,
 		.no_samples = options->no_samples,
+		.no_runtime_flags = options->no_runtime_flags,
 		.interval_ms = options->interval_ms > 0 ? options->interval_ms : USUAL_INTERVAL_MS,
 	};
 }

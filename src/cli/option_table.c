@@ -337,6 +337,8 @@ const struct option_row option_rows[] = {
 	  "also write the counts as perf stat -x, does: totals, or intervals with -I" },
 	{ "no-samples", 0, NULL, STAT, take_flag, AT(no_samples),
 	  "take no samples, which slow context switches; only waits then have a function" },
+	{ "no-runtime-flags", 0, NULL, STAT, take_flag, AT(no_runtime_flags),
+	  "leave NODE_OPTIONS as it is; Node's functions then have no names" },
 	{ "seconds", 0, "N", CALIBRATE, take_seconds, AT(seconds),
 	  "how long the built-in workloads take together (default: 55)" },
 	{ "all", 0, NULL, EVENTS | CALIBRATE, take_flag, AT(all), "every core event of the CPU" },

@@ -24,7 +24,7 @@ struct options {
 	double interval_ms, seconds; /* 0 unless given */
 	struct run_scope scope;
 	bool with_stacks; /* the command is record */
-	bool no_samples;
+	bool no_samples, no_runtime_flags;
 	bool all, for_record;
 	const char *save;
 

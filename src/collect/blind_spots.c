@@ -8,6 +8,7 @@
 
 /* A few stacks are always caught in an exec, or in the middle of a return. */
 #define USUALLY_BROKEN 0.05
+#define USUALLY_TORN 0.1
 /* Of the user time, what may go without a sample unremarked. */
 #define USUALLY_MISSED 0.25
 #define FEW_SAMPLES_SECONDS 0.05
@@ -40,6 +41,33 @@ void blind_spots_of_polls(struct recording *recording, const struct tasks *tasks
 		RECORDING_LIMIT(recording, LIMIT_HIDDEN_FILES,
 				"/proc has no schedstat here, so running is told from waiting only "
 				"to a clock tick. Use a kernel with CONFIG_SCHED_INFO");
+}
+
+void blind_spots_of_runtimes(struct recording *recording, const struct live_samples *samples,
+			     bool misses_parked)
+{
+	const struct walkers *walkers = &samples->stacks->walkers;
+
+	if (walkers->unknown)
+		RECORDING_LIMIT(recording, LIMIT_RUNTIME_UNREAD,
+				"this version or build of %s is unknown, so only its native frames "
+				"are shown. spire-perf(7) lists the versions that are known",
+				walkers->unknown->name);
+	else if (samples->runtime_unstopped && !samples->barred)
+		RECORDING_LIMIT(recording, LIMIT_RUNTIME_UNREAD,
+				"the running code of %s has only native frames, as ptrace is "
+				"refused or has been taken by a debugger",
+				samples->runtime_unstopped->name);
+	if (misses_parked)
+		RECORDING_LIMIT(recording, LIMIT_RUNTIME_WAITS,
+				"there are too many goroutines to see what each waits for, so a "
+				"contended mutex may be missed. Use Go's mutex profile for that");
+	if ((double)walkers->torn > USUALLY_TORN * (double)walkers->walks + 1)
+		RECORDING_LIMIT(recording, LIMIT_TORN_STACKS,
+				"%llu of %llu stacks in the program's own language broke off, so "
+				"callers are missing",
+				(unsigned long long)walkers->torn,
+				(unsigned long long)walkers->walks);
 }
 
 static bool matters(double seconds, const struct usage *used)

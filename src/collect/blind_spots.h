@@ -9,6 +9,8 @@
 /* refused is a process whose system calls may not be read, or 0. */
 void blind_spots_of_polls(struct recording *recording, const struct tasks *tasks, pid_t refused,
 			  const struct live_samples *samples);
+void blind_spots_of_runtimes(struct recording *recording, const struct live_samples *samples,
+			     bool misses_parked);
 /* It also gives the trace the CPU time that no sample saw, so that this goes to no function. */
 int blind_spots_of_samples(struct trace *trace, const struct live_samples *samples,
 			   const struct usage *used, struct error *error);

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "collect/node_flags.h"
+
 static void become_command(const struct launch *launch, int channel)
 {
 	char go;
@@ -20,6 +22,8 @@ static void become_command(const struct launch *launch, int channel)
 			dup2(nothing, STDOUT_FILENO);
 			dup2(fileno(launch->error_file), STDERR_FILENO);
 		}
+		if (launch->with_runtime_flags)
+			node_flags_add();
 		execvp(launch->command[0], launch->command);
 		send(channel, &errno, sizeof(errno), 0);
 	}

@@ -12,6 +12,7 @@
 struct launch {
 	char *const *command; /* ends in NULL */
 	bool output_to_stderr; /* so that standard output is the report's alone */
+	bool with_runtime_flags; /* in its environment */
 	FILE *error_file; /* if not NULL, it gets the standard error, and /dev/null the rest */
 };
 

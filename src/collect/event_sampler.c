@@ -188,7 +188,11 @@ static int take_sample(struct event_sampler *events, const struct ring_head *hea
 	control->sampled += live.value / 1e9;
 	if (is_own && !tasks_find(events->samples->stacks->tasks, (pid_t)sample.pid))
 		*APPEND(events->unpolled) = (int)sample.pid;
-	return live_samples_add(events->samples, &live, error);
+
+	const struct walked_process *walked =
+		walkers_find(&events->samples->stacks->walkers, sample.pid);
+
+	return walked && walked->is_stopped ? 0 : live_samples_add(events->samples, &live, error);
 }
 
 static void take_side_band(struct event_sampler *events, const struct ring_head *head)

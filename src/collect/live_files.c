@@ -118,7 +118,7 @@ static void place_perf_map(struct code *code, struct module *module, pid_t threa
 		process > 0 ? arena_printf(&code->arena, "/tmp/perf-%d.map", (int)process) : NULL;
 }
 
-void live_files_map(struct machine *machine, struct observation map)
+const struct map *live_files_map(struct machine *machine, struct observation map)
 {
 	bool is_deleted = cut_deleted(&map.map.path);
 	char *path = xstrndup(map.map.path.at, map.map.path.length);
@@ -147,4 +147,5 @@ void live_files_map(struct machine *machine, struct observation map)
 			close(fd);
 	}
 	free(path);
+	return made;
 }

@@ -4,7 +4,8 @@
 
 #include "trace/machine.h"
 
-/* Gives the machine the map. Its file is opened at once, as it may soon be gone or rewritten. */
-void live_files_map(struct machine *machine, struct observation map);
+/* Gives the machine the map. Its file is opened at once, as it may soon be gone or rewritten.
+ * Returns it, or NULL. */
+const struct map *live_files_map(struct machine *machine, struct observation map);
 
 #endif

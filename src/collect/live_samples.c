@@ -56,7 +56,7 @@ static int observe(struct live_samples *samples, const struct live_sample *sampl
 		*APPEND(stacks->stack) = KERNEL_LOCATION;
 	if (!sample->in_kernel || sample->snapshot.stack.length)
 		live_stacks_read(stacks, &seen.id, sample->snapshot,
-				 sample->in_kernel ? 0 : sample->address);
+				 sample->in_kernel ? 0 : sample->address, sample->walk);
 	seen.sample.frame = calls_frame(trace->calls, &stacks->stack);
 	EACH (sought, samples->sought)
 		if (is_of_clock && (uint32_t)sought->thread == sample->id.tid)

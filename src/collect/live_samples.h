@@ -13,6 +13,7 @@ struct live_sample {
 	bool in_kernel, is_in_fault;
 	uint64_t address;
 	struct snapshot snapshot;
+	struct walk *walk; /* or NULL */
 };
 
 /* Zero it and set the stacks, which it borrows. */
@@ -29,6 +30,8 @@ struct live_samples {
 	enum sampler sampler;
 	bool sees_kernel;
 	int events_failure, stop_failure; /* the errno with which each was refused, or 0 */
+	const struct runtime
+		*runtime_unstopped; /* that of a process which could not be stopped, or NULL */
 	pid_t barred; /* a process that we may not attach to, or 0 */
 	double most_lost,
 		most_missed; /* CPU seconds: for full buffers, and of threads that ended */

@@ -46,10 +46,19 @@ void live_stacks_remove(struct live_stacks *live, uint32_t process)
 {
 	uint32_t number = keys_find(&live->index, process);
 
+	walkers_remove(&live->walkers, process);
 	if (number == NO_NAME)
 		return;
 	keys_remove(&live->index, number);
 	live->processes.at[number] = live->processes.at[--live->processes.count];
+}
+
+static void add_map(struct live_stacks *live, const struct observation *seen)
+{
+	const struct map *map = live_files_map(&live->trace->machine, *seen);
+
+	if (map)
+		walkers_note_map(&live->walkers, seen->id.pid, map);
 }
 
 /* What the polls know is forgotten when they find it gone. A setuid program ends its records
@@ -72,7 +81,7 @@ void live_stacks_take(struct live_stacks *live, const struct observation *seen)
 	if (!process)
 		return;
 	if (seen->kind == OBSERVED_MAP) {
-		live_files_map(&live->trace->machine, *seen);
+		add_map(live, seen);
 		return;
 	}
 	if (seen->kind == OBSERVED_EXIT) {
@@ -81,11 +90,13 @@ void live_stacks_take(struct live_stacks *live, const struct observation *seen)
 	}
 	if (seen->kind == OBSERVED_NAME && seen->name.is_exec) {
 		process->has_maps = true;
+		walkers_remove(&live->walkers, seen->id.pid);
 	} else if (seen->kind == OBSERVED_FORK && seen->id.pid != seen->parent.pid) {
 		struct live_process child = { true, process->has_maps && process->has_records, 0 };
 
 		live_stacks_add(live, (pid_t)seen->id.pid, true);
 		*find_process(live, seen->id.pid) = child;
+		walkers_note_fork(&live->walkers, seen->parent.pid, seen->id.pid);
 	}
 	trace_observe(live->trace, seen, NULL);
 }
@@ -97,7 +108,7 @@ void live_stacks_doubt(struct live_stacks *live)
 }
 
 /* start-end permissions offset device inode path */
-static void take_map(struct machine *machine, struct sample_id id, struct span line)
+static void take_map(struct live_stacks *live, struct sample_id id, struct span line)
 {
 	struct span range = span_word(&line), permissions = span_word(&line),
 		    offset = span_word(&line), device = span_word(&line), inode = span_word(&line);
@@ -114,7 +125,7 @@ static void take_map(struct machine *machine, struct sample_id id, struct span l
 
 	seen.map.file.device = makedev(major, (unsigned)strtoul(end + 1, NULL, 16));
 	seen.map.file.inode = strtoull(inode.at, NULL, 10);
-	live_files_map(machine, seen);
+	add_map(live, &seen);
 }
 
 /*
@@ -133,9 +144,11 @@ static void update_maps(struct live_stacks *live, const struct sample_id *id)
 			      proc_now() < live->stranger_read_at + STRANGER_SECONDS)
 		return;
 	if (!process) {
-		if (live->stranger && !find_process(live, live->stranger))
+		if (live->stranger && !find_process(live, live->stranger)) {
+			walkers_remove(&live->walkers, live->stranger);
 			machine_observe(machine, &(struct observation){ OBSERVED_EXIT,
 									.id.tid = live->stranger });
+		}
 		live->stranger = id->pid;
 		live->stranger_read_at = proc_now();
 	}
@@ -151,22 +164,30 @@ static void update_maps(struct live_stacks *live, const struct sample_id *id)
 		process->faults = leader ? leader->own.faults : 0;
 	}
 	for (struct span rest = span_of(text ? text : ""); rest.length;)
-		take_map(machine, (struct sample_id){ .pid = id->pid, .tid = id->tid },
+		take_map(live, (struct sample_id){ .pid = id->pid, .tid = id->tid },
 			 span_cut(&rest, '\n'));
 	free(text);
 }
 
 void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
-		      struct snapshot snapshot, uint64_t leaf)
+		      struct snapshot snapshot, uint64_t leaf, struct walk *walk)
 {
 	size_t before = live->stack.count;
 
 	update_maps(live, id);
 	snapshot.maps = machine_maps(&live->trace->machine, id->pid);
-	if (snapshot.known)
-		unwind(&live->unwinder, &snapshot, &live->stack);
+
+	bool is_broken = snapshot.known && !unwind(&live->unwinder, &snapshot, &live->stack);
+
 	if (live->stack.count == before && leaf)
 		*APPEND(live->stack) = locate_in_process(live->unwinder.code, snapshot.maps, leaf);
+	if (walk)
+		walkers_merge(&live->walkers, id->pid, walk, &live->stack, before);
+
+	const struct walked_process *walked = walkers_find(&live->walkers, id->pid);
+
+	/* Such a process has its torn stacks counted instead. */
+	live->unwinder.broken -= is_broken && walked && walked->failures < MOST_WALKER_FAILURES;
 }
 
 static bool is_still_there(struct far_end who, const struct polled_wait *found)
@@ -186,17 +207,22 @@ bool live_stacks_read_wait(struct live_stacks *live, struct far_end who,
 	char copy[PROC_MOST_MEMORY];
 	struct snapshot snapshot = { .stack = { copy, proc_memory(who.thread, found->sp, copy,
 								  sizeof(copy)) } };
+	struct sample_id id = { 0, (uint32_t)who.process, (uint32_t)who.thread, NO_CPU };
 
+	snapshot.registers[architecture->pc] = found->pc;
+	snapshot.registers[architecture->sp] = found->sp;
+	update_maps(live, &id);
+	live->walk.snapshot = &snapshot;
+	live->walk.futex = found->awaited.kind == AWAITS_FUTEX ? found->awaited.word : 0;
+	walkers_walk(&live->walkers, who.process, who.thread, &live->walk);
+	live->walk.snapshot = NULL;
 	if (is_still_there(who, found))
 		snapshot.known = 1ULL << architecture->pc | 1ULL << architecture->sp;
 	else if (needs_all)
 		return false;
-	snapshot.registers[architecture->pc] = found->pc;
-	snapshot.registers[architecture->sp] = found->sp;
 	live->stack.count = 0;
-	live_stacks_read(
-		live, &(struct sample_id){ 0, (uint32_t)who.process, (uint32_t)who.thread, NO_CPU },
-		snapshot, found->pc);
+	live_stacks_read(live, &id, snapshot, found->pc, snapshot.known ? &live->walk : NULL);
+	live->walk.waits = snapshot.known ? live->walk.waits : WAITS_UNKNOWN;
 	return true;
 }
 
@@ -213,5 +239,7 @@ void live_stacks_free(struct live_stacks *live)
 	free(live->processes.at);
 	keys_free(&live->index);
 	free(live->stack.at);
+	free(live->walk.frames.at);
+	walkers_free(&live->walkers);
 	unwinder_free(&live->unwinder);
 }

@@ -1,19 +1,21 @@
 /*
  * The processes of a running program, with their maps, and the stacks of their threads. Maps come
- * from the kernel's records where there are any, and else from /proc. No thread is stopped.
+ * from the kernel's records where there are any, and else from /proc.
  */
 #ifndef COLLECT_LIVE_STACKS_H
 #define COLLECT_LIVE_STACKS_H
 
-#include "collect/task_list.h"
-#include "stacks/unwind.h"
+#include "collect/walkers.h"
 #include "trace/trace.h"
 
-/* Zero it and set the trace, the tasks and the unwinder's code, which it borrows. */
+/* Zero it and set the trace, the tasks and the unwinder's code and the walkers' first two, which it
+ * borrows. */
 struct live_stacks {
 	struct trace *trace;
 	const struct tasks *tasks;
 	struct unwinder unwinder;
+	struct walkers walkers;
+	struct walk walk; /* of the last wait that was read */
 	struct stack stack; /* the last one that was read */
 	VECTOR(struct live_process) processes; /* numbered by the index */
 	struct keys index;
@@ -34,10 +36,10 @@ void live_stacks_take(struct live_stacks *live, const struct observation *seen);
 void live_stacks_doubt(struct live_stacks *live);
 /*
  * Adds the user's frames to .stack. The snapshot needs no maps. Without registers there is only the
- * leaf, at that address unless it is 0.
+ * leaf, at that address unless it is 0. The walk, unless NULL, is of the same moment.
  */
 void live_stacks_read(struct live_stacks *live, const struct sample_id *id,
-		      struct snapshot snapshot, uint64_t leaf);
+		      struct snapshot snapshot, uint64_t leaf, struct walk *walk);
 /*
  * Makes .stack that of a blocked thread. One that has woken since may have overwritten it, and then
  * has only its leaf; or, if all is needed, it returns false.

@@ -56,6 +56,10 @@ void peers_name(struct peers *peers, const struct task *task, struct awaited *aw
 
 	struct awaited_name name = far_ends_find(&peers->ends, end_of(task), *wait, awaited);
 
+	if (wait->is_for_gil) {
+		name = (struct awaited_name){ TIE_RUNTIME, "GIL" };
+		*awaited = (struct awaited){ .is_timed = true, .far.process = task->process };
+	}
 	wait->is_inner = wait->state != WALL_LOCK && tasks_find(peers->tasks, awaited->far.process);
 	if (wait->is_inner && wait->state == WALL_IDLE && name.kind == TIE_PROCESS)
 		wait->is_inner = false;

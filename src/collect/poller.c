@@ -9,6 +9,7 @@
 #include "collect/blind_spots.h"
 #include "collect/commands.h"
 #include "collect/event_sampler.h"
+#include "collect/node_flags.h"
 #include "collect/schedule.h"
 #include "collect/stop_sampler.h"
 #include "collect/surroundings.h"
@@ -53,6 +54,7 @@ struct poller {
 	struct wait_places places;
 	struct peers peers;
 	struct commands commands;
+	struct node_files node_files;
 	struct surroundings around;
 	pid_t child; /* ours, if that is what is watched; else 0 */
 	double columns[WALL_COUNT]; /* in seconds, as of the last interval */
@@ -86,7 +88,8 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	trace->folds.journal = options->saved ? &poller->journal : NULL;
 	poller->schedule.trace = trace;
 	poller->stacks =
-		(struct live_stacks){ trace, &poller->tasks, .unwinder.code = &trace->calls->code };
+		(struct live_stacks){ trace, &poller->tasks, .unwinder.code = &trace->calls->code,
+				      .walkers = { &trace->machine, .tasks = &poller->tasks } };
 	poller->places =
 		(struct wait_places){ options->with_stacks ? &poller->stacks : NULL, &poller->peers,
 				      .is_of_machine = options->scope->all_cpus };
@@ -98,7 +101,7 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	poller->stops = (struct stop_sampler){ &poller->samples, .tasks = &poller->tasks };
 	if (options->with_stacks && options->sampled)
 		event_sampler_open(&poller->events, options->sampled);
-	if (poller->samples.events_failure && !options->scope->all_cpus)
+	if (options->with_stacks && options->sampled && !options->scope->all_cpus)
 		stop_sampler_open(&poller->stops, poller->child);
 	poller->commands =
 		(struct commands){ trace, &poller->tasks,
@@ -109,7 +112,7 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	return poller;
 }
 
-static void name_task(struct poller *poller, const struct task *task)
+static void name_task(struct poller *poller, struct task *task)
 {
 	struct trace *trace = &poller->trace;
 	struct observation seen = { OBSERVED_NAME, task_id(task),
@@ -119,6 +122,8 @@ static void name_task(struct poller *poller, const struct task *task)
 	trace_observe(trace, &seen, NULL);
 	if (task->thread != task->process)
 		return;
+	if (poller->options.has_runtime_flags)
+		node_files_note(&poller->node_files, task, &trace->calls->code.roots);
 	live_stacks_add(&poller->stacks, task->process,
 			poller->samples.sampler == SAMPLER_CPU_EVENTS);
 	if (!poller->options.saved && trace->folds.by != BY_CGROUP &&
@@ -205,8 +210,10 @@ static void add_transfers(struct poller *poller, double times)
 /* Unwinding the deep stacks of one large program after another would slow those programs down. */
 static int drain(struct poller *poller, double now, struct error *error)
 {
+	if (stop_sampler_take(&poller->stops, error))
+		return -1;
 	if (!event_sampler_is_open(&poller->events))
-		return stop_sampler_take(&poller->stops, error);
+		return 0;
 
 	double debt = proc_own_cpu_seconds() - poller->excused_seconds -
 		      ALL_LOAD * fmax(now - poller->started_at, poller->tasks.totals.seconds);
@@ -223,7 +230,7 @@ static void plan_next_poll(struct poller *poller, double now, double cost)
 			     fmin(cost, 2 * poller->poll_cost + LEAST_PERIOD * POLL_LOAD)) /
 			    4;
 
-	bool takes_samples = poller->samples.sampler == SAMPLER_STOPS;
+	bool takes_samples = poller->stops.is_busy;
 	double wanted =
 		       fmin(fmax((now - poller->started_at) /
 					 (takes_samples ? SAMPLING_POLLS_OF_A_RUN : POLLS_OF_A_RUN),
@@ -255,7 +262,7 @@ static int poll(struct poller *poller, double now, bool may_stop, struct error *
 		return -1;
 
 	struct task last_stand_in = poller->schedule.stand_in;
-	double cost = poller->stops.stops ? -poller->cpu_at_poll : -proc_own_cpu_seconds();
+	double cost = poller->stops.is_busy ? -poller->cpu_at_poll : -proc_own_cpu_seconds();
 
 	now = proc_now();
 	bool is_for_surroundings = now >= poller->around.looked_at + SURROUNDINGS_PERIOD;
@@ -408,6 +415,7 @@ int poller_finish(struct poller *poller, struct error *error)
 	commands_finish(&poller->commands, poller->schedule.unpolled_seconds);
 	blind_spots_of_polls(trace->recording, &poller->tasks, poller->places.refused,
 			     &poller->samples);
+	blind_spots_of_runtimes(trace->recording, &poller->samples, poller->places.misses_parked);
 	if (poller->options.with_stacks &&
 	    blind_spots_of_samples(trace, &poller->samples, &poller->used, error))
 		return -1;
@@ -429,6 +437,7 @@ void poller_close(struct poller *poller)
 	if (!poller)
 		return;
 	stop_sampling(poller);
+	node_files_remove(&poller->node_files, poller->trace.recording);
 	schedule_free(&poller->schedule);
 	peers_free(&poller->peers);
 	surroundings_free(&poller->around);

@@ -12,6 +12,7 @@ struct poller_options {
 	const struct numbers
 		*processes; /* that it has at the start; or our child, which has yet to start */
 	bool with_stacks; /* the parts are then functions, unless the recording asks for others */
+	bool has_runtime_flags; /* as in struct launch */
 	const struct target *sampled; /* their threads, or NULL for no samples */
 	const struct output *saved; /* gets the trace as it grows; or NULL */
 };

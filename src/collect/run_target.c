@@ -193,6 +193,7 @@ static int open_and_count(struct run *run, struct specs *specs, const struct sin
 		run->poller =
 			poller_open(&(struct poller_options){ &target->scope, &run->processes,
 							      target->with_stacks,
+							      target->launch.with_runtime_flags,
 							      target->no_samples ? NULL : &sampled,
 							      target->saved },
 				    recording, sink);
@@ -235,6 +236,9 @@ int run_target_count(struct run_target *target, struct specs *specs, struct reco
 		return FAIL(error,
 			    "cannot watch the program: /proc is not mounted, or is that of another "
 			    "PID namespace\nMount it with  mount -t proc proc /proc");
+
+	target->launch.with_runtime_flags = target->with_stacks && !target->no_runtime_flags &&
+					    scope_watched(&target->scope) == WATCHED_COMMAND;
 
 	int status =
 		target->launch.command ? child_fork(&run.child, &target->launch, relay, error) : 0;

@@ -15,6 +15,7 @@ struct run_target {
 	bool with_states; /* where its elapsed time goes */
 	bool with_stacks; /* and in which functions */
 	bool no_samples; /* then only waits have stacks */
+	bool no_runtime_flags;
 	const struct output *saved; /* gets the trace as it grows; or NULL */
 
 	int exit_status; /* the command's, as a shell gives it; also where it could not be run */

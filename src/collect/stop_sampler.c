@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "collect/task_look.h"
 
@@ -21,8 +22,19 @@
 void stop_sampler_open(struct stop_sampler *sampler, pid_t command)
 {
 	sampler->stops = stops_open(command);
-	sampler->samples->sampler = sampler->stops ? SAMPLER_STOPS : SAMPLER_NONE;
-	sampler->samples->sees_kernel = sampler->stops;
+	if (sampler->samples->sampler || !sampler->stops)
+		return;
+	sampler->samples->sampler = SAMPLER_STOPS;
+	sampler->samples->sees_kernel = true;
+}
+
+static bool is_for_stops(const struct stop_sampler *sampler, const struct task *task)
+{
+	const struct walked_process *walked =
+		walkers_find(&sampler->samples->stacks->walkers, (uint32_t)task->process);
+
+	return sampler->samples->sampler == SAMPLER_STOPS ||
+	       (walked && walked->failures < MOST_WALKER_FAILURES);
 }
 
 static void note_totals(struct task *leader)
@@ -41,7 +53,10 @@ static void note_totals(struct task *leader)
 
 void stop_sampler_note_poll(struct stop_sampler *sampler)
 {
-	if (!sampler->stops)
+	bool is_alone = sampler->samples->sampler == SAMPLER_STOPS;
+
+	sampler->is_busy = is_alone;
+	if (!sampler->stops || !(is_alone || sampler->samples->stacks->walkers.index.count))
 		return;
 	EACH (task, sampler->tasks->list) {
 		/* What it did before we attached is not sampled. */
@@ -49,12 +64,16 @@ void stop_sampler_note_poll(struct stop_sampler *sampler)
 			task->unsampled.noted = task->own;
 		if (task_is_leader(task))
 			note_totals(task);
-		task->unsampled.seconds += task->ran;
+		if (task->ran > 0 && is_for_stops(sampler, task)) {
+			task->unsampled.seconds += task->ran;
+			sampler->is_busy = true;
+		}
 		if (task->found.wait.state == WALL_STOPPED &&
 		    stops_hold(sampler->stops, task->thread))
 			task->found.wait.state = WALL_NONE;
 	}
-	sampler->samples->most_missed = sampler->tasks->totals.seconds - sampler->accounted;
+	if (is_alone)
+		sampler->samples->most_missed = sampler->tasks->totals.seconds - sampler->accounted;
 }
 
 static bool is_debugger(const struct task *task)
@@ -76,9 +95,17 @@ static bool expects_tracer(const struct numbers *awaited, const struct task *tas
 
 static void refuse(struct stop_sampler *sampler, struct task *task, int failure)
 {
+	struct walked_process *walked =
+		walkers_find(&sampler->samples->stacks->walkers, (uint32_t)task->process);
+
+	if (walked) {
+		walked->is_stopped = false;
+		sampler->samples->runtime_unstopped = walked->runtime;
+	}
 	sampler->samples->stop_failure = failure;
 	sampler->samples->barred = failure == EACCES ? task->process : sampler->samples->barred;
-	sampler->samples->most_refused += task->unsampled.seconds;
+	sampler->samples->most_refused +=
+		sampler->samples->sampler == SAMPLER_STOPS ? task->unsampled.seconds : 0;
 	sampler->accounted += task->unsampled.seconds;
 	task->unsampled.seconds = 0;
 }
@@ -117,7 +144,7 @@ void stop_sampler_ask(struct stop_sampler *sampler)
 	struct numbers awaited = { 0 };
 	size_t first = sampler->next, asked = 0;
 
-	if (!sampler->stops)
+	if (!sampler->stops || !sampler->is_busy)
 		return;
 	EACH (task, tasks->list)
 		if (task_is_leader(task) && !task->has_ended &&
@@ -152,9 +179,12 @@ static double withdraw(struct task *task, const struct task *leader, bool in_ker
 	return seconds;
 }
 
-static int add_sample(struct stop_sampler *sampler, struct task *task, const struct stop *stop,
+static int add_sample(struct stop_sampler *sampler, struct task *task, struct taken_stop *taken,
 		      struct error *error)
 {
+	const struct stop *stop = taken->stop;
+	struct walked_process *walked =
+		walkers_find(&sampler->samples->stacks->walkers, (uint32_t)task->process);
 	struct task *leader = tasks_find(sampler->tasks, task->process);
 	bool is_in_fault = stop->place == STOP_AT_REPEAT && leader->unsampled.recent.faults > 0,
 	     in_kernel = is_in_fault || stop->place == STOP_IN_CALL;
@@ -166,9 +196,12 @@ static int add_sample(struct stop_sampler *sampler, struct task *task, const str
 		in_kernel,
 		is_in_fault,
 		stop->snapshot.registers[live_architecture->pc],
-		stop->snapshot
+		stop->snapshot,
+		&taken->walk
 	};
 
+	if (walked)
+		walked->is_stopped = walked->failures < MOST_WALKER_FAILURES;
 	sampler->accounted += sample.value / 1e9;
 	if (live_samples_add(sampler->samples, &sample, error))
 		return -1;
@@ -181,15 +214,27 @@ static int add_sample(struct stop_sampler *sampler, struct task *task, const str
 	return live_samples_add(sampler->samples, &sample, error);
 }
 
+static void take_while_stopped(void *context, const struct stop *stop)
+{
+	struct stop_sampler *sampler = context;
+	struct taken_stop *taken = &sampler->taken[sampler->taken_count++];
+	const struct task *task = tasks_find(sampler->tasks, stop->thread);
+
+	taken->stop = stop;
+	taken->walk.snapshot = &stop->snapshot;
+	if (task && stop->place != STOP_IN_WAIT)
+		walkers_walk(&sampler->samples->stacks->walkers, task->process, stop->thread,
+			     &taken->walk);
+}
+
 int stop_sampler_take(struct stop_sampler *sampler, struct error *error)
 {
-	if (!sampler->stops)
-		return 0;
-
-	struct stop_list stops = stops_take(sampler->stops);
-
-	EACH (stop, stops) {
-		struct task *task = tasks_find(sampler->tasks, stop->thread);
+	sampler->taken_count = 0;
+	if (sampler->stops)
+		stops_take(sampler->stops, &(struct stop_taker){ take_while_stopped, sampler });
+	for (struct taken_stop *taken = sampler->taken;
+	     taken < sampler->taken + sampler->taken_count; taken++) {
+		struct task *task = tasks_find(sampler->tasks, taken->stop->thread);
 
 		if (!task)
 			continue;
@@ -197,7 +242,7 @@ int stop_sampler_take(struct stop_sampler *sampler, struct error *error)
 		task->timeslices++;
 		task->voluntary_switches++;
 		sampler->count++;
-		if (stop->place != STOP_IN_WAIT && add_sample(sampler, task, stop, error))
+		if (taken->stop->place != STOP_IN_WAIT && add_sample(sampler, task, taken, error))
 			return -1;
 	}
 	return 0;
@@ -206,5 +251,7 @@ int stop_sampler_take(struct stop_sampler *sampler, struct error *error)
 void stop_sampler_close(struct stop_sampler *sampler)
 {
 	stops_close(sampler->stops);
-	sampler->stops = NULL;
+	for (size_t i = 0; i < MOST_STOPS; i++)
+		free(sampler->taken[i].walk.frames.at);
+	*sampler = (struct stop_sampler){ .count = sampler->count };
 }

@@ -1,4 +1,5 @@
-/* Samples a running program where perf events cannot be had, by stopping its threads at polls. */
+/* Samples a running program by stopping its threads at polls: where perf events cannot be had, and
+ * where a runtime's frames must be read at the very moment. */
 #ifndef COLLECT_STOP_SAMPLER_H
 #define COLLECT_STOP_SAMPLER_H
 
@@ -11,6 +12,12 @@ struct stop_sampler {
 	struct tasks *tasks;
 
 	struct stops *stops; /* NULL unless it is open */
+	bool is_busy; /* there were threads for it at the last poll */
+	struct taken_stop {
+		const struct stop *stop;
+		struct walk walk;
+	} taken[MOST_STOPS];
+	size_t taken_count;
 	size_t next; /* the place in the list of tasks at which the next round begins */
 	double count; /* of stops so far, each of which is a context switch */
 	double accounted; /* the CPU seconds that were sampled or refused */

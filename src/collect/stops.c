@@ -38,8 +38,7 @@ struct stops {
 	pid_t command;
 	bool is_closing, defers_suspend;
 	struct hold holds[MOST_STOPS];
-	struct stop taken[MOST_STOPS];
-	size_t taken_count;
+	struct stop taken[MOST_STOPS]; /* this and the next are numbered like the holds */
 	char stacks[MOST_STOPS][PROC_MOST_MEMORY];
 };
 
@@ -193,9 +192,9 @@ static enum stop_place place_of(const struct user_regs_struct *at)
 static void take(struct stops *stops, const struct hold *hold)
 {
 	const struct user_regs_struct *at = &hold->call;
-	char *stack = stops->stacks[stops->taken_count];
+	char *stack = stops->stacks[hold - stops->holds];
 
-	stops->taken[stops->taken_count++] = (struct stop){
+	stops->taken[hold - stops->holds] = (struct stop){
 		hold->thread,
 		place_of(at),
 		{ .registers = { at->rax, at->rbx, at->rcx, at->rdx, at->rsi, at->rdi, at->rbp,
@@ -232,16 +231,19 @@ static bool add_rest(struct hold *hold)
 }
 
 /* A stop that is none of ours is for a signal, which the thread gets as it is let go. */
-static void serve(struct stops *stops, struct hold *hold, const siginfo_t *why)
+static void serve(struct stops *stops, struct hold *hold, const siginfo_t *why,
+		  const struct stop_taker *taker)
 {
 	bool is_in_rest = hold->state != HOLD_ASKED,
 	     is_at_call = is_in_rest && why->si_code == AT_SYSCALL,
 	     is_for_signal = !is_at_call && why->si_code >> 8 != PTRACE_EVENT_STOP,
 	     may_go_on = why->si_code == INTERRUPTED;
 
-	if (is_in_rest)
-		stops->taken[stops->taken_count++] =
-			(struct stop){ hold->thread, .place = STOP_IN_WAIT };
+	stops->taken[hold - stops->holds] = (struct stop){ hold->thread, .place = STOP_IN_WAIT };
+	if (!is_in_rest && !request(PTRACE_GETREGS, hold->thread, (uintptr_t)&hold->call))
+		take(stops, hold);
+	if (taker)
+		taker->take(taker->context, &stops->taken[hold - stops->holds]);
 	if (is_at_call && hold->state == HOLD_BEFORE_REST && !stops->is_closing) {
 		request(PTRACE_SYSCALL, hold->thread, 0);
 		hold->state = HOLD_IN_REST;
@@ -251,8 +253,6 @@ static void serve(struct stops *stops, struct hold *hold, const siginfo_t *why)
 		hold->call.orig_rax = (unsigned long long)-1;
 	else if (is_at_call)
 		may_go_on = add_rest(hold);
-	else if (!is_in_rest && !request(PTRACE_GETREGS, hold->thread, (uintptr_t)&hold->call))
-		take(stops, hold);
 	if (may_go_on && !stops->is_closing && begin_rest(hold))
 		return;
 	if (cut_call_restart(&hold->call) || is_in_rest)
@@ -262,9 +262,9 @@ static void serve(struct stops *stops, struct hold *hold, const siginfo_t *why)
 		hold->state = HOLD_NONE;
 }
 
-struct stop_list stops_take(struct stops *stops)
+void stops_take(struct stops *stops, const struct stop_taker *taker)
 {
-	stops->taken_count = 0;
+
 	EACH_HOLD (hold, stops) {
 		siginfo_t why;
 
@@ -273,10 +273,9 @@ struct stop_list stops_take(struct stops *stops)
 		if (request(PTRACE_GETSIGINFO, hold->thread, (uintptr_t)&why))
 			drop_if_ended(stops, hold);
 		else
-			serve(stops, hold, &why);
+			serve(stops, hold, &why, taker);
 	}
 	defer_suspend(stops);
-	return (struct stop_list){ stops->taken, stops->taken_count };
 }
 
 void stops_close(struct stops *stops)
@@ -291,9 +290,9 @@ void stops_close(struct stops *stops)
 		if (hold->state > HOLD_ASKED)
 			request(PTRACE_INTERRUPT, hold->thread, 0);
 	EACH_HOLD (hold, stops) {
-		for (stops_take(stops);
+		for (stops_take(stops, NULL);
 		     hold->state > HOLD_ASKED || (hold->state && proc_now() < deadline);
-		     stops_take(stops))
+		     stops_take(stops, NULL))
 			usleep(CLOSING_STEP_MICROSECONDS);
 		hold->state = HOLD_NONE;
 	}
@@ -321,10 +320,9 @@ bool stops_hold(const struct stops *stops, pid_t thread)
 	return false;
 }
 
-struct stop_list stops_take(struct stops *stops)
+void stops_take(struct stops *stops, const struct stop_taker *taker)
 {
-	(void)stops;
-	return (struct stop_list){ 0 };
+	(void)stops, (void)taker;
 }
 
 void stops_close(struct stops *stops)

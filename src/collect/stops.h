@@ -21,12 +21,14 @@ enum stop_place {
 struct stop {
 	pid_t thread;
 	enum stop_place place;
-	struct snapshot snapshot; /* it has no maps, and its stack lasts until the next call */
+	struct snapshot snapshot; /* it has no maps */
 };
 
-struct stop_list {
-	const struct stop *at;
-	size_t count;
+/* It is called while the thread still stands, and must be quick. The stop lasts until the next
+ * stops_take(). */
+struct stop_taker {
+	void (*take)(void *context, const struct stop *stop);
+	void *context;
 };
 
 struct stops;
@@ -40,8 +42,8 @@ struct stops *stops_open(pid_t command);
 int stops_ask(struct stops *stops, pid_t process, pid_t thread);
 /* Whether it has been asked, and has not been let go yet. */
 bool stops_hold(const struct stops *stops, pid_t thread);
-/* Lets all go on that have stopped by now, and returns what they showed. */
-struct stop_list stops_take(struct stops *stops);
+/* Gives the taker, unless it is NULL, all that have stopped by now, and lets them go on. */
+void stops_take(struct stops *stops, const struct stop_taker *taker);
 void stops_close(struct stops *stops);
 
 #endif

@@ -38,6 +38,7 @@ struct task {
 		struct thread_state state;
 	} place; /* of the last wait whose stack was read */
 	struct awaited awaited; /* in the wait of the last poll */
+	bool stands_in; /* its wait is a runtime's own, and gives way to those that are parked */
 	pid_t own_id; /* in its own PID namespace; 0 until it is asked for */
 	struct thread_state wait,
 		wait_before; /* at the last poll and the one before; WALL_NONE if it was runnable */

@@ -1,5 +1,8 @@
 #include "collect/wait_places.h"
 
+#include <string.h>
+
+#include "collect/parked_waits.h"
 #include "collect/task_look.h"
 
 enum { LOOKS_FOR_A_BRIEF_WAIT = 3 };
@@ -13,12 +16,21 @@ static struct thread_state place(struct wait_places *places, struct task *task,
 {
 	struct thread_state state = { found->wait, .frame = NO_FRAME };
 
-	places->refused = found->is_refused ? task->process : places->refused;
+	task->stands_in = false;
+	if (found->is_refused && !strchr("ZX", task_summary_of(task->process, task->thread).state))
+		places->refused = task->process;
 	if (!places->stacks || !live_architecture || !found->pc)
 		return state;
 
 	struct calls *calls = places->stacks->trace->calls;
-	bool is_in_doubt = locks_in_doubt(&places->locks, &calls->code, &found->wait);
+	const struct walk *walk = &places->stacks->walk;
+	bool is_in_doubt = locks_in_doubt(&places->locks, &calls->code, &found->wait) ||
+			   (found->wait.is_on_futex && found->wait.is_passive &&
+			    walkers_find(&places->stacks->walkers, (uint32_t)task->process));
+
+	task->stands_in = parked_waits_replace(places->stacks, task, found);
+	if (task->stands_in)
+		return (struct thread_state){ passive_wait(false), .frame = NO_FRAME };
 
 	if (!is_in_doubt && found->wait.is_passive && found->wait.state != WALL_SLEEP)
 		return state;
@@ -28,8 +40,12 @@ static struct thread_state place(struct wait_places *places, struct task *task,
 		return is_in_doubt ? task->place.state
 				   : (struct thread_state){ found->wait,
 							    .frame = task->place.state.frame };
-	if (is_in_doubt)
+	if (is_in_doubt && walk->waits) {
+		locks_settle_as(walk->waits, &state.wait);
+		state.wait.is_for_gil = walk->is_for_gil;
+	} else if (is_in_doubt && !walk->frames.count) {
 		locks_settle(&calls->code, &places->stacks->stack, &state.wait);
+	}
 	state.frame = calls_frame(calls, &places->stacks->stack);
 	task->place.sp = found->sp;
 	task->place.pc = found->pc;
@@ -84,5 +100,7 @@ void wait_places_find(struct wait_places *places, struct tasks *tasks)
 			task->latest_wait = task->wait;
 	}
 	catch_brief_wait(places, tasks);
+	if (places->stacks)
+		places->misses_parked |= parked_waits_find(places->stacks, tasks);
 	peers_note_poll(places->peers);
 }

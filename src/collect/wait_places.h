@@ -12,6 +12,7 @@ struct wait_places {
 	struct peers *peers;
 	bool is_of_machine;
 	struct locks locks;
+	bool misses_parked; /* a runtime had too many waits of its own to look at */
 	pid_t refused; /* a process whose system calls could not be read, or 0 */
 };
 

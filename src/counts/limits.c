@@ -13,6 +13,10 @@ static const char *const codes[LIMIT_COUNT] = {
 	[LIMIT_MANY_THREADS] = "many-threads",
 	[LIMIT_HIDDEN_FILES] = "proc-hidden",
 	[LIMIT_MANY_SWITCHES] = "many-switches",
+	[LIMIT_RUNTIME_UNREAD] = "runtime-unread",
+	[LIMIT_RUNTIME_WAITS] = "runtime-waits-unseen",
+	[LIMIT_TORN_STACKS] = "torn-stacks",
+	[LIMIT_RUNTIME_FLAGS] = "runtime-flags",
 	[LIMIT_SAMPLES_INTERRUPTED] = "samples-interrupted",
 	[LIMIT_SAMPLES_IN_BURSTS] = "samples-in-bursts",
 };

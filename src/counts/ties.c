@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LEAST_HELD_SHARE 0.1
+
 static struct span spelt(struct tie_key key, char *text, size_t size)
 {
 	int length = snprintf(text, size, "%c%c%c%.32s%c%s", 'a' + key.state, 'a' + key.kind,
@@ -44,7 +46,12 @@ const struct actor *tie_peer(const struct tie *tie)
 
 	EACH (peer, tie->peers)
 		best = !best || thread_time(peer) > thread_time(best) ? peer : best;
-	return best;
+	/* A lock that tells no owner may be built from a mutex that does, and is rarely waited for.
+	 */
+	return best && tie->of.state == WALL_LOCK &&
+			       thread_time(best) < LEAST_HELD_SHARE * tie->elapsed
+		       ? NULL
+		       : best;
 }
 
 const struct tie *ties_largest(const struct ties *ties, enum wall_column state)

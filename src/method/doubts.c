@@ -52,6 +52,9 @@ const struct doubt_row doubt_table[DOUBT_COUNT] = {
 	[DOUBT_BRIEF] = { "brief", CONFIDENCE_MEDIUM, "the run is very short" },
 	[DOUBT_PLACE_UNKNOWN] = { "place-unknown", CONFIDENCE_MEDIUM,
 				  "most of that time is in no known function" },
+	[DOUBT_RUNTIME_UNSEEN] = { "runtime-unseen", CONFIDENCE_MEDIUM,
+				   "only the runtime's own frames were seen, and not the function "
+				   "that runs or awaits" },
 	[DOUBT_BROKEN_STACKS] = { "broken-stacks", CONFIDENCE_MEDIUM,
 				  "most stacks could not be unwound to their end" },
 	[DOUBT_PLACE_UNSURE] = { "place-unsure", CONFIDENCE_MEDIUM,

@@ -61,6 +61,8 @@ static int place_of_weight(const struct search *search, const struct weight *wei
 {
 	return search->request->activities >> search->calls->frames.at[weight->frame].activity &
 				       1 &&
+			       search->calls->frames.at[weight->frame].owner >=
+				       search->request->least_owner &&
 			       weight->value > 0
 		       ? search->places[weight->column]
 		       : -1;
@@ -185,13 +187,20 @@ static void choose(const struct search *search, struct hotspots *hotspots)
 	free(candidates.at);
 }
 
+static bool is_of_runtime(const struct module *module, const struct source_frame *frame)
+{
+	return source_is_of_runtime(frame->file) ||
+	       (module->go.is_of_go && frame->function && go_function_is_standard(frame->function));
+}
+
 /* What the language's own library inlines belongs to the line that uses it. */
 static struct hot_line own_line(struct code *code, uint32_t location)
 {
 	struct source_frames frames = code_source(code, location);
 	const struct source_frame *frame = frames.at;
 
-	while (frame < &LAST(frames) && (!frame->file || source_is_of_runtime(frame->file)))
+	while (frame < &LAST(frames) &&
+	       (!frame->file || is_of_runtime(code_module_of(code, location), frame)))
 		frame++;
 	if (frame->file && source_is_of_runtime(frame->file))
 		frame = frames.at;

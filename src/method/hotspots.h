@@ -64,6 +64,7 @@ struct hotspot_request {
 	bool sums_cores; /* each event stands for its like on the other kinds of core too */
 	bool by_elapsed; /* a sample of the clock counts for the elapsed time that it stands for */
 	bool without_lines;
+	enum owner least_owner; /* stacks that have no such frame are left out */
 	const struct actor
 		*actor; /* if not NULL, its frames take the place of the event's samples */
 };

@@ -132,6 +132,8 @@ struct method_context {
 struct cause_samples {
 	enum wall_column state;
 	bool is_off_cpu; /* so the running code is no guess at it */
+	bool is_for_users; /* a service of a runtime, which only stacks with code of the user's can
+			      place */
 	unsigned activities,
 		guessed; /* bits of enum activity: the cause's own, and the next best */
 };

@@ -94,6 +94,41 @@ static void find_trips(struct walltime_rows *rows, const struct recording *recor
 		rows->trips = (struct round_trips){ 0 };
 }
 
+/* Samples share the running time. */
+void side_costs_of_services(struct walltime_rows *rows, const struct recording *recording,
+			    struct calls *calls)
+{
+	double sums[ACTIVITY_COUNT] = { 0 }, all = 0;
+	uint32_t column = NO_NAME;
+
+	EACH (number, calls->events) {
+		const struct event *event =
+			*number == NO_EVENT ? NULL : &recording->events.at[*number];
+
+		if (event && (event->wall == WALL_RUNNING || (column == NO_NAME && !event->wall &&
+							      event->meaning->role == ROLE_CLOCK)))
+			column = (uint32_t)(number - calls->events.at);
+	}
+	EACH (weight, calls->weights) {
+		double value = weight->column != column ? 0
+			       : rows->was_watched	? weight->value
+							: calls_elapsed(calls, weight);
+
+		sums[calls->frames.at[weight->frame].activity] += value;
+		all += value;
+	}
+	for (enum service service = 0;
+	     service < SERVICE_COUNT && all > 0 && !isnan(rows->shares[NODE_USER]); service++) {
+		if (!calls->servers[service])
+			continue;
+		rows->shares[NODE_COLLECTOR + service] = fmin(
+			share(rows, NODE_RUNNING) * sums[ACTIVITY_COLLECTOR + service] / all,
+			share(rows, NODE_USER) -
+				(service == SERVICE_COMPILER ? share(rows, NODE_COLLECTOR) : 0));
+		rows->service_advice[service] = calls->servers[service]->services[service].advice;
+	}
+}
+
 void side_costs_of_run(struct walltime_rows *rows, const struct recording *recording)
 {
 	const struct transfers *moved = &recording->transfers;

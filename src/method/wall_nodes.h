@@ -3,10 +3,13 @@
 #define METHOD_WALL_NODES_H
 
 #include "method/method.h"
+#include "trace/calls.h"
 
 enum wall_node {
 	NODE_RUNNING,
 	NODE_USER,
+	NODE_COLLECTOR,
+	NODE_COMPILER,
 	NODE_KERNEL,
 	NODE_SYSTEM_CALLS,
 	NODE_PAGE_FAULTS,
@@ -43,6 +46,8 @@ struct walltime_rows {
 	double library; /* and of user code: the way into system calls and out */
 	double disk_calls; /* and of system calls: those that start a wait for the disk */
 	double own_queue; /* and of waiting for a CPU: behind its own threads */
+	const char *service_advice[SERVICE_COUNT]; /* in the words of the runtime that has it */
+	bool misses_waits; /* those of a runtime */
 	double copying; /* and of system calls: what its reads and writes take with no disk at all
 			 */
 	double reclaim; /* and of the kernel: what a shortage of memory makes it do */

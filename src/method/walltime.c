@@ -225,13 +225,20 @@ static bool is_leaf(const struct walltime_rows *rows, enum wall_node node)
 	return !isnan(rows->shares[node]);
 }
 
+/* A compiler mostly runs beside the program, which waits for it only where little else runs. */
+static bool may_be_loss(const struct walltime_rows *rows, enum wall_node node)
+{
+	return is_leaf(rows, node) &&
+	       (node != NODE_COMPILER || 2 * rows->shares[node] > rows->shares[NODE_USER]);
+}
+
 /* The largest leaf that is not the program's own work, leaving one out; NODE_RUNNING for none. */
 static enum wall_node largest_loss(const struct walltime_rows *rows, enum wall_node except)
 {
 	enum wall_node best = NODE_RUNNING;
 
-	for (enum wall_node node = NODE_KERNEL; node < NODE_UNOBSERVED; node++)
-		if (node != except && is_leaf(rows, node) &&
+	for (enum wall_node node = NODE_COLLECTOR; node < NODE_UNOBSERVED; node++)
+		if (node != except && may_be_loss(rows, node) &&
 		    (!best || blame_of(rows, node) > blame_of(rows, best)))
 			best = node;
 	return best;
@@ -328,14 +335,15 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 	       doubt_if(unobserved > 0.5, DOUBT_MOSTLY_UNOBSERVED) |
 	       doubt_if(unobserved > NOTABLE_SHARE && unobserved <= 0.5, DOUBT_PARTLY_UNOBSERVED) |
 	       doubt_if(limits[LIMIT_WAITS_UNSEEN] || limits[LIMIT_MANY_THREADS] ||
-				limits[LIMIT_HIDDEN_FILES],
+				limits[LIMIT_HIDDEN_FILES] ||
+				(rows->misses_waits && !walltime_fills_cpus(rows)),
 			DOUBT_BLIND_SPOT) |
 	       doubt_if(found == NODE_WAITING_FOR_CPU &&
 				rows->throttled < rows->shares[found] / 2 &&
 				rows->timeslice_seconds < HAND_OVER_SECONDS,
 			DOUBT_HAND_OVERS) |
 	       doubt_if(!selection->whole && (found < NODE_STARTING || found == NODE_DISK) &&
-				!walltime_finds_trips(rows) &&
+				found != NODE_COLLECTOR && !walltime_finds_trips(rows) &&
 				rows->cpus_used < rows->cpus_available - 0.25 &&
 				selection_recording(selection)->ties.hand_overs >
 					MANY_HAND_OVERS_A_SECOND * rows->seconds,
@@ -392,9 +400,11 @@ static struct range saving_of_found(const struct walltime_rows *rows)
 {
 	struct range saving = NO_SAVING;
 
+	if (rows->found == NODE_COLLECTOR || rows->found == NODE_COMPILER)
+		return (struct range){ NAN, NAN, rows->blame };
 	if (rows->found > NODE_USER)
 		return range_exactly(saving_of(rows, rows->found));
-	if (rows->cpus_available > 0 && !walltime_fills_cpus(rows))
+	if (rows->cpus_available > 0 && !walltime_fills_cpus(rows) && !rows->misses_waits)
 		saving.high = rows->shares[NODE_RUNNING] - rows->cpus_used / rows->cpus_available;
 	return saving;
 }
@@ -430,6 +440,9 @@ struct breakdown walltime_run(const struct selection *selection, const struct me
 			breakdown.outcome = OUTCOME_IDLE_MACHINE;
 		return breakdown;
 	}
+	rows->misses_waits = selection_recording(selection)->limits[LIMIT_RUNTIME_WAITS];
+	if (!selection->whole && inputs->calls)
+		side_costs_of_services(rows, selection_recording(selection), inputs->calls);
 	breakdown.outcome = decide(rows);
 	rows->blame = fmin(blame_of(rows, rows->found), 1);
 	rows->rests_on_disk_calls = rows->found != found_without_disk_calls(*rows);

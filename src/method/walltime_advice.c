@@ -43,6 +43,13 @@ const char *walltime_advice(const struct walltime_rows *rows, enum wall_node nod
 		       "requests before the first answer.";
 	if ((node == NODE_NETWORK || node == NODE_PIPE) && on && advice_on_peer(on))
 		return advice_on_peer(on);
+	if (node == NODE_COLLECTOR || node == NODE_COMPILER)
+		return rows->service_advice[node - NODE_COLLECTOR];
+	if (on && on->of.kind == TIE_RUNTIME)
+		return "Only one thread runs Python code at a time: use processes, or a "
+		       "free-threaded build.";
+	if (node <= NODE_USER && rows->misses_waits)
+		return "Do less work in the hotspots.";
 	if (node <= NODE_USER && walltime_fills_cpus(rows))
 		return "Do less work in the hotspots: it has no free CPU to spread that over.";
 	if (node == NODE_WAITING_FOR_CPU && rows->throttled > rows->shares[node] / 2)

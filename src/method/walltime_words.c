@@ -17,7 +17,7 @@ enum {
 	IN_CALLS = 1 << ACTIVITY_KERNEL | 1 << ACTIVITY_SYSTEM_CALL,
 	IN_WRAPPERS = 1 << ACTIVITY_WRAPPER,
 	IN_USER_MODE = 1 << ACTIVITY_UNKNOWN | 1 << ACTIVITY_OWN_CODE | 1 << ACTIVITY_RUNTIME |
-		       IN_WRAPPERS,
+		       1 << ACTIVITY_COLLECTOR | 1 << ACTIVITY_COMPILER | IN_WRAPPERS,
 };
 
 const char *walltime_title(const struct walltime_rows *rows, enum wall_node node)
@@ -46,9 +46,13 @@ static void tell_cause(char **text, const struct method_context *context)
 			    100 * rows->blame);
 		return;
 	}
-	text_append(text, "%c%s%s: %.0f%% of the elapsed time",
-		    toupper((unsigned char)*cause->title), cause->title + 1,
-		    is_quota ? ", throttled by its cgroup's CPU quota" : "", 100 * cause->share);
+	const char *title = context->own->on && context->own->on->of.kind == TIE_RUNTIME
+				    ? "blocked on Python's interpreter lock (GIL)"
+				    : cause->title;
+
+	text_append(text, "%c%s%s: %.0f%% of the elapsed time", toupper((unsigned char)*title),
+		    title + 1, is_quota ? ", throttled by its cgroup's CPU quota" : "",
+		    100 * cause->share);
 	if (rows->found == NODE_DISK && rows->rests_on_disk_calls)
 		text_append(text, " (about %.0f%% with its system calls)", 100 * rows->blame);
 	else if (rows->found == NODE_MEMORY && rows->reclaim > cause->share / 2)
@@ -99,6 +103,10 @@ static char *tell_worth(const struct method_context *context)
 		return NULL;
 	if (rows->found <= NODE_USER)
 		return worth_of_free_cpus(context);
+	if (rows->found <= NODE_COMPILER &&
+	    speedup_by(context->verdict->saving.high) <= MOST_SPEEDUP)
+		return xasprintf("With none of that, it would be at most %s times as fast.",
+				 number_fixed(speedup_by(context->verdict->saving.high), 1).text);
 	if (isnan(speedup) || rows->found == NODE_UNOBSERVED)
 		return NULL;
 	if (speedup > MOST_SPEEDUP)
@@ -215,6 +223,8 @@ static struct cause_samples samples_of_cause(const struct breakdown *breakdown)
 {
 	static const unsigned activities[WALL_NODE_COUNT] = {
 		[NODE_USER] = IN_USER_MODE,
+		[NODE_COLLECTOR] = 1 << ACTIVITY_COLLECTOR,
+		[NODE_COMPILER] = 1 << ACTIVITY_COMPILER,
 		[NODE_KERNEL] = IN_CALLS | IN_FAULTS,
 		[NODE_SYSTEM_CALLS] = IN_CALLS | IN_WRAPPERS,
 		[NODE_PAGE_FAULTS] = IN_FAULTS,
@@ -228,9 +238,11 @@ static struct cause_samples samples_of_cause(const struct breakdown *breakdown)
 
 	return (struct cause_samples){
 		.state = wall_nodes[node].column,
+		.is_for_users = node == NODE_COLLECTOR || node == NODE_COMPILER,
 		.is_off_cpu = wall_nodes[node].column != WALL_RUNNING,
 		.activities = activities[node] ? activities[node] : ALL_ACTIVITIES,
 		.guessed = activities[node] & (IN_CALLS | IN_FAULTS) ? IN_CALLS | IN_FAULTS
+			   : node == NODE_COMPILER		     ? activities[node]
 								     : ALL_ACTIVITIES,
 	};
 }

@@ -33,8 +33,8 @@ char *words_of_hotspot(const struct hotspot *hotspot)
 			    inlined ? inlined : "");
 	free(line);
 	free(inlined);
-	if (hotspot->callees.count && !hotspot->callees.at->is_named &&
-	    hotspot->callees.at->share > 0.5)
+	if (hotspot->owner != OWNER_SCRIPT && hotspot->callees.count &&
+	    !hotspot->callees.at->is_named && hotspot->callees.at->share > 0.5)
 		text_append(&text, " and unnamed code that it calls");
 	return text;
 }

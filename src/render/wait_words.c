@@ -130,7 +130,9 @@ static void add_waits(char **text, const struct workload *workload, const struct
 	text_append(text, " It made %s %s%s of %s", count_text(outer->waits).text,
 		    walltime_finds_trips(outer->rows) ? "round trip" : "wait",
 		    plural((uint64_t)round(outer->waits)), each);
-	if (*name || on->of.state == WALL_LOCK)
+	if (on->of.kind == TIE_RUNTIME)
+		text_append(text, " for the %s", name);
+	else if (*name || on->of.state == WALL_LOCK)
 		text_append(text, " for %s%s%s", on->of.state == WALL_LOCK ? "the lock" : "",
 			    on->of.state == WALL_LOCK && *name ? " on " : "", name);
 	add_peer(text, workload, on);

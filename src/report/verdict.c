@@ -154,7 +154,8 @@ static bool outer_leads(const struct breakdown *outer, const struct breakdown *i
 				   inner->found->category == CATEGORY_SYSTEM)) &&
 		       (rows->was_watched || !totals->is_ipc);
 	if (!inner || is_busy(inner) || walltime_finds_trips(rows) ||
-	    rows->found == NODE_STARTING || rows->found == NODE_MEMORY)
+	    rows->found == NODE_STARTING || rows->found <= NODE_COMPILER ||
+	    rows->found == NODE_MEMORY)
 		return true;
 	/* Switches and migrations show as sys time, and as gaps between threads. */
 	if (inner->found->category == CATEGORY_SYSTEM &&

@@ -49,7 +49,7 @@ struct cause_samples where_samples(const struct verdict *verdict)
 
 	if (verdict->cause && method->samples_of_cause)
 		return method->samples_of_cause(verdict->breakdown);
-	return (struct cause_samples){ WALL_RUNNING, false, ALL_ACTIVITIES, ALL_ACTIVITIES };
+	return (struct cause_samples){ WALL_RUNNING, false, false, ALL_ACTIVITIES, ALL_ACTIVITIES };
 }
 
 /* Where the cause itself was not sampled, the running code is the best guess, unless it is a
@@ -73,6 +73,7 @@ static struct hotspots find_culprits(const struct workload *workload, bool sums_
 		request.least_share = LEAST_CAUSE_SHARE;
 		request.most = MAX_CULPRITS;
 		request.sums_cores = sums_cores;
+		request.least_owner = samples.is_for_users ? OWNER_USER : OWNER_UNKNOWN;
 		request.by_elapsed = i && !sums_cores && request.of && !request.of->wall;
 		found = hotspots_of(workload->analysis->recording, &request, arena);
 	}
@@ -99,6 +100,18 @@ static bool has_few_samples(const struct calls *calls)
 	return samples && samples < ENOUGH_SAMPLES;
 }
 
+/* An event loop waits in the runtime itself, for a promise or a callback that is on no stack. */
+static bool is_awaited(const struct workload *workload, bool is_off_cpu)
+{
+	const struct calls *calls = workload->analysis->recording->calls;
+
+	return is_off_cpu && workload->where.count &&
+	       calls->code.modules
+		       .at[calls->code.functions.at[workload->where.at->number].module_number]
+		       ->is_interpreter &&
+	       workload->where.at->owner == OWNER_RUNTIME;
+}
+
 /* They concern a cause whose method goes by stacks, in a recording that was to have those. */
 static doubt_set doubts_of_place(const struct workload *workload)
 {
@@ -112,6 +125,9 @@ static doubt_set doubts_of_place(const struct workload *workload)
 		return 0;
 	return doubt_if(unknown_share(&workload->where, samples.is_off_cpu) > 0.5,
 			DOUBT_PLACE_UNKNOWN) |
+	       doubt_if(recording->limits[LIMIT_RUNTIME_UNREAD] ||
+				is_awaited(workload, samples.is_off_cpu),
+			DOUBT_RUNTIME_UNSEEN) |
 	       doubt_if(recording->limits[LIMIT_MOST_STACKS_BROKEN], DOUBT_BROKEN_STACKS) |
 	       doubt_if(recording->limits[LIMIT_UNCHECKED_FILES], DOUBT_NAMES_UNCHECKED) |
 	       doubt_if(recording->calls && workload->where.count && !samples.is_off_cpu &&

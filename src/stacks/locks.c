@@ -38,14 +38,21 @@ static enum function_waits waits_of_stack(struct code *code, const struct stack 
 	return most;
 }
 
-void locks_settle(struct code *code, const struct stack *stack, struct wait *wait)
+void locks_settle_as(enum function_waits waits, struct wait *wait)
 {
-	enum function_waits waits = waits_of_stack(code, stack);
+	bool is_timed = wait->is_timed || wait->state == WALL_SLEEP;
 
 	if (waits == WAITS_FOR_LOCK)
-		*wait = (struct wait){ .state = WALL_LOCK };
+		*wait = (struct wait){ .state = WALL_LOCK, .is_timed = wait->state == WALL_SLEEP };
+	else if (waits == WAITS_ASLEEP)
+		*wait = (struct wait){ .state = WALL_SLEEP };
 	else if (waits == WAITS_PASSIVELY)
-		*wait = passive_wait(wait->is_timed || wait->state == WALL_SLEEP);
+		*wait = passive_wait(is_timed);
 	wait->is_on_futex = true;
 	wait->is_unsure = waits == WAITS_UNKNOWN;
+}
+
+void locks_settle(struct code *code, const struct stack *stack, struct wait *wait)
+{
+	locks_settle_as(waits_of_stack(code, stack), wait);
 }

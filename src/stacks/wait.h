@@ -14,6 +14,7 @@ struct wait {
 	bool is_sync; /* it waits for the disk to write, as in fsync, and not to read */
 	bool is_unsure; /* the state is a guess, as when the system call may not be read */
 	bool is_on_futex;
+	bool is_for_gil; /* the lock is that of Python's interpreter */
 	bool may_be_condition; /* it is taken for a lock, but only its stack can tell */
 	bool may_be_lock; /* it is taken for passive, but only its stack can tell */
 };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "symbols/demangle.h"
+#include "symbols/generated.h"
 #include "symbols/instructions.h"
 
 /* A location's key has its module, and in the low bits an offset or a symbol's number. */
@@ -113,10 +114,11 @@ static void settle_owner(struct function *function, const struct module *module)
 	if (!function->is_named) {
 		function->owner = module->is_interpreter ? OWNER_RUNTIME : OWNER_NAMELESS;
 	} else if (function_is_of_runtime(function->name) ||
+		   (module->go.is_of_go && strchr(function->name, '.') &&
+		    go_function_is_standard(function->name)) ||
 		   (function->symbol && function->symbol->has_reserved_alias)) {
 		function->owner = OWNER_RUNTIME;
-	} else if (module->is_interpreter || (module->kind == MODULE_GENERATED &&
-					      generated_is_of_interpreter(function->name))) {
+	} else if (module->is_interpreter) {
 		function->owner = OWNER_RUNTIME;
 		function->is_of_interpreter = true;
 	}
@@ -159,13 +161,44 @@ static uint32_t function_by_name(struct code *code, const struct module *module,
 	return code->indexed_functions.at[number];
 }
 
+/* The name of a perf map says nothing, and differs from run to run. */
+static void name_module_by_file(struct code *code, struct function *function, struct span file)
+{
+	if (file.length)
+		function->module = keep(code, span_of(path_base(keep(code, file))));
+}
+
+/* Generated code is compiled again and again, and stays one function. */
+static uint32_t generated_function(struct code *code, const struct module *module,
+				   struct span whole)
+{
+	struct generated_name name = generated_name_of(whole);
+	char *signature =
+		name.file.length
+			? xasprintf(name.line ? "%.*s [%.*s:%u]" : "%.*s [%.*s]",
+				    (int)name.function.length, name.function.at,
+				    (int)name.file.length, name.file.at, name.line)
+			: xstrndup(whole.at, name.owner == OWNER_USER || name.owner == OWNER_RUNTIME
+						     ? 0
+						     : whole.length);
+	uint32_t number = function_by_name(code, module, name.function, span_of(signature));
+	struct function *function = &code->functions.at[number];
+
+	function->file = name.file.length ? keep(code, name.file) : NULL;
+	function->line = name.line;
+	name_module_by_file(code, function, name.file);
+	function->is_of_interpreter = name.owner == OWNER_RUNTIME;
+	function->owner = name.owner == OWNER_USER ? function->owner : name.owner;
+	free(signature);
+	return number;
+}
+
 static bool is_overwritten(const struct code *code, struct module *module)
 {
 	return code->defers_checks ? module->state == MODULE_OVERWRITTEN
 				   : module_is_overwritten(module);
 }
 
-/* Generated code is compiled again and again, and stays one function. */
 static uint32_t function_of_symbol(struct code *code, struct module *module, struct symbol *symbol)
 {
 	if (symbol && symbol->tag)
@@ -186,7 +219,7 @@ static uint32_t function_of_symbol(struct code *code, struct module *module, str
 	const char *name = adopt(code, plain);
 
 	symbol->tag = 1 + (module->kind == MODULE_GENERATED
-				   ? function_by_name(code, module, span_of(name), span_of(""))
+				   ? generated_function(code, module, span_of(name))
 				   : add_function(code, module, name, symbol));
 	return symbol->tag - 1;
 }
@@ -244,8 +277,11 @@ uint32_t code_locate_by_names(struct code *code, const struct named_location *na
 	const struct module *module = code_module(
 		code, named->module_path.length ? named->module_path : span_of(UNKNOWN_MODULE),
 		span_of(""));
-	uint32_t number =
-		function_by_name(code, module, LAST(named->frames).function, named->signature);
+	uint32_t number = module->kind == MODULE_GENERATED && !named->owner &&
+					  LAST(named->frames).function.length
+				  ? generated_function(code, module, LAST(named->frames).function)
+				  : function_by_name(code, module, LAST(named->frames).function,
+						     named->signature);
 	struct function *function = &code->functions.at[number];
 
 	/* perf script names no module for a function that it takes for an inlined one. */
@@ -253,6 +289,8 @@ uint32_t code_locate_by_names(struct code *code, const struct named_location *na
 		function->owner =
 			function_is_of_runtime(function->name) ? OWNER_RUNTIME : OWNER_USER;
 	function->owner = named->owner ? named->owner : function->owner;
+	if (module->kind == MODULE_GENERATED && named->owner)
+		name_module_by_file(code, function, LAST(named->frames).file);
 	location = add_location(code, key, module->number);
 	code->locations.at[location].function = number;
 	code->locations.at[location].source = named_source(code, named, function->name);
@@ -347,14 +385,16 @@ struct source_frames code_source(struct code *code, uint32_t location)
 	if (known->source.count)
 		return known->source;
 
-	const char *name = code_function(code, location)->name;
+	struct function function = *code_function(code, location);
+	const char *name = function.name;
 	uint64_t offset = offset_of(code, location);
 
 	found->count = 0;
 	if (offset != NO_PLACE)
 		module_find_source(module, &code->binaries, offset, found);
 	if (!found->count)
-		*APPEND(*found) = (struct debug_frame){ 0 };
+		*APPEND(*found) =
+			(struct debug_frame){ .file = function.file, .line = function.line };
 
 	struct source_frame *frames = arena_alloc(&code->arena, found->count, sizeof(*frames));
 

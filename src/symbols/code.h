@@ -19,6 +19,8 @@ struct function {
 	const struct symbol *symbol; /* or NULL */
 	uint32_t module_number; /* of the module that has the symbol */
 	enum owner owner;
+	const char *file; /* this and the next only of generated code whose name tells them */
+	unsigned line;
 	bool is_named;
 	bool is_of_interpreter; /* see struct ownership */
 };

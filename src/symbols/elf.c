@@ -4,7 +4,7 @@
 #include <elfutils/libdwfl.h>
 
 #include "base/keys.h"
-#include "symbols/go_table.h"
+
 #include "symbols/instructions.h"
 #include "symbols/sections.h"
 
@@ -159,11 +159,12 @@ static bool has_full_table(const struct binary *binary)
 	return false;
 }
 
-void elf_read_symbols(const struct binary *binary, struct symbol_table *table)
+void elf_read_symbols(const struct binary *binary, const struct go_table *go,
+		      struct symbol_table *table)
 {
 	add_functions(binary, table);
 	if (!has_full_table(binary))
-		go_table_add_symbols(binary, table);
+		go_table_add_symbols(go, table);
 	add_stubs(binary, table);
 	binary_drop_pages(binary);
 	symbol_table_finish(table);
@@ -172,9 +173,10 @@ void elf_read_symbols(const struct binary *binary, struct symbol_table *table)
 
 #else
 
-void elf_read_symbols(const struct binary *binary, struct symbol_table *table)
+void elf_read_symbols(const struct binary *binary, const struct go_table *go,
+		      struct symbol_table *table)
 {
-	(void)binary, (void)table;
+	(void)binary, (void)go, (void)table;
 }
 
 #endif

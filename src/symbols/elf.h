@@ -2,10 +2,10 @@
 #ifndef SYMBOLS_ELF_H
 #define SYMBOLS_ELF_H
 
-#include "symbols/binary.h"
-#include "symbols/table.h"
+#include "symbols/go_table.h"
 
 /* The table is finished, and its names last as long as the binary. */
-void elf_read_symbols(const struct binary *binary, struct symbol_table *table);
+void elf_read_symbols(const struct binary *binary, const struct go_table *go,
+		      struct symbol_table *table);
 
 #endif

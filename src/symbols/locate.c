@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+
 /* Its name ends in a symbol, whose address stands in the place of the offset. */
 static struct module *map_kernel(struct code *code, struct span path, uint64_t offset)
 {
@@ -14,15 +16,21 @@ static struct module *map_kernel(struct code *code, struct span path, uint64_t o
 	return kernel;
 }
 
+static struct module *generated_module(struct code *code, uint32_t pid, struct span key)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/tmp/perf-%u.map", pid);
+	return code_module(code, span_of(path), key);
+}
+
 /* A just-in-time compiler says in a file what it has put into anonymous memory, by address. */
 static struct module *map_generated(struct code *code, uint32_t pid, struct map *map)
 {
-	char path[32];
 	uint64_t slide = map->start >> PLACE_BITS << PLACE_BITS;
+	struct module *module = generated_module(code, pid, KEY(slide));
 
-	snprintf(path, sizeof(path), "/tmp/perf-%u.map", pid);
-
-	struct module *module = code_module(code, span_of(path), KEY(slide));
+	module->dump = generated_module(code, pid, span_of("jitdump"));
 
 	module->slide = slide;
 	map->offset = map->start - slide;
@@ -55,6 +63,10 @@ struct module *module_of_map(struct code *code, uint32_t pid, struct map *map, s
 				: is_anonymous(path) ? map_generated(code, pid, map)
 						     : map_file(code, path, build);
 
+	/* A compiler maps its jitdump only to have its name recorded. */
+	if (span_starts(span_of(module->name), "jit-") &&
+	    text_matches_any("jit-*.dump", module->name))
+		generated_module(code, pid, span_of("jitdump"))->own_path = module->path;
 	/* A process maps no kernel code, whatever its file is called. */
 	if (pid != KERNEL_PID && module->owner == OWNER_KERNEL && *module->path == '/')
 		module->owner = OWNER_USER;

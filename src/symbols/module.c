@@ -46,6 +46,8 @@ const struct binary *module_open(struct module *module, struct binaries *binarie
 					  module->authors, module->identity, module->root },
 		&absence);
 	module->state = module->binary ? MODULE_READ : states[absence];
+	if (module->binary)
+		module->go = go_table_of(module->binary);
 	return module->binary;
 }
 
@@ -107,6 +109,11 @@ static bool read_generated(struct module *module, const struct symbol_search *se
 	struct authors authors = module->authors;
 	int fd = module->own_path ? named_file_open_in(module->root, module->own_path, &authors)
 				  : named_file_open(search->symfs, module->path, &authors);
+	bool is_dump = fd < 0 && errno == ENOENT && module->dump && module->dump->own_path;
+
+	if (is_dump)
+		fd = named_file_open(search->symfs, module->dump->own_path, &authors);
+
 	bool is_barred = fd < 0 ? errno == EPERM
 				: authors.count > module->authors.count && !search->symfs &&
 					  (search->owner || module->is_of_known_user);
@@ -120,7 +127,7 @@ static bool read_generated(struct module *module, const struct symbol_search *se
 		return false;
 	module->map_bytes = size;
 	symbol_table_free(&module->table);
-	perf_map_read(&module->table, is_barred ? -1 : fd);
+	(is_dump ? jitdump_read : perf_map_read)(&module->table, is_barred ? -1 : fd);
 	module->state = is_barred		      ? MODULE_BARRED
 			: module->table.symbols.count ? MODULE_READ
 						      : MODULE_MISSING;
@@ -142,9 +149,10 @@ static void read_table(struct module *module, struct binaries *binaries)
 	} else if (module_open(module, binaries, NULL) && !module_is_overwritten(module)) {
 		if (module->binary->is_spared)
 			binaries_drop_pages(binaries);
-		elf_read_symbols(module->binary, &module->table);
+		elf_read_symbols(module->binary, &module->go, &module->table);
 		module->has_too_new_lines = debug_info_is_too_new(module->binary, module->path);
-		module->lacks_lines = !debug_info_exists(module->binary);
+		module->lacks_lines =
+			!module->go.bytes.length && !debug_info_exists(module->binary);
 		module_is_overwritten(module);
 	}
 }
@@ -177,6 +185,14 @@ bool module_source_is_overwritten(struct module *module)
 	       (module_is_overwritten(module) || debug_info_has_changed(module->debug_info));
 }
 
+static void find_go_source(const struct module *module, uint64_t address, struct debug_frame *frame)
+{
+	struct go_function function = go_table_find(&module->go, address);
+
+	*frame = (struct debug_frame){ 0 };
+	frame->file = go_source(&module->go, &function, address, &frame->line);
+}
+
 void module_find_source(struct module *module, struct binaries *binaries, uint64_t offset,
 			struct debug_frames *frames)
 {
@@ -185,6 +201,8 @@ void module_find_source(struct module *module, struct binaries *binaries, uint64
 		module->debug_info = debug_info_open(module->binary);
 	module->has_sought_debug_info = true;
 	frames->count = 0;
+	if (!module->debug_info && module->go.bytes.length && !module_is_overwritten(module))
+		find_go_source(module, binary_address(module->binary, offset), APPEND(*frames));
 	if (!module->debug_info || module_source_is_overwritten(module))
 		return;
 	module->authors = debug_info_authors(module->debug_info);

@@ -4,6 +4,7 @@
 
 #include "symbols/address_index.h"
 #include "symbols/dwarf.h"
+#include "symbols/go_table.h"
 #include "symbols/owner.h"
 #include "symbols/symbol_lists.h"
 
@@ -38,12 +39,16 @@ struct module {
 
 	enum module_state state;
 	struct binary *binary;
+	struct go_table go; /* once it is open */
 	struct symbol_table table;
 	struct address_index index; /* of the table, if the file has no lines */
 	struct kallsyms kallsyms; /* in the place of the table, for the kernel */
 	struct debug_info *debug_info;
 	bool has_table, lacks_lines, has_too_new_lines;
+	bool is_walked; /* generated code that a runtime's walker has named, so it needs no map */
 	bool has_sought_debug_info; /* also set where it is not worth seeking */
+	const struct module
+		*dump; /* of generated code: its own_path is that of the jitdump, if there is one */
 	off_t map_bytes; /* the size of its perf map when that was read; -1 if there was none */
 	uint64_t slide; /* from a place to the table's address, where it is no file */
 };

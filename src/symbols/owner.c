@@ -27,9 +27,6 @@ static const struct known_module {
 	  { OWNER_USER, true } },
 };
 
-/* What a perf map calls Node's own scripts, and the code that V8 generates for itself. */
-static const char interpreters_generated[] = "*[[:space:]]node:* Builtin:* BytecodeHandler:*";
-
 /* C, C++, Rust and Go. */
 static const char *const runtime_functions[] = { "__",
 						 "_IO_",
@@ -85,9 +82,26 @@ struct ownership ownership_of_module(const char *path)
 	return (struct ownership){ OWNER_USER, strstr(path, "/lib-dynload/") };
 }
 
-bool generated_is_of_interpreter(const char *name)
+enum owner owner_of_python(struct span file)
 {
-	return text_matches_any(interpreters_generated, name);
+	bool is_standard =
+		span_starts(file, "<frozen ") ||
+		((span_find(file, "/lib/python3") || span_find(file, "/lib64/python3")) &&
+		 !span_find(file, "-packages/"));
+
+	return is_standard ? OWNER_STANDARD : OWNER_SCRIPT;
+}
+
+enum owner owner_of_java(struct span class_name)
+{
+	size_t first = 0;
+
+	while (first < class_name.length && !strchr("./", class_name.at[first]))
+		first++;
+	return first < class_name.length && span_is_any((struct span){ class_name.at, first },
+							"java javax jdk sun")
+		       ? OWNER_STANDARD
+		       : OWNER_SCRIPT;
 }
 
 /* Fortran's modules and Cython begin the user's functions with two underscores too. */

@@ -4,12 +4,16 @@
 
 #include <stdbool.h>
 
+#include "base/span.h"
+
 enum owner {
 	OWNER_UNKNOWN,
 	OWNER_KERNEL,
 	OWNER_RUNTIME, /* the C library, or the language's own */
+	OWNER_STANDARD, /* a standard library that is written in its interpreted language */
 	OWNER_NAMELESS, /* the user's, in a module without symbols */
 	OWNER_USER,
+	OWNER_SCRIPT, /* the user's in such a language, for whom native libraries work */
 	OWNER_COUNT
 };
 
@@ -24,8 +28,10 @@ struct ownership {
 };
 
 struct ownership ownership_of_module(const char *path);
-/* For a name in a perf map. */
-bool generated_is_of_interpreter(const char *name);
+/* By the path of its file. */
+enum owner owner_of_python(struct span file);
+/* By its full name, with dots or slashes. */
+enum owner owner_of_java(struct span class_name);
 /* For a runtime that is linked statically, or instantiated from templates. */
 bool function_is_of_runtime(const char *name);
 /* Whether inlined code is of a runtime, by the path of its source. */

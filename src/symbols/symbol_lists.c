@@ -232,3 +232,38 @@ void perf_map_read(struct symbol_table *table, int fd)
 	}
 	symbol_table_finish(table);
 }
+
+/* As in perf's jitdump-specification.txt. The name and the code follow a record of a load. */
+void jitdump_read(struct symbol_table *table, int fd)
+{
+	enum { MAGIC = 0x4A695444, CODE_LOAD = 0 };
+	struct span rest = text_of(fd, NULL);
+	struct {
+		uint32_t magic, version, size;
+	} header = { 0 };
+	struct {
+		uint32_t kind, size;
+		uint64_t time;
+		uint32_t pid, tid;
+		uint64_t vma, address, code_size, index;
+	} record;
+
+	table->text = (char *)rest.at;
+	if (rest.length >= sizeof(header))
+		memcpy(&header, rest.at, sizeof(header));
+	for (size_t size = header.magic == MAGIC ? header.size : 0;
+	     size && size < rest.length && rest.length - size > sizeof(record);
+	     size = record.size) {
+		rest = span_skip(rest, size);
+		memcpy(&record, rest.at, sizeof(record));
+
+		const char *name = rest.at + sizeof(record);
+
+		if (record.kind == CODE_LOAD && record.code_size && *name &&
+		    memchr(name, 0, rest.length - sizeof(record)))
+			*APPEND(table->symbols) =
+				(struct symbol){ record.address, record.code_size, name,
+						 .strength = SYMBOL_GLOBAL };
+	}
+	symbol_table_finish(table);
+}

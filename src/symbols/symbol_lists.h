@@ -31,5 +31,7 @@ void kallsyms_free(struct kallsyms *kallsyms);
 
 /* The table is finished, and empty if the file cannot be read. */
 void perf_map_read(struct symbol_table *table, int fd);
+/* The same for the code that a jitdump file has loaded, in our own byte order. */
+void jitdump_read(struct symbol_table *table, int fd);
 
 #endif

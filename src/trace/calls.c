@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "stacks/runtimes/table.h"
+
 #define LEAST_LIBRARY_SHARE 0.005
 
 enum { USUAL_MOST_FRAMES = 1 << 19 };
@@ -217,6 +219,24 @@ static int rank_of(struct calls *calls, uint32_t frame)
 	return function_rank(code_function(&calls->code, calls_location(calls, frame)));
 }
 
+static bool is_service(enum activity activity)
+{
+	return activity == ACTIVITY_COLLECTOR || activity == ACTIVITY_COMPILER;
+}
+
+static enum activity activity_with_services(struct calls *calls, const struct function *function)
+{
+	enum service service;
+	const struct runtime *server = function->owner == OWNER_RUNTIME && function->is_named
+					       ? runtimes_service_of(function->name, &service)
+					       : NULL;
+
+	if (!server)
+		return activity_of(function);
+	calls->servers[service] = server;
+	return service == SERVICE_COLLECTOR ? ACTIVITY_COLLECTOR : ACTIVITY_COMPILER;
+}
+
 void calls_settle(struct calls *calls)
 {
 	VECTOR(uint8_t) activities = { 0 }; /* by function; + 1, or 0 */
@@ -231,9 +251,12 @@ void calls_settle(struct calls *calls)
 
 		EXTEND(activities, (size_t)number + 1);
 		if (!activities.at[number])
-			activities.at[number] = (uint8_t)(1 + activity_of(function));
+			activities.at[number] =
+				(uint8_t)(1 + activity_with_services(calls, function));
 		frame->activity = activities.at[number] - 1;
-		if (frame->activity >= ACTIVITY_KERNEL)
+		if (is_service(above.activity) && function->owner < OWNER_SCRIPT)
+			frame->activity = above.activity;
+		else if (frame->activity >= ACTIVITY_KERNEL)
 			frame->activity = MAX(frame->activity, above.activity);
 		frame->own =
 			parent != NO_FRAME && rank_of(calls, above.own) > function_rank(function)

@@ -6,7 +6,7 @@
 #ifndef TRACE_CALLS_H
 #define TRACE_CALLS_H
 
-#include "symbols/code.h"
+#include "stacks/runtimes/runtime.h"
 
 #define NO_FRAME UINT32_MAX
 
@@ -16,6 +16,9 @@ enum activity {
 	ACTIVITY_OWN_CODE,
 	ACTIVITY_RUNTIME,
 	ACTIVITY_WRAPPER, /* in the C library, on the way into a system call or out of it */
+	ACTIVITY_COLLECTOR, /* this and the next are in the order of enum service, and cover all
+			       that they call */
+	ACTIVITY_COMPILER,
 	ACTIVITY_KERNEL,
 	ACTIVITY_SYSTEM_CALL,
 	ACTIVITY_PAGE_FAULT,
@@ -55,6 +58,7 @@ struct calls {
 	VECTOR(uint32_t) events; /* by column */
 	VECTOR(uint32_t) parts; /* by the recording's part, if that is code: its hottest location */
 	VECTOR(uint32_t) path; /* the frames of the last stack, from its root */
+	const struct runtime *servers[SERVICE_COUNT]; /* whose each service was, or NULL */
 	size_t most_frames;
 	bool has_stacks;
 	bool by_frame_pointers; /* so a function that was the leaf's caller may be missing */

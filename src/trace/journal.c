@@ -24,11 +24,12 @@ const char *journal_watched_word(enum watched watched)
 
 const char *journal_owner_word(enum owner owner)
 {
-	static const char *const words[OWNER_COUNT] = { [OWNER_UNKNOWN] = "unknown",
-							[OWNER_KERNEL] = "kernel",
-							[OWNER_RUNTIME] = "runtime",
-							[OWNER_NAMELESS] = "nameless",
-							[OWNER_USER] = "user" };
+	static const char *const words[OWNER_COUNT] = {
+		[OWNER_UNKNOWN] = "unknown", [OWNER_KERNEL] = "kernel",
+		[OWNER_RUNTIME] = "runtime", [OWNER_STANDARD] = "standard",
+		[OWNER_SCRIPT] = "script",   [OWNER_NAMELESS] = "nameless",
+		[OWNER_USER] = "user"
+	};
 
 	return words[owner];
 }

@@ -11,7 +11,8 @@ struct missing_symbols {
 		unchecked, stripped;
 };
 
-/* By module, the largest share of any column that is in its nameless code. */
+/* By module, the largest share of any column that is in its nameless code, with no script to answer
+ * for it. */
 static double *nameless_shares(struct calls *calls)
 {
 	double *shares = xcalloc(calls->code.modules.count, sizeof(*shares)),
@@ -25,7 +26,9 @@ static double *nameless_shares(struct calls *calls)
 		uint32_t location = calls_location(calls, weight->frame),
 			 module = calls->code.locations.at[location].module;
 
-		if (code_function(&calls->code, location)->is_named || !(weight->value > 0))
+		if (code_function(&calls->code, location)->is_named || !(weight->value > 0) ||
+		    calls->frames.at[weight->frame].owner == OWNER_SCRIPT ||
+		    calls->frames.at[weight->frame].owner == OWNER_STANDARD)
 			continue;
 
 		uint32_t number = keys_add(&index, key_of_pair(module, weight->column));
@@ -43,7 +46,8 @@ static double *nameless_shares(struct calls *calls)
 static void sort_module(struct missing_symbols *lists, const struct module *module, double nameless)
 {
 	char *path = text_excerpt(span_of(module->path));
-	bool is_file = path[0] == '/';
+	bool is_file = path[0] == '/',
+	     is_missing = module->state == MODULE_MISSING && module->has_table;
 
 	if (module->state == MODULE_OTHER_BUILD)
 		text_list_add(&lists->changed, path);
@@ -52,12 +56,12 @@ static void sort_module(struct missing_symbols *lists, const struct module *modu
 	else if (module->state == MODULE_BARRED && module->has_table)
 		text_list_add(module->kind == MODULE_KERNEL ? &lists->hidden : &lists->barred,
 			      path);
-	else if (module->state == MODULE_MISSING && module->has_table &&
+	else if (is_missing && module->kind == MODULE_GENERATED && !module->is_walked)
+		text_list_add(&lists->generated, path);
+	else if (is_missing && module->kind != MODULE_GENERATED &&
 		 (is_file || module->kind == MODULE_KERNEL))
-		text_list_add(module->kind == MODULE_GENERATED ? &lists->generated
-							       : &lists->missing,
-			      path);
-	else if (is_file && nameless >= LEAST_NAMELESS_SHARE)
+		text_list_add(&lists->missing, path);
+	else if (is_file && !is_missing && nameless >= LEAST_NAMELESS_SHARE)
 		text_list_add(&lists->stripped, path);
 	if (module->has_too_new_lines)
 		text_list_add(&lists->too_new, path);
@@ -106,7 +110,8 @@ void missing_symbols_warn(struct calls *calls, struct recording *recording)
 		"kernel.perf_event_paranoid to 1",
 		warnings);
 	warn_of(&lists.generated, "no-symbols", "generated code has no names, for lack of its map",
-		"Run node with --perf-basic-prof, or java with -XX:+UnlockDiagnosticVMOptions "
+		"Use spire-perf record, or run node with --perf-basic-prof, or java with "
+		"-XX:+UnlockDiagnosticVMOptions "
 		"-XX:+DumpPerfMapAtExit",
 		warnings);
 	warn_of(&lists.stripped, "stripped",

@@ -12,9 +12,10 @@ import unittest
 from pathlib import Path
 
 import real_builds
+import real_languages
 import real_servers
 
-JOBS = real_servers.JOBS + real_builds.JOBS
+JOBS = real_servers.JOBS + real_builds.JOBS + real_languages.JOBS
 
 
 def is_placed(job, workload):

@@ -16,6 +16,8 @@
 #include "read/stat/stat.h"
 #include "render/render.h"
 #include "spire/model_file.h"
+#include "stacks/runtimes/runtime.h"
+#include "symbols/generated.h"
 #include "symbols/symbol_lists.h"
 #include "topdown/expression.h"
 #include "topdown/load.h"
@@ -175,6 +177,131 @@ static void try_symbols(struct attempt *attempt)
 	kallsyms_free(&kallsyms);
 }
 
+static void try_jitdump(struct attempt *attempt)
+{
+	struct symbol_table table = { 0 };
+
+	jitdump_read(&table, open_regular(attempt->path));
+	EACH (symbol, table.symbols)
+		generated_name_of(span_of(symbol->name));
+	symbol_table_free(&table);
+}
+
+/* A walker finds the input again and again from this address on. It begins with 16 symbols and 3
+ * registers. */
+enum { IMAGE_AT = 1 << 16, IMAGE_SYMBOLS = 16 };
+static struct span image;
+
+static void try_go_table(struct attempt *attempt)
+{
+	struct go_table go = { { attempt->text, attempt->size }, IMAGE_AT, true };
+	struct symbol_table table = { 0 };
+	unsigned line;
+
+	go_table_add_symbols(&go, &table);
+	for (size_t i = 0; i < MIN(table.symbols.count, 64); i++) {
+		uint64_t last = table.symbols.at[i].start + table.symbols.at[i].size - 1;
+		struct go_function function = go_table_find(&go, last);
+
+		go_frame_bytes(&go, &function, last);
+		go_source(&go, &function, last, &line);
+	}
+	symbol_table_free(&table);
+}
+
+static size_t read_image(pid_t thread, uint64_t address, void *buffer, size_t size)
+{
+	(void)thread;
+	for (size_t done = 0, piece; done < size && image.length; done += piece) {
+		size_t offset = (address + done - IMAGE_AT) % image.length;
+
+		piece = MIN(size - done, image.length - offset);
+		memcpy((char *)buffer + done, image.at + offset, piece);
+	}
+	return image.length ? size : 0;
+}
+
+static struct elf_extent find_in_image(const struct remote *remote, const char *name)
+{
+	static const char *const ends[IMAGE_SYMBOLS] = { "Structs",
+							 "StructEntryArrayStride",
+							 "StructEntryTypeNameOffset",
+							 "FieldNameOffset",
+							 "OffsetOffset",
+							 "AddressOffset",
+							 "Types",
+							 "TypeEntryArrayStride",
+							 "TypeEntryTypeNameOffset",
+							 "SizeOffset",
+							 "_PyRuntime",
+							 "PyCode_Type",
+							 ".bss" };
+
+	(void)remote;
+	for (size_t i = 0; ends[i]; i++)
+		if (strstr(name, ends[i]))
+			return (struct elf_extent){ IMAGE_AT + 8 * i, image.length };
+	return (struct elf_extent){ 0 };
+}
+
+/* For Go, the second half of the input is its table of functions too. */
+static void try_walker(const struct walker *walker, const struct attempt *attempt)
+{
+	static struct remote remote;
+	static const char *const versions[] = { "python3.9",  "python3.10", "python3.11",
+						"python3.12", "python3.13", "python3.15" };
+	const struct architecture *x86 = &x86_64_architecture;
+	struct snapshot snapshot = { .known = attempt->size & 8 ? UINT64_MAX : 0 };
+	struct walk walk = { 0, true, "main", &snapshot, .futex = attempt->size & 16 };
+	struct parked_list parked = { 0 };
+	struct code code;
+
+	image = (struct span){ attempt->text, attempt->size };
+	code_init(&code, (struct symbol_search){ .symfs = "/nonexistent" });
+	remote = (struct remote){
+		read_image, find_in_image, .code = &code,
+		.module = code_module(&code,
+				      span_of(versions[attempt->size / 32 % ARRAY_SIZE(versions)]),
+				      span_of("")),
+		.go = { span_skip(image, image.length / 2), IMAGE_AT, true }
+	};
+	snapshot.registers[x86->pc] = remote_word(&remote, IMAGE_AT + 8 * IMAGE_SYMBOLS);
+	snapshot.registers[x86->sp] = remote_word(&remote, IMAGE_AT + 8 * (IMAGE_SYMBOLS + 1));
+	snapshot.registers[x86->frame_pointer] =
+		remote_word(&remote, IMAGE_AT + 8 * (IMAGE_SYMBOLS + 2));
+
+	void *state = walker->open(&remote);
+
+	for (int looks = 0; state && looks < 2; looks++) {
+		walk.frames.count = 0;
+		walker->walk(state, &remote, &walk);
+		if (walker->find_parked)
+			walker->find_parked(state, &remote, &parked);
+	}
+	if (state)
+		walker->close(state);
+	EACH (one, parked)
+		free(one->stack.at);
+	free(parked.at);
+	free(walk.frames.at);
+	code_free(&code);
+}
+
+static void try_python(struct attempt *attempt)
+{
+	try_walker(python_runtime.walker, attempt);
+}
+
+static void try_go(struct attempt *attempt)
+{
+	try_walker(go_runtime.walker, attempt);
+}
+
+static void try_hotspot(struct attempt *attempt)
+{
+	try_walker(java_runtime.walker, attempt);
+}
+
 static const struct target {
 	const char *name;
 	void (*run)(struct attempt *attempt);
@@ -183,6 +310,8 @@ static const struct target {
 	{ "stat", try_recording, stat_read }, { "table", try_recording, NULL }, { "script", try_script, NULL },
 	{ "perf-data", try_perf_data, NULL }, { "expression", try_expression, NULL }, { "definitions", try_definitions, NULL },
 	{ "model", try_model, NULL }, { "events", try_events, NULL }, { "symbols", try_symbols, NULL },
+	{ "jitdump", try_jitdump, NULL }, { "gopclntab", try_go_table, NULL }, { "python", try_python, NULL }, { "go", try_go, NULL },
+	{ "hotspot", try_hotspot, NULL },
 }, *target;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-const-parameter) */

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import definition_files
+import fuzz_images
 from perf_data_writer import CALLCHAIN, IDENTIFIER, IP, PERIOD, READ, TID, TIME, Writer
 
 DATA = Path(__file__).resolve().parent.parent / "data"
@@ -64,6 +65,7 @@ def seeds(scratch):
         "symbols": ["".join(f"{0xffffffff81000000 + 16 * (i // 2):x} {'Ttr'[i % 3]} f{i}\n" for i in range(300)),
                     "ffffffff81000000 T _text\nffffffff81000100 t a\t[b]\n", "7f0000001000 20 LazyCompile:*f a.js:1\r\n0x1000 0x8 g\n"],
         "events": ["{cycles:u,r1a8}:k,software/config=2,name=x/u,msr/tsc/,sched:sched_switch,L1-dcache-load-misses,cpu/a.b,cmask=0x1/,X:c1:e1"],
+        **fuzz_images.seeds(),
     }
 
 

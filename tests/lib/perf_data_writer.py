@@ -66,3 +66,9 @@ class Writer:
             ids += own
         sections = self.pack("7Q", ATTR_BYTES + 16, 104 + len(ids), len(table), 104 + len(ids) + len(table), len(data) * finished, 0, 0)
         return self.magic(104) + sections + bytes(32) + ids + table + data
+
+
+def jitdump(loads):
+    """A jitdump file of (address, size, name), after perf's jitdump-specification.txt."""
+    records = [struct.pack("<QIIQQQQ", 0, 1, 1, address, address, size, index) + name.encode() + b"\0" + bytes(size) for index, (address, size, name) in enumerate(loads)]
+    return struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0, 1, 0, 0) + b"".join(struct.pack("<II", 0, 8 + len(record)) + record for record in records)

@@ -38,12 +38,11 @@ bool stops_hold(const struct stops *stops, pid_t thread)
 	return false;
 }
 
-struct stop_list stops_take(struct stops *stops)
+void stops_take(struct stops *stops, const struct stop_taker *taker)
 {
-	struct stop_list taken = { stops->asked, stops->count };
-
+	for (size_t i = 0; i < stops->count; i++)
+		taker->take(taker->context, &stops->asked[i]);
 	stops->count = 0;
-	return taken;
 }
 
 void stops_close(struct stops *stops)

@@ -410,6 +410,9 @@ class WallTime(Confidence):
         self.assert_trusted(self.sampled(more="# spire-perf warning\tstacks-not-unwound\tsome\n"))
         self.assert_doubted(self.sampled(more="# spire-perf warning\tstacks-mostly-broken\tmost\n"), "medium", "broken-stacks")
 
+    def test_a_runtime_whose_frames_were_not_read(self):
+        self.assert_doubted(self.sampled(more="# spire-perf warning\truntime-unread\tPython\n"), "medium", "runtime-unseen")
+
     def test_names_that_nothing_vouches_for(self):
         self.assert_doubted(self.sampled(more="# spire-perf warning\tsymbols-unchecked\tfiles\n"), "medium", "names-unchecked")
 

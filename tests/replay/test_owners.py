@@ -39,6 +39,25 @@ class ByName(Case):
         self.assertEqual(self.place_of(("os_write", library), ("Py_RunMain", library), ("main", "/opt/bin/python3.12"), *START), "os_write")
 
 
+class Generated(Case):
+    def hotspots_of(self, *stacks):
+        return [(row["function"], row["module"], row["share"]) for row in self.workload(input=script(*stacks * 50))["hotspots"]]
+
+    def test_the_tiers_of_a_function_are_one(self):
+        tiers = [[(f"{kind}load file:///app/load.js:8:24", MAP)] for kind in ["JS:~", "JS:^", "JS:*", "JS:+", "JS:*'", "JS:o*", "LazyCompile:*"]]
+        self.assertEqual(self.hotspots_of(*tiers), [("load", "load.js", 1)])
+
+    def test_a_standard_library_works_for_the_function_above_it(self):
+        python = "/usr/bin/python3.12"
+        for stack, expected in [
+            ([("scan_once", python), ("py::loads:/usr/lib/python3.12/json/__init__.py", MAP), ("py::Cache.get:/app/cache.py", MAP), *START], ("Cache.get", "cache.py", 1)),
+            ([("py::get:/usr/lib/python3/dist-packages/requests/api.py", MAP), ("py::main:/app/a.py", MAP)], ("get", "api.py", 1)),
+            ([("int java.util.HashMap.hash(java.lang.Object)", MAP), ("int com.app.Cache.get(int)", MAP)], ("Cache.get", "perf-1.map", 1)),
+        ]:
+            with self.subTest(expected[0]):
+                self.assertEqual(self.hotspots_of(stack), [expected])
+
+
 @needs_feature("ELF")
 class ByMap(HotCase):
     def test_what_a_process_maps_is_not_the_kernel(self):

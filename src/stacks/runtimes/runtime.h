@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-#include "base/span.h"
+#include "stacks/runtimes/remote.h"
+#include "stacks/unwind.h"
 #include "stacks/wait.h"
 
 /* A program or a library that a process has mapped. */
@@ -24,7 +25,63 @@ struct futex_wait {
 /* The value of a contended mutex in glibc and in Rust. */
 enum { FUTEX_CONTENDED = 2 };
 
+/* In the order in which they outweigh each other within one stack. */
+enum function_waits { WAITS_UNKNOWN, WAITS_PASSIVELY, WAITS_ASLEEP, WAITS_FOR_LOCK };
+
+/* One look at a thread that stands still. The caller sets the first five, and empties the rest. */
+struct walk {
+	pid_t own_id; /* the thread's, in its own PID namespace */
+	bool is_first; /* of its process */
+	const char *name;
+	const struct snapshot *snapshot;
+	uint64_t futex; /* that it waits on, or 0 */
+
+	struct stack frames; /* in the runtime's language, from the leaf outwards */
+	bool is_whole; /* they reach the thread's first */
+	enum function_waits waits; /* what they show, if it waits on a futex */
+	bool is_for_gil;
+};
+
+/* A wait of what the runtime schedules by itself, as a goroutine. */
+struct parked {
+	enum wall_column state;
+	struct stack stack;
+};
+
+/* The caller frees the stacks. */
+struct parked_list {
+	struct parked *at;
+	size_t count, room;
+	size_t looked_at;
+	bool is_partial; /* there were too many to look at */
+};
+
+/* Reads a runtime's own frames from a process of x86-64. */
+struct walker {
+	/* Whether that file is the runtime itself. */
+	bool (*is_in)(const struct module *module);
+	/* Its state, for close(). NULL if the version is unknown. */
+	void *(*open)(struct remote *remote);
+	void (*walk)(void *state, struct remote *remote, struct walk *walk);
+	/* How many of the native frames, from the leaf on, stay below the runtime's. It may correct
+	 * .waits. */
+	size_t (*native_depth)(struct code *code, const uint32_t *native, size_t count,
+			       struct walk *walk);
+	void (*find_parked)(void *state, struct remote *remote,
+			    struct parked_list *list); /* may be NULL */
+	void (*close)(void *state);
+};
+
+/* What a runtime does for a program. */
+enum service { SERVICE_COLLECTOR, SERVICE_COMPILER, SERVICE_COUNT };
+
 struct runtime {
+	const char *name; /* for people, where it has a walker */
+	const struct walker *walker; /* or NULL */
+	struct {
+		const char *functions; /* as below; all that they call is of the service too */
+		const char *advice;
+	} services[SERVICE_COUNT];
 	/* NULL if no file's name gives the runtime away, so that any process may have it. */
 	bool (*detect)(const struct mapped_file *file);
 	/* Corrects what the rows before this one have made of the wait. May be NULL. */
@@ -35,6 +92,6 @@ struct runtime {
 };
 
 extern const struct runtime pthread_runtime, musl_runtime, static_musl_runtime, rust_runtime,
-	python_runtime, java_runtime;
+	python_runtime, java_runtime, node_runtime, go_runtime;
 
 #endif

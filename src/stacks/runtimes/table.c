@@ -5,7 +5,8 @@
 /* A runtime comes after the C library that it builds on. */
 static const struct runtime *const runtimes[] = { &pthread_runtime,	&musl_runtime,
 						  &static_musl_runtime, &rust_runtime,
-						  &python_runtime,	&java_runtime };
+						  &python_runtime,	&java_runtime,
+						  &node_runtime,	&go_runtime };
 
 unsigned runtimes_of_file(struct span path, bool is_static_without_glibc)
 {
@@ -60,4 +61,21 @@ enum function_waits runtimes_function_waits(const char *function)
 			waits = WAITS_PASSIVELY;
 	}
 	return waits;
+}
+
+const struct runtime *runtimes_walker_of(const struct module *module)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes) && module->binary; i++)
+		if (runtimes[i]->walker && runtimes[i]->walker->is_in(module))
+			return runtimes[i];
+	return NULL;
+}
+
+const struct runtime *runtimes_service_of(const char *function, enum service *service)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(runtimes); i++)
+		for (*service = 0; *service < SERVICE_COUNT; ++*service)
+			if (has_any_part(function, runtimes[i]->services[*service].functions))
+				return runtimes[i];
+	return NULL;
 }
