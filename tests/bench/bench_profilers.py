@@ -8,14 +8,17 @@ import json
 import os
 import pstats
 import re
-import subprocess
+import statistics
 import sys
 import sysconfig
 import tempfile
+import time
 from pathlib import Path
 
 from languages import tool
 from real_job import output_of
+
+ROUNDS = 3
 
 
 def pygments():
@@ -71,7 +74,7 @@ def javac():
 
 
 def hottest(times):
-    return ", ".join(f"{name} {100 * time / sum(times.values()):.1f}%" for name, time in times.most_common(3))
+    return ", ".join(f"{name} {100 * own / sum(times.values()):.1f}%" for name, own in times.most_common(3))
 
 
 def agreement(one, other):
@@ -82,14 +85,21 @@ def agreement(one, other):
 
 def compare(program, job):
     command, own = job()
-    subprocess.run([program, "record", "-q", "--by", "function", "-n", "0", "-o", "report.json", "--", *command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    ours = collections.Counter()
-    for row in json.loads(Path("report.json").read_text())["workloads"][0]["parts"]:
+    ours, ratios = collections.Counter(), []
+    for _ in range(ROUNDS):
+        start = time.monotonic()
+        output_of(command)
+        alone = time.monotonic() - start
+        output_of([program, "record", "-q", "--by", "function", "-n", "0", "-o", "report.json", "--", *command])
+        workload = json.loads(Path("report.json").read_text())["workloads"][0]
+        ratios.append(workload["elapsed"] / alone)
+    for row in workload["parts"]:
         # cProfile leaves the class out.
         name = row["name"].split(".")[-1] if job is pygments else row["name"]
         ours[name] += row["share"] * (own[name] > 0)
     print(f"{job.__name__}: {agreement(ours, own)}\n    ours: {hottest(ours)}\n    its:  {hottest(own)}\n"
-          f"    between two runs of its own, {agreement(job()[1], own)}", flush=True)
+          f"    between two runs of its own, {agreement(job()[1], own)}\n"
+          f"    under record it took {statistics.median(ratios):.2f} times as long ({min(ratios):.2f} to {max(ratios):.2f})", flush=True)
 
 
 def main(program, *titles):

@@ -96,8 +96,13 @@ class Java(Recorded):
     @needs_functions
     def test_the_flags_that_the_warning_gives_name_its_methods(self):
         java, *arguments = self.threads(4)
-        remedy = next(warning["message"] for warning in self.by_function(java, *arguments)["warnings"] if "java with" in warning["message"])
-        parts = self.by_function(java, *remedy.split("java with")[1].split(), *arguments)["parts"]
+
+        def by_perf(*flags):
+            subprocess.run(["perf", "record", "-q", "-e", "cpu-clock", "-o", "perf.data", java, *flags, *map(str, arguments)], cwd=self.dir, check=True)
+            return self.workload("--by", "function", "perf.data")
+
+        remedy = next(warning["message"] for warning in by_perf()["warnings"] if "java with" in warning["message"])
+        parts = by_perf(*remedy.split("java with")[1].split())["parts"]
         for module in {part["module"] for part in parts if part["module"].endswith(".map")}:
             os.remove(f"/tmp/{module}")
         self.assertGreater(sum(part["share"] for part in parts if "Turns." in part["name"]), 0.15)

@@ -65,7 +65,7 @@ class MadeUpFiles(Case):
         writer.sample(1, ip=0x1010, time=2, period=3)
         writer.sample(1, ip=0xffffffff81000110, time=3, period=1, kernel=True)
         workload = self.workload("--by", "function", "--symfs", "root", "--kallsyms", "kallsyms", input=writer.as_pipe())
-        self.assertEqual(shares(workload), {"LazyCompile:*fib a.js:1": 75, "schedule": 25})
+        self.assertEqual(shares(workload), {"fib": 75, "schedule": 25})
 
     def test_a_kallsyms_whose_addresses_are_hidden(self):
         writer = self.two_events()
