@@ -83,17 +83,34 @@ static bool is_debugger(const struct task *task)
 
 /*
  * A thread can have only one tracer. LeakSanitizer and crash reporters trace their own process from
- * a child that has no exit signal, and a debugger that traces no child may be about to attach.
+ * a child that has no exit signal, and may do so again. Returns whether a debugger that traces no
+ * child may be about to attach to any process.
  */
-static bool expects_tracer(const struct numbers *awaited, const struct task *task)
+static bool note_tracers(struct tasks *tasks)
 {
-	EACH (process, *awaited)
-		if (*process == task->process || (!*process && !is_debugger(task)))
-			return true;
-	return false;
+	bool has_debugger = false;
+
+	EACH (task, tasks->list) {
+		if (!task_is_leader(task) || task->has_ended)
+			continue;
+
+		struct task *parent = task->is_clone ? tasks_find(tasks, task->parent) : NULL;
+
+		if (parent)
+			parent->traces_itself = true;
+		has_debugger |= is_debugger(task) && !task->wait.wait.is_passive;
+	}
+	return has_debugger;
 }
 
-static void refuse(struct stop_sampler *sampler, struct task *task, int failure)
+static bool expects_tracer(const struct tasks *tasks, const struct task *task, bool has_debugger)
+{
+	const struct task *leader = tasks_find(tasks, task->process);
+
+	return (leader && leader->traces_itself) || (has_debugger && !is_debugger(task));
+}
+
+static void leave_to_events(struct stop_sampler *sampler, const struct task *task)
 {
 	struct walked_process *walked =
 		walkers_find(&sampler->samples->stacks->walkers, (uint32_t)task->process);
@@ -102,6 +119,11 @@ static void refuse(struct stop_sampler *sampler, struct task *task, int failure)
 		walked->is_stopped = false;
 		sampler->samples->runtime_unstopped = walked->runtime;
 	}
+}
+
+static void refuse(struct stop_sampler *sampler, struct task *task, int failure)
+{
+	leave_to_events(sampler, task);
 	sampler->samples->stop_failure = failure;
 	sampler->samples->barred = failure == EACCES ? task->process : sampler->samples->barred;
 	sampler->samples->most_refused +=
@@ -141,25 +163,29 @@ static void ask(struct stop_sampler *sampler, struct task *task)
 void stop_sampler_ask(struct stop_sampler *sampler)
 {
 	struct tasks *tasks = sampler->tasks;
-	struct numbers awaited = { 0 };
+
 	size_t first = sampler->next, asked = 0;
 
 	if (!sampler->stops || !sampler->is_busy)
 		return;
-	EACH (task, tasks->list)
-		if (task_is_leader(task) && !task->has_ended &&
-		    (task->is_clone || (is_debugger(task) && !task->wait.wait.is_passive)))
-			*APPEND(awaited) = task->is_clone ? task->parent : 0;
+
+	bool has_debugger = note_tracers(tasks);
+
 	for (size_t i = 0; i < tasks->list.count && asked < MOST_STOPS; i++) {
 		struct task *task = &tasks->list.at[(first + i) % tasks->list.count];
 
-		if (expects_tracer(&awaited, task) || !is_due(task) || !still_runs(sampler, task))
+		if (!is_due(task))
+			continue;
+		if (expects_tracer(tasks, task, has_debugger)) {
+			leave_to_events(sampler, task);
+			continue;
+		}
+		if (!still_runs(sampler, task))
 			continue;
 		ask(sampler, task);
 		asked++;
 		sampler->next = first + i + 1;
 	}
-	free(awaited.at);
 }
 
 /* Returns the seconds in the account of that mode, and empties it. */

@@ -62,6 +62,7 @@ struct task {
 	/* Only of a process's first thread. */
 	pid_t parent;
 	bool is_clone; /* its parent gets no signal when it ends */
+	bool traces_itself; /* it has had such a child */
 	bool has_read_arguments;
 	char file[48]; /* the one among those that it works on, or empty */
 	size_t threads, polled_threads;

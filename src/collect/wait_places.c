@@ -58,7 +58,7 @@ static struct thread_state explain(struct wait_places *places, struct task *task
 {
 	enum wall_column state = found->wait.state;
 
-	if (places->is_of_machine && state > WALL_LOCK)
+	if (places->is_of_machine && (state > WALL_LOCK || found->awaited.kind == AWAITS_FILE_LOCK))
 		return (struct thread_state){ { .state = WALL_IDLE }, .frame = NO_FRAME };
 
 	struct thread_state placed = place(places, task, found);

@@ -1,5 +1,6 @@
 """On whom a real program waits, as root and as an ordinary user, with perf events and without."""
 import contextlib
+import fcntl
 import json
 import os
 import subprocess
@@ -198,7 +199,10 @@ class Cgroups(Recorded):
 class Machine(Recorded):
     @needs_functions
     def test_commands_and_cgroups_are_ranked(self):
-        with running("./planted", "user", "slow", "9999", cwd=self.dir) as process:
+        """A daemon may wait for a file's lock for ever."""
+        with running("./planted", "user", "slow", "9999", cwd=self.dir) as process, open(self.dir / "held", "w") as held:
+            fcntl.flock(held, fcntl.LOCK_EX)
+            self.enterContext(running("flock", "held", "true", cwd=self.dir))
             self.assertIn(f"-p {process.pid}", self.record("-a", "--save", "saved", "--", "sleep", 0.5)["next"])
         self.assertRegex(self.spire("saved").out, r"\nCommands .*\n  planted .* running compute\n(?s:.*)\nCgroups .*\n  /.* running compute\n")
 

@@ -121,4 +121,4 @@ class NoHarm(Refused):
                                "  for (int i = 0; i < 300; i++) if (__lsan_do_recoverable_leak_check()) return 1; }\n")
         if subprocess.run(["cc", "-fsanitize=leak", "-pthread", "-o", "checks", "checks.c"], cwd=self.dir, capture_output=True).returncode:
             self.skipTest("no LeakSanitizer")
-        self.assert_undisturbed("./checks")
+        self.record("--", "./checks")
