@@ -71,9 +71,14 @@ static void add_deadlock(struct sections *out, const struct recording *recording
 }
 
 /* A terminal has room for one column of text after the figures. */
-static void add_doing(struct sections *out, const struct group_row *row)
+static void add_doing(struct sections *out, const struct group_row *row, double elapsed)
 {
-	enum wall_column state = actor_state(row->actor);
+	/* What keeps half a CPU busy is not idle, however many of its threads are. */
+	enum wall_column state =
+		actor_state(row->actor) == WALL_IDLE &&
+				row->actor->thread_ns[WALL_RUNNING] > 1e9 * elapsed / 2
+			? WALL_RUNNING
+			: actor_state(row->actor);
 	const char *doing = state ? lane_state_words(state) : NULL,
 		   *function = row->hottest.count && row->hottest.at->is_named
 				       ? row->hottest.at->function
@@ -127,7 +132,7 @@ static void add_groups(struct sections *out, const struct workload *workload,
 			       round(actor->thread_ns[WALL_RUNNING] / 1e6) / 1e3);
 		section_number(out, "starts", "Starts", COLUMN_COUNT,
 			       has_starts ? actor->starts : NAN);
-		add_doing(out, row);
+		add_doing(out, row, workload->totals.times.elapsed);
 	}
 }
 

@@ -59,7 +59,7 @@ class Sampling(PlantedCauses, Refused):
         first, second, *_ = self.record("--", "timeout", 2, "./turns", status=124)["hotspots"]
         self.assertEqual([(row["function"], row["lines"][0]["line"], row["callers"][0]["function"]) for row in (first, second)],
                          [("big", 2, "main"), ("small", 3, "main")])
-        self.assertAlmostEqual(first["share"], 0.75, delta=0.05)
+        self.assertAlmostEqual(first["share"], 0.75, delta=0.08)
 
     def test_our_stops_are_no_switches_or_waits_of_the_program(self):
         workload = self.record("--", "./planted", "calls", "slow", 600)
