@@ -19,6 +19,7 @@ NOBODY = 65534
 needs_functions = unittest.skipUnless(COUNTS and has_feature("ELF"), "nothing can be sampled here")
 YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
 needs_attaching = unittest.skipIf(YAMA.exists() and int(YAMA.read_text()), "Yama allows an ordinary user no attaching")
+needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "there is only one CPU")
 needs_stops = unittest.skipUnless(IS_X86_64, "ptrace samples only on x86-64")
 
 
@@ -73,6 +74,13 @@ class Recorded(Case):
         first_level = [share for name, share in shares(workload).items() if "." not in name]
         self.assertAlmostEqual(sum(first_level), 1, places=4)
         return workload
+
+    def check_attaching_to_a_parent(self):
+        with running("sh", "-c", "./planted user slow 1500; true", cwd=self.dir, user=self.user) as process:
+            time.sleep(0.1)
+            workload = self.record("-p", process.pid, "--", "sleep", 0.5)
+            process.wait()
+        self.assertEqual(workload["verdict"]["where"][0]["function"], "compute")
 
     def usage_of(self, *command):
         child = subprocess.Popen(command, cwd=self.dir)

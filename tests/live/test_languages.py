@@ -4,15 +4,12 @@ import os
 import shutil
 import subprocess
 import time
-import unittest
 from pathlib import Path
 
 import languages
 from harness import by_name, codes, needs_feature
-from recorded import NOBODY, Recorded, needs_attaching, needs_functions, needs_stops, running
+from recorded import NOBODY, Recorded, needs_attaching, needs_functions, needs_stops, needs_two_cpus, running
 from walltime_cases import shares
-
-needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "on one CPU a lock costs nothing")
 
 
 class Language:

@@ -1,5 +1,4 @@
 """What real programs are found to wait for, where the system call alone misleads."""
-import os
 import platform
 import shutil
 import subprocess
@@ -9,9 +8,8 @@ import unittest
 
 import planted
 from harness import PROGRAMS
-from recorded import Recorded
+from recorded import Recorded, needs_two_cpus
 
-needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "on one CPU a lock costs nothing")
 needs_musl = unittest.skipUnless(shutil.which("musl-gcc"), "no musl-gcc")
 # Without a C library, so that it needs no 32-bit one. On i386, 162 is nanosleep and 1 is exit.
 SLEEPER = """

@@ -9,10 +9,9 @@ import unittest
 
 import planted
 from harness import has_feature
-from recorded import Recorded, needs_functions
+from recorded import Recorded, needs_functions, needs_two_cpus
 from walltime_cases import shares
 
-needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "on one CPU a lock costs nothing")
 needs_stacks = unittest.skipUnless(has_feature("ELF"), "no stack can be read here")
 
 

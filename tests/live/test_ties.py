@@ -9,11 +9,10 @@ import unittest
 
 import cgroups
 from harness import by_name, needs_feature
-from recorded import COUNTS, NOBODY, Recorded, needs_attaching, needs_functions, needs_stops, running
+from recorded import COUNTS, NOBODY, Recorded, needs_attaching, needs_functions, needs_stops, needs_two_cpus, running
 
 PYTHON = "/usr/bin/python3"
 FIRST_CPU = str(min(os.sched_getaffinity(0)))
-needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "there is only one CPU")
 
 SERVER = """import socket, sys, time
 family, address, work = eval(sys.argv[1]), eval(sys.argv[2]), compile(sys.argv[3], "work", "exec")

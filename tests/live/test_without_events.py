@@ -69,11 +69,7 @@ class Sampling(PlantedCauses, Refused):
     @needs_feature("ELF")
     @needs_attaching
     def test_the_workers_of_a_process_that_runs_already(self):
-        with running("sh", "-c", "./planted user slow 1500; true", cwd=self.dir, user=self.user) as process:
-            time.sleep(0.1)
-            workload = self.record("-p", process.pid, "--", "sleep", 0.5)
-            process.wait()
-        self.assertEqual(workload["verdict"]["where"][0]["function"], "compute")
+        self.check_attaching_to_a_parent()
 
 
 @needs_stops
