@@ -246,13 +246,21 @@ static void plan_next_poll(struct poller *poller, double now, double cost)
 		now + period * (0.5 + (double)(random_next(&poller->seed) >> 11) * 0x1p-53);
 }
 
-/* What threads did for the rest of a period in which they were stopped with us, or we alone were
- * held up. */
-static enum wall_column state_meanwhile(const struct poller *poller, double now)
+/*
+ * Reads the clock, and returns what threads did for the rest of a period in which they were stopped
+ * with us, or we alone were held up. One that we held for a sample then had no stop of its own.
+ */
+static enum wall_column end_period(const struct poller *poller, double *now)
 {
-	if (poller->child && proc_was_continued(poller->child))
+	double overdue = poller->next_poll + MOST_PERIOD;
+	bool was_stopped = poller->stops.released_at > overdue;
+
+	for (*now = proc_now(); poller->child && proc_was_continued(poller->child);
+	     *now = proc_now())
+		was_stopped = true;
+	if (was_stopped)
 		return WALL_STOPPED;
-	return now > poller->next_poll + MOST_PERIOD ? WALL_UNOBSERVED : WALL_NONE;
+	return *now > overdue ? WALL_UNOBSERVED : WALL_NONE;
 }
 
 /* The stacks of its waits need the maps that are made during a poll, and must be copied at once. */
@@ -263,8 +271,7 @@ static int poll(struct poller *poller, double now, bool may_stop, struct error *
 
 	struct task last_stand_in = poller->schedule.stand_in;
 	double cost = poller->stops.is_busy ? -poller->cpu_at_poll : -proc_own_cpu_seconds();
-
-	now = proc_now();
+	enum wall_column meanwhile = end_period(poller, &now);
 	bool is_for_surroundings = now >= poller->around.looked_at + SURROUNDINGS_PERIOD;
 
 	tasks_poll(&poller->tasks);
@@ -282,8 +289,8 @@ static int poll(struct poller *poller, double now, bool may_stop, struct error *
 	take_findings(poller);
 	if (is_for_surroundings)
 		read_surroundings(poller);
-	if (schedule_period(&poller->schedule, &poller->tasks, now - poller->started_at,
-			    state_meanwhile(poller, now), error))
+	if (schedule_period(&poller->schedule, &poller->tasks, now - poller->started_at, meanwhile,
+			    error))
 		return -1;
 	trace_weigh(&poller->trace);
 	commands_note_files(&poller->commands);

@@ -180,7 +180,8 @@ static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, d
 				      running - task->ran + fmax(schedule->run_credit, 0));
 		if (task == ended || !(task->has_run || has_credit(task)))
 			continue;
-		task->has_blocked |= !task->has_run;
+		/* A stop that began during the last poll was counted by that one. */
+		task->has_blocked |= !task->has_run || meanwhile;
 		*APPEND(schedule->slots) = slot_of(task, meanwhile);
 		divide_period(&LAST(schedule->slots), seconds, lag);
 		schedule->run_credit += task->has_ended ? task->run_credit : 0;

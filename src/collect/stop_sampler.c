@@ -268,6 +268,7 @@ int stop_sampler_take(struct stop_sampler *sampler, struct error *error)
 		task->timeslices++;
 		task->voluntary_switches++;
 		sampler->count++;
+		sampler->released_at = proc_now();
 		if (taken->stop->place != STOP_IN_WAIT && add_sample(sampler, task, taken, error))
 			return -1;
 	}

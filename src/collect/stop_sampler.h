@@ -20,6 +20,7 @@ struct stop_sampler {
 	size_t taken_count;
 	size_t next; /* the place in the list of tasks at which the next round begins */
 	double count; /* of stops so far, each of which is a context switch */
+	double released_at; /* when the latest of them ended */
 	double accounted; /* the CPU seconds that were sampled or refused */
 };
 

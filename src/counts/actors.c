@@ -46,6 +46,13 @@ double actor_elapsed(const struct actor *actor)
 	return sum;
 }
 
+enum wall_column group_state(const struct actor *group, double seconds)
+{
+	return actor_state(group) == WALL_IDLE && group->thread_ns[WALL_RUNNING] > 1e9 * seconds / 2
+		       ? WALL_RUNNING
+		       : actor_state(group);
+}
+
 enum wall_column actor_state(const struct actor *actor)
 {
 	const double *ns = actor->thread_ns;

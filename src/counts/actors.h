@@ -43,6 +43,9 @@ double actor_elapsed(const struct actor *actor);
 /* That in which its threads spent most, with a wait for a CPU as running. It is idle only if it did
  * little else. */
 enum wall_column actor_state(const struct actor *actor);
+/* The same over so long a time. What keeps half a CPU busy is not idle, however many of its threads
+ * are. */
+enum wall_column group_state(const struct actor *group, double seconds);
 double actors_starts(const struct actors *actors);
 void actors_free(struct actors *actors);
 

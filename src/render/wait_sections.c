@@ -73,12 +73,7 @@ static void add_deadlock(struct sections *out, const struct recording *recording
 /* A terminal has room for one column of text after the figures. */
 static void add_doing(struct sections *out, const struct group_row *row, double elapsed)
 {
-	/* What keeps half a CPU busy is not idle, however many of its threads are. */
-	enum wall_column state =
-		actor_state(row->actor) == WALL_IDLE &&
-				row->actor->thread_ns[WALL_RUNNING] > 1e9 * elapsed / 2
-			? WALL_RUNNING
-			: actor_state(row->actor);
+	enum wall_column state = group_state(row->actor, elapsed);
 	const char *doing = state ? lane_state_words(state) : NULL,
 		   *function = row->hottest.count && row->hottest.at->is_named
 				       ? row->hottest.at->function

@@ -148,11 +148,11 @@ class Machine:
 
 @unittest.skipIf(not IS_X86_64, "the polls have the system calls of x86-64")
 class Replayed(Case):
-    def replay(self, machine, *options):
-        """The report of record -p, for a Machine or for polls that were captured."""
+    def replay(self, machine, *options, scope=("-p", str(PID))):
+        """The report of record, for a Machine or for polls that were captured."""
         self.write("polls", machine if isinstance(machine, (str, bytes)) else machine.text())
         sampling = [] if getattr(machine, "is_sampled", False) else ["--no-samples"]
-        done = subprocess.run([BUILD / "tests/replayed", "record", "--json", *sampling, "-e", "duration_time", "-p", str(PID), *options],
+        done = subprocess.run([BUILD / "tests/replayed", "record", "--json", *sampling, "-e", "duration_time", *scope, *options],
                               cwd=self.dir, env=dict(self.env, SPIRE_POLLS="polls"), capture_output=True, timeout=20)
         self.assertEqual(done.returncode, 0, done.stderr)
         return json.loads(done.stdout)["workloads"][0]

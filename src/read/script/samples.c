@@ -194,8 +194,7 @@ static int tell_scheduler(struct reader *reader, const struct sample_head *head,
 	if (scheduler_see(scheduler, &reader->at, error))
 		return -1;
 	return reader->kind == SCHED_WAKEUP
-		       ? scheduler_wake(scheduler, &(struct sample_id){ .time = head->time },
-					switches_woken(head->rest), error)
+		       ? scheduler_wake(scheduler, &reader->at, switches_woken(head->rest), error)
 		       : 0;
 }
 
