@@ -1,13 +1,13 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(LIBRARY_CFLAGS:-I%=-isystem %)
 LIBRARY_CFLAGS = $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(BZIP2_CFLAGS) $(ZSTD_CFLAGS) \
-	$(ELF_CFLAGS) $(DEMANGLE_CFLAGS) \
+	$(ELF_CFLAGS) $(DEMANGLE_CFLAGS) $(ZYDIS_CFLAGS) \
 	$(TRACEEVENT_CFLAGS) $(TRACEFS_CFLAGS) $(PERF_CFLAGS) $(PFM_CFLAGS) $(XLSX_CFLAGS) $(CMOCKA_CFLAGS)
 # Fused multiply-adds would make a model's last digits depend on the machine that trained it.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS) $(WERROR)
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wundef -Wformat-security -Wimplicit-fallthrough
 LDADD = libspire.a $(JANSSON_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) $(BZIP2_LIBS) $(ZSTD_LIBS) \
-	$(ELF_LIBS) $(DEMANGLE_LIBS) \
+	$(ELF_LIBS) $(DEMANGLE_LIBS) $(ZYDIS_LIBS) \
 	$(TRACEEVENT_LIBS) $(TRACEFS_LIBS) $(PERF_LIBS) -lm
 ARFLAGS = cr
 
@@ -93,6 +93,7 @@ replay_tests = \
 	tests/replay/test_sections.py \
 	tests/replay/test_spire.py \
 	tests/replay/test_stacks.py \
+	tests/replay/test_stalls.py \
 	tests/replay/test_stat_text.py \
 	tests/replay/test_stops.py \
 	tests/replay/test_tables.py \
@@ -126,6 +127,7 @@ live_tests = \
 	tests/live/test_script_text.py \
 	tests/live/test_signals.py \
 	tests/live/test_stacks.py \
+	tests/live/test_stalls.py \
 	tests/live/test_stat_text.py \
 	tests/live/test_ties.py \
 	tests/live/test_trust.py \

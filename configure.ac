@@ -52,6 +52,7 @@ AC_DEFUN([SPIRE_LOADED], [AS_IF([test $found = yes], [
 
 AC_CHECK_TOOL([READELF], [readelf])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([timer_create], [rt])
 SPIRE_OPTIONAL([ZLIB], [zlib], [zlib], [zlib1g-dev or zlib-devel], [gzip input])
 SPIRE_OPTIONAL([LZMA], [lzma], [liblzma], [liblzma-dev or xz-devel], [xz input])
 SPIRE_OPTIONAL([BZIP2], [bzip2], [bzip2], [libbz2-dev or bzip2-devel], [bzip2 input],
@@ -63,6 +64,8 @@ SPIRE_OPTIONAL([DEMANGLE], [demangle], [libiberty], [libiberty-dev or binutils-d
 	AS_IF([test $found = no], [SPIRE_LIBRARY([DEMANGLE], [demangle.h], [iberty], [cplus_demangle_v3])])])
 dnl Fedora has the header in no folder.
 AC_CHECK_HEADERS([libiberty/demangle.h])
+SPIRE_OPTIONAL([ZYDIS], [zydis], [zydis >= 4], [libzydis-dev or zydis-devel], [telling why hot code of x86-64 is slow],
+	[SPIRE_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull])])
 SPIRE_OPTIONAL([TRACEEVENT], [traceevent], [libtraceevent], [libtraceevent-dev or libtraceevent-devel], [the fields of tracepoints])
 SPIRE_OPTIONAL([TRACEFS], [tracefs], [libtracefs], [libtracefs-dev or libtracefs-devel], [counting tracepoints])
 SPIRE_OPTIONAL([PERF], [libperf], [libperf], [libperf-devel, or what scripts/libperf builds], [counters, and sampling with perf events])

@@ -7,7 +7,7 @@ export PYTHONPATH="$top/tests/lib"
 
 build_packages="build-essential autoconf automake pkg-config libjansson-dev libzstd-dev libdw-dev
 zlib1g-dev liblzma-dev libbz2-dev libiberty-dev libtraceevent-dev libtracefs-dev libpfm4-dev
-libxlsxwriter-dev linux-perf xz-utils"
+libxlsxwriter-dev libzydis-dev linux-perf xz-utils"
 
 as_root() {
 	if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi

@@ -5,6 +5,7 @@
 #include "cli/counting.h"
 #include "cli/live_output.h"
 #include "collect/stat_csv.h"
+#include "method/table.h"
 
 struct job {
 	const struct options *options;
@@ -33,6 +34,9 @@ static int count_and_save(struct job *job, struct recording *recording, const st
 	struct sink writer = stat_csv_sink(csv);
 	int status = run_target_count(&job->counted, &job->specs, recording, &writer, error);
 
+	for (size_t i = 0; i < method_count && !status && recording->calls && csv->output.file; i++)
+		if (methods[i]->save)
+			methods[i]->save(csv->output.file, recording->calls);
 	stat_csv_close(csv, !status);
 	return csv->next_has_failed ? FAIL(error, "%s", csv->next_error.message) : status;
 }

@@ -18,6 +18,12 @@
 /* What a cheap page fault takes. Faults have samples of their own, and need no faster clock. */
 #define LEAST_FAULT_SECONDS 1e-6
 
+/* An event without stacks gives this many spots more, while user code keeps half a CPU busy. */
+#define SPOT_NS 997000
+#define MOST_SPOT_SECONDS 1.5
+#define RECENT_SECONDS 0.1
+
+enum { USUAL_EVENT, BOOSTED_EVENT, SPOT_EVENT };
 enum { FAULTS_A_SAMPLE = 1009, BOOST = 4, MOST_SHRINKING = 16 };
 /* Records may come as fast as they are read, and in a time namespace all may seem to be later
  * ones. */
@@ -81,14 +87,18 @@ static int open_ring(struct event_sampler *events, enum ring_kind kind, const st
 		     int shrinking)
 {
 	struct perf_event_attr usual = attr_of(events, kind, target, shrinking),
-			       attrs[MOST_RING_EVENTS] = { usual, usual };
+			       attrs[MOST_RING_EVENTS] = { usual, usual, usual };
 	bool can_boost = kind == RING_CLOCK && !events->samples->sees_kernel;
 
-	attrs[1].sample_period /= BOOST;
-	attrs[1].disabled = 1;
-	attrs[1].enable_on_exec = 0;
+	attrs[BOOSTED_EVENT].disabled = 1;
+	attrs[BOOSTED_EVENT].enable_on_exec = 0;
+	attrs[SPOT_EVENT] = attrs[BOOSTED_EVENT];
+	attrs[BOOSTED_EVENT].sample_period /= BOOST;
+	attrs[SPOT_EVENT].sample_period = SPOT_NS;
+	attrs[SPOT_EVENT].sample_stack_user = 0;
+	attrs[SPOT_EVENT].exclude_kernel = 1;
 	events->controls[kind] = (struct rate_control){
-		.ring = ring_open(attrs, can_boost ? 2 : 1, target,
+		.ring = ring_open(attrs, kind == RING_CLOCK ? MOST_RING_EVENTS : 1, target,
 				  kinds[kind].kilobytes / shrinking),
 		.costly_rate = kind == RING_FAULTS    ? COSTLY_FAULTS_A_SECOND
 			       : target->thread_count ? COSTLY_SWITCHES_A_SECOND
@@ -183,6 +193,13 @@ static int take_sample(struct event_sampler *events, const struct ring_head *hea
 				    .address = sample.address,
 				    .snapshot = stack_fields_snapshot(fields) };
 
+	if (head->kind == RING_CLOCK && sample.value == SPOT_NS) {
+		live.value = SPOT_NS;
+		events->spot_event_seconds += SPOT_NS / 1e9;
+		if (is_own)
+			live_samples_add_spot(events->samples, &live);
+		return 0;
+	}
 	live.is_in_fault = live.snapshot.registers[REGISTER_CX] !=
 			   live.snapshot.registers[live_architecture->pc];
 	control->sampled += live.value / 1e9;
@@ -267,6 +284,26 @@ int event_sampler_drain(struct event_sampler *events, struct error *error)
 	return 0;
 }
 
+/* Once it runs, it takes half as much user time to keep it running. */
+static void pace_spots(struct event_sampler *events)
+{
+	struct live_samples *samples = events->samples;
+	const struct rate_control *clock = &events->controls[RING_CLOCK];
+
+	events->recent_spots = events->recent_spots * exp((events->paced_at - events->drained_at) /
+							  RECENT_SECONDS) +
+			       samples->spot_seconds - events->paced_spots;
+	events->paced_at = events->drained_at;
+	events->paced_spots = samples->spot_seconds;
+
+	bool is_wanted = events->spot_event_seconds < MOST_SPOT_SECONDS &&
+			 clock->rate < clock->costly_rate &&
+			 events->recent_spots > RECENT_SECONDS / (samples->has_spot_event ? 4 : 2);
+
+	if (clock->ring && is_wanted != samples->has_spot_event)
+		ring_enable(clock->ring, SPOT_EVENT, samples->has_spot_event = is_wanted);
+}
+
 /* No event is closed to spare a program: the kernel could then no longer swap two threads' events
  * whole. */
 void event_sampler_pace(struct event_sampler *events)
@@ -276,6 +313,7 @@ void event_sampler_pace(struct event_sampler *events)
 	rate_control_pace(&events->controls[RING_CLOCK], tasks->timeslices,
 			  tasks->run_seconds - tasks->totals.faults * LEAST_FAULT_SECONDS);
 	rate_control_pace(&events->controls[RING_FAULTS], tasks->totals.faults, 0);
+	pace_spots(events);
 }
 
 void event_sampler_close(struct event_sampler *events)

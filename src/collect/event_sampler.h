@@ -23,6 +23,9 @@ struct event_sampler {
 	double drained_at;
 	double buffered_seconds; /* what a CPU's buffer holds of the clock */
 	struct numbers unpolled; /* sampled processes that no poll found; the owner clears it */
+	double spot_event_seconds; /* that its samples have stood for */
+	double recent_spots, paced_spots,
+		paced_at; /* the spots' CPU seconds of late, and so far as of then */
 };
 
 void event_sampler_open(struct event_sampler *events, const struct target *target);

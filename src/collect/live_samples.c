@@ -74,6 +74,18 @@ static int observe(struct live_samples *samples, const struct live_sample *sampl
 	return trace_observe(trace, &seen, error);
 }
 
+void live_samples_add_spot(struct live_samples *samples, const struct live_sample *sample)
+{
+	struct trace *trace = samples->stacks->trace;
+	struct snapshot snapshot = sample->snapshot;
+
+	snapshot.maps = machine_maps(&trace->machine, sample->id.pid);
+	samples->spot_seconds += sample->value / 1e9;
+	if (spots_want(&trace->calls->spots, sample->value))
+		spots_add(&trace->calls->spots, &sample->id, sample->address, sample->value,
+			  &snapshot);
+}
+
 int live_samples_add(struct live_samples *samples, const struct live_sample *sample,
 		     struct error *error)
 {
@@ -87,7 +99,11 @@ int live_samples_add(struct live_samples *samples, const struct live_sample *sam
 		samples->kernel_samples++;
 		samples->fault_samples += sample->is_in_fault;
 	}
-	return value > 0 ? observe(samples, sample, value, error) : 0;
+	if (value > 0 && observe(samples, sample, value, error))
+		return -1;
+	if (is_own_clock && !sample->in_kernel && !samples->has_spot_event)
+		live_samples_add_spot(samples, sample);
+	return 0;
 }
 
 bool live_samples_seek(const struct live_samples *samples, uint32_t thread)

@@ -29,6 +29,7 @@ struct live_samples {
 	/* The sampler sets these. */
 	enum sampler sampler;
 	bool sees_kernel;
+	bool has_spot_event; /* which runs now, so that the other samples are no spots */
 	int events_failure, stop_failure; /* the errno with which each was refused, or 0 */
 	const struct runtime
 		*runtime_unstopped; /* that of a process which could not be stopped, or NULL */
@@ -42,11 +43,14 @@ struct live_samples {
 	double in_user_mode, unwound, in_wrappers;
 	double kernel_samples, fault_samples; /* since their share was last asked for */
 	double fault_share;
+	double spot_seconds; /* of the CPU time so far that spots stand for */
 };
 
 /* Without the time to spare, it reads only some samples. */
 int live_samples_add(struct live_samples *samples, const struct live_sample *sample,
 		     struct error *error);
+/* For a sample of the clock, of the program's own. */
+void live_samples_add_spot(struct live_samples *samples, const struct live_sample *sample);
 /* Whether a thread that is not the program's is to be sampled, as the program waits for it. */
 bool live_samples_seek(const struct live_samples *samples, uint32_t thread);
 /* The share of the samples in user mode so far that were in the wrappers of system calls. */

@@ -9,6 +9,7 @@
 #include "collect/blind_spots.h"
 #include "collect/commands.h"
 #include "collect/event_sampler.h"
+#include "collect/landing.h"
 #include "collect/node_flags.h"
 #include "collect/schedule.h"
 #include "collect/stop_sampler.h"
@@ -428,6 +429,8 @@ int poller_finish(struct poller *poller, struct error *error)
 		return -1;
 	/* Reading debug files is when it needs the most memory. */
 	stop_sampling(poller);
+	if (trace->calls->spots.count < LEAST_SPOTS || !samples_land_behind_stalls())
+		trace->calls->spots.count = 0;
 	if (poller->options.with_stacks) {
 		memory_give_back();
 		binaries_drop_pages(&trace->calls->code.binaries);

@@ -7,7 +7,7 @@
 
 #include "pmu/group.h"
 
-enum { MOST_RING_EVENTS = 2 };
+enum { MOST_RING_EVENTS = 3 };
 
 struct ring;
 

@@ -193,8 +193,7 @@ static bool is_of_runtime(const struct module *module, const struct source_frame
 	       (module->go.is_of_go && frame->function && go_function_is_standard(frame->function));
 }
 
-/* What the language's own library inlines belongs to the line that uses it. */
-static struct hot_line own_line(struct code *code, uint32_t location)
+struct hot_line hot_line_at(struct code *code, uint32_t location)
 {
 	struct source_frames frames = code_source(code, location);
 	const struct source_frame *frame = frames.at;
@@ -229,7 +228,7 @@ static void find_lines(const struct search *search, struct hotspot *hotspot)
 		    code_function_number(code, i) != hotspot->number)
 			continue;
 
-		struct hot_line line = own_line(code, i);
+		struct hot_line line = hot_line_at(code, i);
 		uintptr_t key[] = { (uintptr_t)line.file, line.line, (uintptr_t)line.inlined };
 		uint32_t number = line.file ? names_add(&index, KEY(key)) : NO_NAME;
 

@@ -31,6 +31,7 @@ struct hotspot {
 		struct hot_line at[MAX_HOT_LINES];
 		size_t count;
 	} lines; /* the hottest first */
+	const struct explanation *why; /* or NULL */
 	struct neighbours callers;
 	struct neighbours callees; /* of the C library */
 };
@@ -72,6 +73,9 @@ struct hotspot_request {
 /* Every activity but idling. */
 #define ALL_ACTIVITIES ((1U << ACTIVITY_IDLE) - 1)
 
+/* Without its text and its share. What the language's own library inlines belongs to the line that
+ * uses it. */
+struct hot_line hot_line_at(struct code *code, uint32_t location);
 /* The list is empty unless the recording has samples of the request's event. */
 struct hotspots hotspots_of(const struct recording *recording,
 			    const struct hotspot_request *request, struct arena *arena);

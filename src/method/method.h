@@ -6,7 +6,10 @@
 #ifndef METHOD_METHOD_H
 #define METHOD_METHOD_H
 
+#include <stdio.h>
+
 #include "method/doubts.h"
+#include "method/explanation.h"
 #include "method/section.h"
 #include "profile/totals.h"
 #include "spire/estimator.h"
@@ -71,6 +74,7 @@ struct breakdown {
 	const char *title; /* as the subject of a sentence, "The model"; or NULL for its name */
 	const struct tie *on; /* what the cause waits for, or who takes the CPUs; or NULL */
 	double waits, seconds_each; /* of that; NaN if unknown */
+	struct explanations explanations; /* of a whole workload */
 	void *rows; /* the method's own; they live in the arena */
 };
 
@@ -173,6 +177,8 @@ struct method {
 	char *(*tell_worth)(const struct method_context *context);
 	struct step (*next_step)(const struct method_context *context);
 	struct cause_samples (*samples_of_cause)(const struct breakdown *breakdown);
+	/* Writes notes to a saved recording, of what needs more than the rest of that holds. */
+	void (*save)(FILE *out, struct calls *calls);
 	bool tells_events_apart; /* of one category, well enough for them to be different causes */
 };
 

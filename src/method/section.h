@@ -72,7 +72,7 @@ enum section_kind {
 struct row_extras {
 	int depth; /* of its indentation */
 	const char *place, *inlined; /* after the name of a function */
-	const char *asides[3]; /* on lines of their own */
+	const char *asides[4]; /* on lines of their own */
 };
 
 struct section {

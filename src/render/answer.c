@@ -198,17 +198,24 @@ struct answer_text answer_of(const struct workload *workload)
 		return answer;
 	}
 	answer.worth = worth_of(workload);
+	if (workload->why)
+		answer.evidence = xasprintf(
+			"%s This is read from where the samples fell, with medium confidence.",
+			workload->why->evidence);
 	/* A ceiling that the run refutes is no ground for advice, unless another method names its
 	 * event too. */
 	if (!(verdict->doubts >> DOUBT_REFUTED & 1) ||
 	    (verdict->second && verdict->second->found->event == verdict->cause->event))
 		answer.advice = verdict->cause->advice;
+	if (workload->why && verdict->breakdown->standing == STANDING_OUTER)
+		answer.advice = workload->why->advice;
 	return answer;
 }
 
 void answer_free(struct answer_text *answer)
 {
 	free(answer->summary);
+	free(answer->evidence);
 	free(answer->agreement);
 	free(answer->worth);
 	free(answer->doubts);

@@ -8,6 +8,7 @@
 struct answer_text {
 	char *summary; /* a sentence or two */
 	char *worth; /* what fixing the cause would bring */
+	char *evidence; /* of why the code is slow */
 	char *agreement; /* what a second method says */
 	char *doubts; /* why confidence is not higher */
 	const char *advice;

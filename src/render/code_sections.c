@@ -85,13 +85,14 @@ static void add_brief_hotspot(struct sections *out, const struct hotspots *list,
 				      100 * (i ? hotspot->event_shares[i - 1] : hotspot->share)));
 	}
 	code_add_brief(out, "", hotspot_name(hotspot), hotspot->module, hotspot->is_named,
-		       hotspot->lines.at);
+		       hotspot_line(hotspot));
 	if (!out->verbose &&
 	    (hotspot >= list->at + DETAILED_ROWS || hotspot->share < LEAST_DETAILED_SHARE))
 		return;
-	asides[0] = hotspot->lines.at->text;
-	asides[1] = code_aside(out, "calls", &hotspot->callees);
-	asides[2] = code_aside(out, "called from", &hotspot->callers);
+	asides[0] = hotspot_line(hotspot)->text;
+	asides[1] = hotspot->why ? hotspot->why->brief : NULL;
+	asides[2] = code_aside(out, "calls", &hotspot->callees);
+	asides[3] = code_aside(out, "called from", &hotspot->callers);
 }
 
 static void add_hotspots(struct sections *out, const struct hotspots *list, const char *share_title)
@@ -111,7 +112,7 @@ static void add_hotspots(struct sections *out, const struct hotspots *list, cons
 		section_text(out, "function", "Function", hotspot_name(hotspot));
 		section_text(out, "module", "Module", hotspot->module);
 		section_bars(out, "share", share_title, COLUMN_SHARE, hotspot->share);
-		code_add_line(out, hotspot->lines.at);
+		code_add_line(out, hotspot_line(hotspot));
 		code_add_callers(out, &hotspot->callers);
 		section_text(out, "other_events", "Shares of other events",
 			     arena_adopt(&out->arena, others));

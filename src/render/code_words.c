@@ -17,7 +17,7 @@ char *words_of_line(const struct hot_line *line)
 
 char *words_of_hotspot(const struct hotspot *hotspot)
 {
-	const struct hot_line *hottest = hotspot->lines.at;
+	const struct hot_line *hottest = hotspot_line(hotspot);
 
 	if (!hotspot->is_named)
 		return xasprintf("unnamed code of %s", hotspot->module);

@@ -2,7 +2,7 @@
 #ifndef RENDER_CODE_WORDS_H
 #define RENDER_CODE_WORDS_H
 
-#include "method/hotspots.h"
+#include "method/explanation.h"
 
 /* In a sentence, a name is shortened to this many columns. */
 enum { SPOKEN_NAME_WIDTH = 60 };

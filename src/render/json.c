@@ -169,6 +169,7 @@ static json_t *json_of_verdict(const struct workload *workload)
 	set(object, "speedup_high", json_figure(speedup_by(verdict->saving.high)));
 	set(object, "where", json_of_hotspots(&workload->where));
 	set(object, "on", json_of_tie(workload));
+	set(object, "why", json_of_explanation(workload->why));
 	set(object, "doubts", json_text(answer.doubts));
 	set(object, "doubt_codes", codes);
 	set(object, "advice", json_text(answer.advice));
@@ -253,6 +254,8 @@ static void set_totals(json_t *object, const struct workload *workload)
 		set(object, "starts",
 		    isnan(workload->place.starts) ? json_null()
 						  : json_count((uint64_t)workload->place.starts));
+	if (workload->place.kind == BY_FUNCTION)
+		set(object, "why", json_of_explanation(workload->why));
 	if (workload->place.code)
 		json_add_code_place(object, workload->place.code);
 }

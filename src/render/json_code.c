@@ -41,7 +41,7 @@ static json_t *json_of_hotspot(const struct hotspots *list, const struct hotspot
 	for (size_t i = 0; i < list->events.count; i++)
 		json_object_set_new(shares, list->events.at[i]->name,
 				    json_figure(hotspot->event_shares[i]));
-	json_add_line(object, hotspot->lines.at);
+	json_add_line(object, hotspot_line(hotspot));
 	json_object_update_new(object, json_pack("{sb so so so so so}", "named", hotspot->is_named,
 						 "signature", json_text(hotspot->signature),
 						 "shares", shares, "lines", json_of_lines(hotspot),
@@ -57,6 +57,21 @@ json_t *json_of_hotspots(const struct hotspots *hotspots)
 	EACH (hotspot, *hotspots)
 		json_array_append_new(rows, json_of_hotspot(hotspots, hotspot));
 	return rows;
+}
+
+json_t *json_of_explanation(const struct explanation *explanation)
+{
+	if (!explanation)
+		return json_null();
+
+	json_t *object =
+		json_pack("{ss ss so ss ss ss}", "category", category_name(explanation->category),
+			  "kind", explanation->kind, "share", json_figure(explanation->share),
+			  "confidence", confidence_name(CONFIDENCE_MEDIUM), "evidence",
+			  explanation->evidence, "function", explanation->function);
+
+	json_add_line(object, &explanation->line);
+	return object;
 }
 
 void json_add_code_place(json_t *part, const struct code_place *place)

@@ -8,5 +8,7 @@
 json_t *json_of_hotspots(const struct hotspots *hotspots);
 void json_add_line(json_t *object, const struct hot_line *line);
 void json_add_code_place(json_t *part, const struct code_place *place);
+/* The explanation may be NULL. */
+json_t *json_of_explanation(const struct explanation *explanation);
 
 #endif

@@ -119,6 +119,7 @@ static void put_answer(FILE *out, const struct workload *workload)
 	put_paragraph(out, "### ", title, "");
 	put_paragraph(out, "**", answer.summary, "**");
 	put_paragraph(out, "Caveat: ", answer.doubts, ".");
+	put_paragraph(out, "", answer.evidence, "");
 	put_paragraph(out, "", answer.agreement, "");
 	put_paragraph(out, "", answer.worth, "");
 	put_paragraph(out, "", answer.advice, "");

@@ -47,13 +47,16 @@ static void add_brief_cells(struct sections *out, const struct workload *whole,
 		section_brief(out, scope, 0, arena_adopt(&out->arena, phrase_part(whole, part)));
 		return;
 	}
+	const struct hot_line *line = part->why ? &part->why->line : &code->line;
+
 	code_add_brief(out, scope,
 		       part->place.kind != BY_LINE && code->signature ? code->signature
 								      : code->function,
-		       part->place.module, code->is_named, &code->line);
-	section_extras(out)->asides[0] = code->line.text;
+		       part->place.module, code->is_named, line);
+	section_extras(out)->asides[0] = line->text;
+	section_extras(out)->asides[1] = part->why ? part->why->brief : NULL;
 	if (part->place.share >= LEAST_SHARE_WITH_CALLERS || out->verbose)
-		section_extras(out)->asides[1] = code_aside(out, "called from", &code->callers);
+		section_extras(out)->asides[2] = code_aside(out, "called from", &code->callers);
 }
 
 static double root_share(const struct tree *tree, enum category category)

@@ -247,6 +247,16 @@ struct verdict verdict_of(const struct breakdown *breakdowns, size_t count,
 	return verdict;
 }
 
+bool verdict_admits(const struct verdict *verdict, const struct explanation *explanation)
+{
+	const struct breakdown *counted = verdict->breakdown->standing == STANDING_OUTER
+						  ? verdict->second
+						  : verdict->breakdown;
+
+	return !counted || !counted->found || counted->found->category == CATEGORY_SYSTEM ||
+	       categories_agree(counted->found->category, explanation->category);
+}
+
 void verdict_narrow(struct verdict *verdict, double share)
 {
 	if (share < LEAST_USE && verdict->outcome != OUTCOME_NO_COUNTS &&

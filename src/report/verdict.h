@@ -10,5 +10,7 @@ struct verdict verdict_of(const struct breakdown *breakdowns, size_t count,
 
 /* For a kind of core that did that share of the work; NaN for all of it. */
 void verdict_narrow(struct verdict *verdict, double share);
+/* Where counters have found a cause, an explanation may only place that. */
+bool verdict_admits(const struct verdict *verdict, const struct explanation *explanation);
 
 #endif

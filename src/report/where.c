@@ -170,6 +170,50 @@ static struct group_rows rank_groups(const struct workload *workload, const stru
 	return rows;
 }
 
+/* Of the function with that number; or NULL. */
+static const struct explanation *explanation_for(const struct workload *whole, uint32_t function)
+{
+	EACH (breakdown, whole->breakdowns)
+		EACH (explanation, breakdown->explanations)
+			if (explanation->number == function &&
+			    verdict_admits(&whole->verdict, explanation))
+				return explanation;
+	return NULL;
+}
+
+static bool blames_code(const struct workload *workload)
+{
+	const struct verdict *verdict = &workload->verdict;
+
+	if (!verdict->cause)
+		return false;
+	return verdict->breakdown->standing == STANDING_OUTER
+		       ? workload_walltime(workload)->found <= NODE_USER
+		       : verdict->cause->category != CATEGORY_SYSTEM;
+}
+
+static void find_explanations(struct workload *workload)
+{
+	EACH (part, workload->parts) {
+		const struct explanation *own =
+			part->place.kind == BY_FUNCTION && part->place.code
+				? explanation_for(workload, part->place.code->number)
+				: NULL;
+
+		part->why = own && verdict_admits(&part->verdict, own) ? own : NULL;
+	}
+	if (!blames_code(workload))
+		return;
+	EACH (breakdown, workload->breakdowns)
+		if (breakdown->explanations.whole &&
+		    verdict_admits(&workload->verdict, breakdown->explanations.whole))
+			workload->why = breakdown->explanations.whole;
+	EACH (hotspot, workload->where)
+		hotspot->why = explanation_for(workload, hotspot->number);
+	EACH (hotspot, workload->hotspots)
+		hotspot->why = explanation_for(workload, hotspot->number);
+}
+
 void where_find(struct workload *workload, bool sums_cores, struct arena *arena)
 {
 	struct verdict *verdict = &workload->verdict;
@@ -188,6 +232,7 @@ void where_find(struct workload *workload, bool sums_cores, struct arena *arena)
 		workload->cgroups =
 			rank_groups(workload, &workload->analysis->recording->cgroups, arena);
 	}
+	find_explanations(workload);
 	if (!verdict->cause)
 		return;
 	if (verdict->breakdown->on)

@@ -83,6 +83,7 @@ struct workload {
 	struct hotspots hotspots;
 	struct hotspots where; /* the hotspots of the verdict's cause */
 	struct hotspots where_of_peer; /* of the one that the cause waits for */
+	const struct explanation *why; /* its code, or the function that it is, is slow; or NULL */
 	struct group_rows programs, cgroups;
 	struct parts parts;
 	struct parts phases; /* none with --by phase, where they are the parts */

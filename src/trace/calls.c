@@ -30,6 +30,8 @@ void calls_free(struct calls *calls)
 	free(calls->events.at);
 	free(calls->parts.at);
 	free(calls->path.at);
+	free(calls->spots.at);
+	free(calls->notes.at);
 	free(calls);
 }
 

@@ -7,6 +7,7 @@
 #define TRACE_CALLS_H
 
 #include "stacks/runtimes/runtime.h"
+#include "trace/spots.h"
 
 #define NO_FRAME UINT32_MAX
 
@@ -59,6 +60,11 @@ struct calls {
 	VECTOR(uint32_t) parts; /* by the recording's part, if that is code: its hottest location */
 	VECTOR(uint32_t) path; /* the frames of the last stack, from its root */
 	const struct runtime *servers[SERVICE_COUNT]; /* whose each service was, or NULL */
+	struct spots spots;
+	VECTOR(struct note {
+		uint32_t location;
+		const char *text; /* in the arena of the code */
+	}) notes; /* that methods have left in a saved recording, in the place of its spots */
 	size_t most_frames;
 	bool has_stacks;
 	bool by_frame_pointers; /* so a function that was the leaf's caller may be missing */

@@ -17,9 +17,9 @@ class Writer:
     def pack(self, layout, *values):
         return struct.pack(self.order + layout, *values)
 
-    def event(self, kind, config, sample_type, ids, period=1, inherit=False, branch_type=0, registers=0):
+    def event(self, kind, config, sample_type, ids, period=1, inherit=False, branch_type=0, registers=0, more_flags=()):
         flags = bytearray(8)
-        for bit in [SAMPLE_ID_ALL, EXCLUDE_GUEST] + [INHERIT] * inherit:
+        for bit in [SAMPLE_ID_ALL, EXCLUDE_GUEST, *more_flags] + [INHERIT] * inherit:
             flags[bit // 8] |= 1 << (bit % 8 if self.order == "<" else 7 - bit % 8)
         attr = self.pack("IIQQQQ", kind, ATTR_BYTES, config, period, sample_type, 0b1100) + flags + self.pack("5Q", 0, 0, 0, branch_type, registers)
         self.attrs.append((attr.ljust(ATTR_BYTES, b"\0"), self.pack(f"{len(ids)}Q", *ids)))
@@ -31,9 +31,9 @@ class Writer:
     def record(self, kind, body, misc=0):
         self.records.append(self.framed(kind, body, misc))
 
-    def sample(self, identifier, time, ip=0, tid=PID, period=1, read=(), chain=(), kernel=False, tail=b""):
+    def sample(self, identifier, time, ip=0, tid=PID, period=1, read=(), chain=(), kernel=False, tail=b"", pid=None):
         read = [number for pair in read for number in pair]
-        fields = [(IDENTIFIER, "Q", [identifier]), (IP, "Q", [ip]), (TID, "II", [tid, tid]), (TIME, "Q", [time]), (PERIOD, "Q", [period]),
+        fields = [(IDENTIFIER, "Q", [identifier]), (IP, "Q", [ip]), (TID, "II", [pid or tid, tid]), (TIME, "Q", [time]), (PERIOD, "Q", [period]),
                   (READ, f"{1 + len(read)}Q", [len(read) // 2, *read]), (CALLCHAIN, f"{1 + len(chain)}Q", [len(chain), *chain])]
         self.record(9, b"".join(self.pack(layout, *values) for bit, layout, values in fields if self.sample_type & bit) + tail,
                     1 if kernel else 2)

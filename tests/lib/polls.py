@@ -2,6 +2,7 @@
 import bisect
 import itertools
 import json
+import signal
 import subprocess
 import unittest
 from dataclasses import dataclass, field
@@ -85,6 +86,10 @@ class Machine:
     def file(self, path, content, time=0):
         self.lines.append((time, "file", path, content.encode() if isinstance(content, str) else content))
         return self
+
+    def interrupted(self, time):
+        """Only that ends the recording of a cgroup or a machine."""
+        return self.file("signal", str(signal.SIGINT.value), time)
 
     def descriptor(self, number, mode, link, inode=0, device=0, link_mode=0o700, pid=PID):
         path = f"/proc/{pid}/fd/{number}"

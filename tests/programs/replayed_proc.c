@@ -8,11 +8,12 @@
  *           "connection/PID/FD" has the members of struct connection
  *   gone    the path is no more
  *   denied  it may not be read
- * The file "held_until_ms" keeps spire-perf from waking before then. A directory has the entries
- * that its files' paths imply.
+ * The file "held_until_ms" keeps spire-perf from waking before then, and "signal" has the number
+ * of one that it gets. A directory has the entries that its files' paths imply.
  */
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,6 +110,8 @@ double proc_seconds_until(double time)
 {
 	now = fmax(now, time) + WAKING_SECONDS;
 	now = fmax(now, START_SECONDS + (double)number_at("held_until_ms") / 1000);
+	if (number_at("signal"))
+		raise((int)number_at("signal"));
 	return 0;
 }
 

@@ -1,14 +1,19 @@
 /*
- * Stands in for src/collect/ring.c, by files of the replayed /proc:
- *   ring/CONFIG/CPU  a line for each record: its time, the number of its event, and its bytes in
- * hex. One whose event is disabled by then is dropped ring/refusals    the errno, or 0, for whole
- * CPUs, for the kernel and for user mode; and the kilobytes of the largest buffer that can be
- * locked
+ * Stands in for src/collect/ring.c and landing.c, by files of the replayed /proc.
+ *
+ * ring/CONFIG/CPU has a line for each record: its time, the number of its event, and its bytes in
+ * hex. One whose event is disabled by then is dropped.
+ *
+ * ring/refusals has the errno, or 0, for whole CPUs, for the kernel and for user mode; and the
+ * kilobytes of the largest buffer that can be locked.
+ *
+ * If ring/lands_elsewhere has any text, samples do not land behind stalls.
  */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "collect/landing.h"
 #include "collect/proc.h"
 #include "collect/ring.h"
 
@@ -72,6 +77,13 @@ const struct perf_event_header *ring_read(struct ring *ring, size_t buffer)
 void ring_enable(struct ring *ring, size_t event, bool is_enabled)
 {
 	ring->is_enabled[event] = is_enabled;
+}
+
+bool samples_land_behind_stalls(void)
+{
+	char text[8];
+
+	return !proc_start("ring/lands_elsewhere", NULL, text, sizeof(text)).length;
 }
 
 void ring_close(struct ring *ring)

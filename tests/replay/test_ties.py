@@ -1,10 +1,13 @@
 """On whom simulated threads wait."""
+import re
 import stat
 import struct
 
-from harness import by_name
-from polls import CHILD, KERNEL, LOCK, PID, QUEUE, RECEIVE, RUN, SLEEP, SYNC, Machine, Replayed, call, run_at
+import switch_text
+from harness import Case, by_name
+from polls import CHILD, CONDITION, KERNEL, LOCK, PID, QUEUE, RECEIVE, RUN, SLEEP, SYNC, Machine, Replayed, call, run_at
 from rings import SampledMachine
+from switch_text import arrives, blocks, ends, head
 
 STRANGER, ACCEPTED, CONNECTED, OUR_TURN, THEIR_TURN = 500, 2, 3, 1, 2
 READ, LISTEN = call("read", 3), call("poll", 0x6000, 2, -1 & 0xffffffff)
@@ -132,3 +135,46 @@ class Commands(Tied):
         live = self.replay(machine, "--save", "saved")["verdict"]["where"]
         for where in live, self.workload("saved")["verdict"]["where"]:
             self.assertAlmostEqual(by_name(where, "module")["serial.so"]["share"], 0.6, delta=0.03)
+
+
+class Scope(Replayed):
+    def machine(self):
+        machine = SampledMachine().thread([(1, run_at(0x10000))], name="web").child([(1, run_at(0x10000))], STRANGER, parent=1, name="db")
+        machine.cpu_of[STRANGER] = 1
+        return machine.child([(1, SLEEP)], STRANGER + 1, parent=1, name="cron")
+
+    def names(self, machine, *scope):
+        return {part["name"] for part in self.replay(machine, "--by", "command", scope=scope)["parts"]}
+
+    def test_several_processes_and_no_other(self):
+        for scope in ["-p", f"{PID},{STRANGER + 1}"], ["-p", str(PID), "-p", str(STRANGER + 1)]:
+            self.assertEqual(self.names(self.machine(), *scope), {"web", "cron"})
+
+    def test_a_cgroup_with_a_process_that_joins_later(self):
+        machine = self.machine().file("/sys/fs/cgroup/jobs/cgroup.procs", f"{STRANGER + 1}\n")
+        self.assertEqual(self.names(machine.file("/sys/fs/cgroup/jobs/cgroup.procs", f"{STRANGER + 1}\n{STRANGER}\n", 0.3).interrupted(0.9), "-G", "/jobs"), {"db", "cron"})
+
+    def test_a_machine_on_which_most_threads_wait_for_what_never_comes(self):
+        machine = self.machine().child([(1, call("flock", 3))], STRANGER + 2, parent=1, name="flock")
+        for tid in range(PID + 1, PID + 300):
+            machine.thread([(1, CONDITION)], tid, name="web")
+        for pid in PID, STRANGER, STRANGER + 1, STRANGER + 2:
+            machine.file(f"/proc/{pid}/task/{pid}/cgroup", "0::/front\n" if pid == PID else "0::/back\n")
+        workload = self.replay(machine.interrupted(0.9), "--save", "saved", scope=["-a"])
+        self.assertEqual(workload["verdict"]["node"], "Running.User")
+        self.assertShares(workload, {"Blocked.Lock": 0})
+        self.assertRegex(self.spire("saved").out, r"\nCommands\s(?s:.*)\n  web .* running(?s:.*)\nCgroups (?s:.*)\n  /front .* running")
+
+    def test_an_idle_machine(self):
+        machine = SampledMachine().thread([(0.001, RUN), (0.099, SLEEP)] * 10).child([(1, call("flock", 3))], STRANGER, parent=1)
+        self.assertIn("the machine is idle", self.replay(machine.interrupted(0.9), scope=["-a"])["summary"])
+
+
+class Wakers(Case):
+    def test_a_wait_is_for_the_thread_that_ends_it_and_not_for_an_interrupt(self):
+        for waker in 2, 0:
+            lines = [arrives(0, 1), arrives(0, 2, 1), blocks(0, 2, switch_text.SLEEP, 1), blocks(10, 1, [("anon_pipe_read", switch_text.KERNEL)]),
+                     arrives(890, 2, 1), head(900, waker, 1) + "sched:sched_waking: comm=app pid=1 prio=120 target_cpu=000\n",
+                     arrives(900, 1), ends(1000, 1), ends(1000, 2, 1)]
+            told = re.search(r"app, on a pipe +1 +0.89\n +for app, pid (\d+), which was sleeping", self.spire("-v", input="".join(lines)).out)
+            self.assertEqual(int(told[1]) if told else 0, waker)

@@ -36,6 +36,15 @@ static void add_sched_source(struct perfdata *perfdata, const struct attr *attr)
 	perfdata->sched_sources.at[attr->column] = source;
 }
 
+/* The samples of a precise event do not land where those of a timer do. */
+static bool is_like_timer(const struct attr *attr)
+{
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return attr->period && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+	return attr->period && attr->type == PERF_TYPE_HARDWARE &&
+	       (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES && !(attr->flags & ATTR_PRECISE);
+}
+
 /* In a group that is read, only the leader has a period. */
 static int add_events(struct perfdata *perfdata, struct error *error)
 {
@@ -50,6 +59,9 @@ static int add_events(struct perfdata *perfdata, struct error *error)
 			return -1;
 		if (attr->flags & ATTR_FREQUENCY)
 			LAST(perfdata->trace.windows.frequencies) = (double)attr->period;
+		if (!perfdata->stacks.spot_column && perfdata->wants_parts && !perfdata->swapped &&
+		    is_like_timer(attr))
+			perfdata->stacks.spot_column = attr->column + 1;
 		add_sched_source(perfdata, attr);
 		perfdata->source->recording->has_group_reads |= reads_group(attr);
 		perfdata->misses_children |= reads_group(attr) && !(attr->flags & ATTR_INHERIT) &&

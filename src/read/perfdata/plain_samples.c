@@ -6,8 +6,7 @@
 static bool is_plain(const struct perfdata *perfdata, const struct attr *attr)
 {
 	return attr && attr->column != NO_COLUMN && attr->column <= UINT16_MAX &&
-	       !(attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_RAW |
-				      PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_STACK_USER)) &&
+	       !(attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_RAW | STACK_FIELD_TYPES)) &&
 	       !sched_kind_of(perfdata, attr->column);
 }
 
@@ -128,6 +127,13 @@ int plain_samples_deliver(struct perfdata *perfdata, const struct queued_record 
 	     sample = batched_sample_next(sample)) {
 		bool is_plain = !has_places && !scheduler_wants(&perfdata->scheduler, sample->tid);
 
+		if (stacks_want_spot(&perfdata->stacks, sample->column, sample->in_kernel,
+				     sample->value))
+			stacks_add_spot(
+				&perfdata->stacks,
+				&(struct queued_record){ sample->time, .address = sample->address,
+							 .value = sample->value, .pid = sample->pid,
+							 .tid = sample->tid, .cpu = sample->cpu });
 		if (is_plain ? windows_add(&trace->windows, sample->time, sample->column,
 					   sample->value, error)
 			     : observe(perfdata, sample, error))

@@ -98,7 +98,7 @@ static void parse_rest(struct parsed *parsed, struct cursor *body)
 	parsed->stack.chain = sample_take_chain(body, type);
 	if (type & PERF_SAMPLE_RAW)
 		parsed->raw = cursor_take(body, cursor_u32(body));
-	if (type & (PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_STACK_USER))
+	if (type & STACK_FIELD_TYPES)
 		stack_fields_parse(&parsed->stack, parsed->attr, body);
 }
 
@@ -320,6 +320,8 @@ int sample_deliver(struct perfdata *perfdata, const struct queued_record *queued
 
 	if (!item.has_last_stack && wants_stack(perfdata, item.column))
 		stacks_take(&perfdata->stacks, &item, perfdata->swapped);
+	if (stacks_want_spot(&perfdata->stacks, item.column, item.in_kernel, item.value))
+		stacks_add_spot(&perfdata->stacks, &item);
 	if (perfdata->wants_parts)
 		seen.sample.frame =
 			stacks_frame(&perfdata->stacks, &item, seen.sample.is_of_caller);

@@ -75,6 +75,10 @@ void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, st
 					      sizeof(uint64_t));
 	if (abi & REGS_ABI_SIMD)
 		skip_simd_registers(body);
+	if (abi & PERF_SAMPLE_REGS_ABI_64 && !body->swapped) {
+		fields->registers = registers;
+		fields->register_mask = attr->user_registers;
+	}
 	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER))
 		return;
 
@@ -82,17 +86,15 @@ void stack_fields_parse(struct stack_fields *fields, const struct attr *attr, st
 	uint64_t used = memory.left ? cursor_u64(body) : 0;
 
 	fields->is_copied = abi != PERF_SAMPLE_REGS_ABI_NONE;
-	if (!(abi & PERF_SAMPLE_REGS_ABI_64) || body->swapped)
-		return;
-	fields->registers = registers;
-	fields->register_mask = attr->user_registers;
-	fields->memory = cursor_take(&memory, MIN(used, memory.left));
+	if (fields->register_mask)
+		fields->memory = cursor_take(&memory, MIN(used, memory.left));
 }
 
 void stack_fields_pack(const struct stack_fields *fields, struct queue *queue,
 		       struct queued_record *item)
 {
-	item->has_more_than_chain = fields->is_copied || fields->branches.left;
+	item->has_more_than_chain =
+		fields->is_copied || fields->branches.left || fields->registers.left;
 	item->size = (uint32_t)(fields->chain.left + fields->branches.left +
 				fields->registers.left + fields->memory.left +
 				(item->has_more_than_chain ? sizeof(struct packed) : 0));
@@ -117,10 +119,14 @@ void stack_fields_pack(const struct stack_fields *fields, struct queue *queue,
 	memcpy(to, &packed, sizeof(packed));
 }
 
-static struct stack_fields unpack(struct cursor bytes)
+static struct stack_fields unpack(const struct queued_record *item, bool swapped)
 {
+	struct cursor bytes = { item->bytes, item->size, swapped, false };
+	struct stack_fields fields = { .chain = bytes };
 	struct packed packed;
-	struct stack_fields fields;
+
+	if (!item->has_more_than_chain)
+		return fields;
 
 	memcpy(&packed, bytes.at + bytes.left - sizeof(packed), sizeof(packed));
 	fields.register_mask = packed.register_mask;
@@ -268,16 +274,16 @@ void stacks_take(struct stacks *stacks, const struct queued_record *item, bool s
 {
 	struct machine *machine = &stacks->trace->machine;
 	struct space space = space_of(stacks, item->in_kernel ? KERNEL_PID : item->pid);
-	struct cursor bytes = { item->bytes, item->size, swapped, false };
+	struct stack_fields fields = unpack(item, swapped);
 	uint32_t leaf = stacks->leaf = locate(stacks, &space, item->address, false);
 
 	stacks->stack.count = 0;
 	stacks->cookie = 0;
 	stacks->frame = NO_FRAME;
-	if (item->has_more_than_chain) {
-		push_fields(stacks, item, unpack(bytes));
-	} else if (item->size) {
-		push_chain(stacks, item, bytes, SIZE_MAX);
+	if (fields.is_copied || fields.branches.left) {
+		push_fields(stacks, item, fields);
+	} else if (fields.chain.left) {
+		push_chain(stacks, item, fields.chain, SIZE_MAX);
 		stacks->trace->calls->by_frame_pointers = true;
 	}
 	if (!stacks->stack.count)
@@ -292,6 +298,16 @@ void stacks_take(struct stacks *stacks, const struct queued_record *item, bool s
 			stacks->stack.count++ * sizeof(*stacks->stack.at));
 	}
 	stacks->stack.at[0] = leaf;
+}
+
+void stacks_add_spot(struct stacks *stacks, const struct queued_record *item)
+{
+	struct snapshot snapshot = stack_fields_snapshot(unpack(item, false));
+
+	snapshot.maps = machine_maps(&stacks->trace->machine, item->pid);
+	spots_add(&stacks->trace->calls->spots,
+		  &(struct sample_id){ item->time, item->pid, item->tid, item->cpu }, item->address,
+		  item->value, &snapshot);
 }
 
 /* user is NULL if that part has not come. */

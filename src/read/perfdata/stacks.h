@@ -10,6 +10,9 @@
 #include "stacks/unwind.h"
 #include "trace/trace.h"
 
+#define STACK_FIELD_TYPES \
+	(PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
 /* The fields of a sample, in its record. Those that it has not are empty. */
 struct stack_fields {
 	struct cursor chain, branches, registers, memory;
@@ -25,6 +28,7 @@ struct stacks {
 	struct charged *charged; /* of chains.c */
 	struct stack stack; /* of the sample in hand */
 	uint32_t leaf, frame; /* the location of its own address, and where it ends in the tree */
+	uint32_t spot_column; /* the number + 1 of the event whose samples may be spots; or 0 */
 	uint64_t cookie; /* not 0 if its user part is still to come */
 	VECTOR(struct deferral) deferrals; /* numbered like the machine's threads */
 };
@@ -45,9 +49,18 @@ void stacks_take(struct stacks *stacks, const struct queued_record *item, bool s
  * and the item's value then goes into the call tree with that.
  */
 uint32_t stacks_frame(struct stacks *stacks, const struct queued_record *item, bool is_of_caller);
+/* For a sample that stacks_want_spot(). */
+void stacks_add_spot(struct stacks *stacks, const struct queued_record *item);
 /* The body of a PERF_RECORD_CALLCHAIN_DEFERRED, of that thread. */
 void stacks_take_deferred(struct stacks *stacks, struct cursor body, uint32_t pid, uint32_t tid);
 void stacks_finish(struct stacks *stacks);
 void stacks_free(struct stacks *stacks);
+
+static inline bool stacks_want_spot(struct stacks *stacks, uint32_t column, bool in_kernel,
+				    double value)
+{
+	return column + 1 == stacks->spot_column && !in_kernel &&
+	       spots_want(&stacks->trace->calls->spots, value);
+}
 
 #endif

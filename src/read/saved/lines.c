@@ -143,8 +143,10 @@ int saved_lines_finish(struct saved_lines *lines, const struct source *source, s
 			     "functions or threads. Use the file as spire-perf record wrote it");
 	if (saved->is_damaged || !saved->trace)
 		return 0;
-	/* Of recordings that were joined, some may have been serial, and have no weights. */
+	/* Of recordings that were joined, some may have been serial, and have no weights; and the
+	 * notes of one are not true of all. */
 	saved->trace->calls->is_weighed &= saved->recordings == 1;
+	saved->trace->calls->notes.count *= saved->recordings == 1;
 	version_1_finish(saved);
 	return trace_finish(saved->trace, error);
 }

@@ -145,6 +145,20 @@ static bool take_elapsed(struct saved_trace *saved, struct recording *recording,
 	return true;
 }
 
+/* A function that only the spots were in has no location, and so no note. */
+static bool take_note(struct saved_trace *saved, struct recording *recording, struct span text)
+{
+	struct calls *calls = saved->trace->calls;
+	uint32_t location = saved_number(&text, INT32_MAX);
+
+	(void)recording;
+	if (location < saved->locations.count)
+		*APPEND(calls->notes) =
+			(struct note){ saved->locations.at[location],
+				       arena_strndup(&calls->code.arena, text.at, text.length) };
+	return true;
+}
+
 void saved_sums_take(struct saved_trace *saved, struct span kind, struct span text)
 {
 	static const struct {
@@ -158,7 +172,8 @@ void saved_sums_take(struct saved_trace *saved, struct span kind, struct span te
 		      { "deadlock", take_deadlock },
 		      { "program", take_program },
 		      { "transfers", take_transfers },
-		      { "elapsed", take_elapsed } };
+		      { "elapsed", take_elapsed },
+		      { "note", take_note } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
 		if (span_is(kind, lines[i].kind))

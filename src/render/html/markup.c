@@ -96,6 +96,8 @@ void page_verdict(FILE *out, const struct workload *workload, const struct secti
 	       category_class(workload_category(workload)), answer.summary);
 	if (answer.doubts)
 		markup(out, "<p>Caveat: %s.</p>\n", answer.doubts);
+	if (answer.evidence)
+		markup(out, "<p>%s</p>\n", answer.evidence);
 	if (answer.agreement)
 		markup(out, "<p>%s</p>\n", answer.agreement);
 	if (worth)

@@ -58,6 +58,7 @@ static void print_answer(const struct text_output *text_out)
 	terminal_paragraph(text_out->out, text_out->view, STYLE_BOLD, answer.summary);
 	if (answer.doubts)
 		print_paragraph(text_out, xasprintf("Caveat: %s.", answer.doubts));
+	terminal_paragraph(text_out->out, text_out->view, STYLE_PLAIN, answer.evidence);
 	terminal_paragraph(text_out->out, text_out->view, STYLE_PLAIN, answer.agreement);
 	terminal_paragraph(text_out->out, text_out->view, STYLE_PLAIN, answer.worth);
 	terminal_paragraph(text_out->out, text_out->view, STYLE_PLAIN, answer.advice);

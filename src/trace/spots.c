@@ -1,0 +1,54 @@
+#include "trace/spots.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/statistics.h"
+#include "trace/observation.h"
+
+enum { MOST_SPOTS = 8192 };
+
+static double chance(struct spots *spots)
+{
+	return (double)(random_next(&spots->seed) >> 11) * 0x1p-53;
+}
+
+/* At random, as every other one may be all of one thread. */
+static void thin_out(struct spots *spots)
+{
+	double all = 0;
+	size_t kept = 0;
+
+	EACH (spot, *spots)
+		all += spot->weight;
+	spots->spacing = 2 * all / (double)spots->count;
+	EACH (spot, *spots) {
+		if (chance(spots) * spots->spacing > spot->weight)
+			continue;
+		spot->weight = fmax(spot->weight, spots->spacing);
+		spots->at[kept++] = *spot;
+	}
+	spots->count = kept;
+}
+
+void spots_add(struct spots *spots, const struct sample_id *id, uint64_t address, double weight,
+	       const struct snapshot *snapshot)
+{
+	const struct map *map = maps_find(snapshot->maps, address);
+	uint64_t wanted = x86_64_architecture.wanted;
+
+	if (spots->count >= MOST_SPOTS)
+		thin_out(spots);
+
+	struct spot *spot = APPEND(*spots);
+
+	*spot = (struct spot){ map ? address - map->start + map->offset : 0,
+			       map ? map->module : NO_NAME,
+			       id->pid,
+			       id->tid,
+			       id->cpu,
+			       fmax(weight, spots->spacing),
+			       .has_registers = (snapshot->known & wanted) == wanted };
+	memcpy(spot->registers, snapshot->registers, sizeof(spot->registers));
+	spots->due = 2 * spots->spacing * chance(spots);
+}

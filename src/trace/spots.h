@@ -1,0 +1,45 @@
+/*
+ * Some thousands of the samples in user mode, spread evenly over the CPU time, each with its exact
+ * instruction and its registers. The call tree keeps neither. Registers hold the program's data, so
+ * they are never saved.
+ */
+#ifndef TRACE_SPOTS_H
+#define TRACE_SPOTS_H
+
+#include "stacks/unwind.h"
+struct sample_id;
+
+enum { SPOT_REGISTERS = 24 };
+/* Fewer tell nothing. */
+enum { LEAST_SPOTS = 40 };
+
+struct spot {
+	uint64_t offset; /* in the module */
+	uint32_t module; /* NO_NAME if nothing was mapped there */
+	uint32_t pid, tid, cpu;
+	double weight;
+	bool has_registers;
+	uint64_t registers[SPOT_REGISTERS]; /* of x86-64, as perf numbers them */
+};
+
+/* In order of time. Zeroed, there are none. The owner frees .at. */
+struct spots {
+	struct spot *at;
+	size_t count, room;
+	double spacing,
+		due; /* the mean weight between two that are kept, and that up to the next */
+	uint64_t seed;
+};
+
+/* Of the snapshot, only the maps are needed. */
+void spots_add(struct spots *spots, const struct sample_id *id, uint64_t address, double weight,
+	       const struct snapshot *snapshot);
+
+/* Call for each sample, and add it if this is true. */
+static inline bool spots_want(struct spots *spots, double weight)
+{
+	spots->due -= weight;
+	return spots->due < 0;
+}
+
+#endif
