@@ -131,6 +131,7 @@ live_tests = \
 	tests/live/test_stat_text.py \
 	tests/live/test_ties.py \
 	tests/live/test_trust.py \
+	tests/live/test_viewers.py \
 	tests/live/test_watching.py \
 	tests/live/test_what_ran.py \
 	tests/live/test_without_events.py

@@ -55,5 +55,5 @@ const struct command analyze_command = {
 	"method does. The second column is the share of the time left of the roofline's peak, "
 	"where fewer events would help.",
 	1,
-	run,
+	.run = run,
 };

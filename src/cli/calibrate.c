@@ -143,5 +143,5 @@ const struct command calibrate_command = {
 	"of this CPU. With COMMAND, add that as a workload instead. Reports then find a model of "
 	"IPC by themselves. Without hardware counters, spire-perf record is the better way.",
 	0,
-	run,
+	.run = run,
 };

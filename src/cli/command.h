@@ -27,6 +27,9 @@ struct command {
 	const char *help; /* more, for --help */
 	size_t least_arguments;
 	int (*run)(struct options *options);
+	/* Options with blanks between, or NULL: those that only --help-all lists, and those that do
+	 * nothing here. */
+	const char *rare, *idle;
 };
 
 /* Both print the message, and return the exit status. */

@@ -38,5 +38,5 @@ const struct command convert_command = {
 	"Write the samples of the recordings as one SPIRE sample file: three columns a metric, for "
 	"Time, Work and its count.",
 	0,
-	run,
+	.run = run,
 };

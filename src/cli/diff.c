@@ -199,5 +199,5 @@ const struct command diff_command = {
 	"several runs a side, or perf stat -r, each change gets a 95% range. With --run, BEFORE "
 	"and AFTER are shell commands, which run in turn until the outcome is clear.",
 	2,
-	run,
+	.run = run,
 };

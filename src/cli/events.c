@@ -35,5 +35,5 @@ const struct command events_command = {
 	"groups that fit the counters, as in  perf stat -I 100 -x, -e \"$(spire-perf events)\". "
 	"For this machine, only events that really open are listed.",
 	0,
-	run,
+	.run = run,
 };

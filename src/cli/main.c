@@ -86,7 +86,11 @@ static void print_help(const struct command *command, bool all)
 			printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
 	}
 	options_print_help(stdout, command, all);
-	puts("\nThe manual is spire-perf(1).");
+	printf("\nThe manual is spire-perf%s%s(1).\n",
+	       command->id & (REPORT | STAT | DIFF) ? "-" : "",
+	       command->id == STAT	       ? "record"
+	       : command->id & (REPORT | DIFF) ? command->name
+					       : "");
 }
 
 static int flush_output(int status)

@@ -44,5 +44,5 @@ const struct command merge_command = {
 	"join several models into one",
 	"Write to OUT the very model that training on all the models' inputs at once would give.",
 	2,
-	run,
+	.run = run,
 };

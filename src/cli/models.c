@@ -142,5 +142,5 @@ const struct command models_command = {
 	"Manage the models in $XDG_DATA_HOME/spire-perf. show also takes a file. import merges the "
 	"file with the stored model of its CPU, or with --force replaces that.",
 	0,
-	run,
+	.run = run,
 };

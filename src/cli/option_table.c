@@ -4,6 +4,10 @@
 
 #include "base/threads.h"
 
+#define ALL_FORMATS                                                                         \
+	"text, json, csv, html, xlsx, markdown, folded, pprof, trace, toplev, toplev-csv, " \
+	"toplev-json, topdown-tool or topdown-tool-csv"
+
 static const char *take_flag(struct options *options, void *field, const char *value)
 {
 	(void)options, (void)value;
@@ -86,8 +90,7 @@ static const char *take_format(struct options *options, void *field, const char 
 			return NULL;
 		}
 	}
-	return "text, json, csv, html, xlsx, markdown, folded, toplev, toplev-csv, toplev-json, "
-	       "topdown-tool or topdown-tool-csv";
+	return ALL_FORMATS;
 }
 
 static const char *take_json(struct options *options, void *field, const char *value)
@@ -271,9 +274,10 @@ const struct option_row option_rows[] = {
 	  AT(output), "write to that file, such as report.html" },
 	{ "json", 0, NULL, REPORTERS | ANALYZE | DIFF | VALIDATE | MODELS, take_json, AT(format),
 	  "print JSON" },
-	{ "format", 0, "NAME", REPORTERS | DIFF | VALIDATE, take_format, AT(format),
-	  "text, json, csv, html, xlsx, markdown, folded, toplev, toplev-csv, toplev-json, "
-	  "topdown-tool or topdown-tool-csv" },
+	{ "format", 0, "NAME", REPORTERS, take_format, AT(format), ALL_FORMATS },
+	{ "format", 0, "NAME", DIFF, take_format, AT(format),
+	  "text, json, csv, html, xlsx or markdown" },
+	{ "format", 0, "NAME", VALIDATE, take_format, AT(format), "text, json or csv" },
 	{ "model", 'm', "FILE", REPORTERS | DIFF, take_text, AT(model_path),
 	  "the model to use, instead of the one that calibrate stored" },
 	{ "time", 0, "EVENT", READERS | STAT | CALIBRATE, take_text, AT(analysis.read.time),
@@ -321,20 +325,20 @@ const struct option_row option_rows[] = {
 	  "print no warnings and no progress" },
 	{ "help", 'h', NULL, ALL, take_flag, AT(help), "print this help" },
 	{ "help-all", 0, NULL, ALL, take_help_all, AT(help),
-	  "the same, with any flags of toplev and topdown-tool" },
+	  "the same, with the options that are seldom needed" },
 
-	HEADING(STAT | CALIBRATE | EVENTS, "Counting"),
+	HEADING(STAT | CALIBRATE | EVENTS, "Recording"),
 	{ "event", 'e', "EVENTS", STAT | CALIBRATE, take_events, 0,
 	  "in perf's syntax; repeatable (default: those of spire-perf events)" },
 	{ "interval-print", 'I', "MS", STAT | CALIBRATE, take_milliseconds, AT(interval_ms),
 	  "the length of an interval (default: 100)" },
 	{ "pid", 'p', "PID,...", STAT, take_processes, AT(scope.processes),
-	  "count those processes and their children" },
+	  "watch those processes and their children" },
 	{ "cgroup", 'G', "NAME", STAT, take_text, AT(scope.cgroup),
-	  "count the processes of that cgroup" },
-	{ "all-cpus", 'a', NULL, STAT, take_flag, AT(scope.all_cpus), "count the whole machine" },
+	  "watch the processes of that cgroup" },
+	{ "all-cpus", 'a', NULL, STAT, take_flag, AT(scope.all_cpus), "watch the whole machine" },
 	{ "save", 0, "FILE", STAT, take_text, AT(save),
-	  "also write the counts as perf stat -x, does: totals, or intervals with -I" },
+	  "keep the recording, for later reports and for diff" },
 	{ "no-samples", 0, NULL, STAT, take_flag, AT(no_samples),
 	  "take no samples, which slow context switches; only waits then have a function" },
 	{ "no-runtime-flags", 0, NULL, STAT, take_flag, AT(no_runtime_flags),

@@ -92,8 +92,11 @@ int cli_check_output(const struct options *options, struct error *error)
 {
 	if (options->format->render == render_xlsx && workbook_check(error))
 		return -1;
-	if (options->format->render == render_xlsx && !options->output && isatty(STDOUT_FILENO))
-		return FAIL(error, "a workbook is not for a terminal\nName a file with -o.");
+	if ((options->format->render == render_xlsx || options->format->render == render_pprof) &&
+	    !options->output && isatty(STDOUT_FILENO))
+		return FAIL(error, "%s is not for a terminal\nName a file with -o.",
+			    options->format->render == render_xlsx ? "a workbook"
+								   : "a profile for pprof");
 	if (options->output && options->save && is_same_output(options->output, options->save))
 		return FAIL(error, "%s: both -o and --save name it\nGive each a file of its own.",
 			    options->output);

@@ -88,14 +88,21 @@ static const struct format *format_named(const char *name)
 	return format;
 }
 
+static bool has_suffix(const char *path, const char *suffixes)
+{
+	for (const char *dot = strchr(path, '.'); dot; dot = strchr(dot + 1, '.'))
+		if (span_is_any(span_of(dot), suffixes))
+			return true;
+	return false;
+}
+
 static void settle_format(struct options *options)
 {
-	const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
 	struct view *view = &options->view;
 
 	options->format_was_given = options->format != NULL;
-	for (size_t i = 0; i < format_count && suffix && !options->format; i++)
-		if (formats[i].suffixes && span_is_any(span_of(suffix), formats[i].suffixes))
+	for (size_t i = 0; i < format_count && options->output && !options->format; i++)
+		if (formats[i].suffixes && has_suffix(options->output, formats[i].suffixes))
 			options->format = &formats[i];
 	/* The peers' own flags say whose layout is wanted. */
 	if (!options->format)
@@ -115,7 +122,10 @@ static void settle_format(struct options *options)
 		!view->node && !(view->stages && span_is_any(span_of(view->stages), "1 topdown"));
 	options->analysis.draws_stacks =
 		options->command->id != DIFF && (options->format->render == render_html ||
-						 options->format->family == FAMILY_STACKS);
+						 options->format->family == FAMILY_STACKS ||
+						 options->format->family == FAMILY_HISTORY);
+	options->analysis.read.keeps_history = options->format->family == FAMILY_HISTORY;
+	options->analysis.skips_self_fit = options->format->family >= FAMILY_TOPLEV;
 	options->analysis.hides_arguments =
 		options->format->is_passed_on && !options->show_arguments;
 	options->analysis.read.prompt = options->analysis.live;
@@ -187,14 +197,26 @@ static void print_option(FILE *out, const struct option_row *row)
 	free(wrapped);
 }
 
+static bool is_among(const struct option_row *row, const char *names)
+{
+	return names && span_is_any((struct span){ row->names, strcspn(row->names, " ") }, names);
+}
+
+/* A heading is printed with its first option. */
 void options_print_help(FILE *out, const struct command *command, bool all)
 {
+	const char *heading = NULL;
+
 	for (const struct option_row *row = option_rows;
 	     row < option_rows + option_row_count && (all || row->help != peers_heading); row++) {
-		if (row->commands & command->id && row->names)
-			print_option(out, row);
-		else if (row->commands & command->id)
-			fprintf(out, "\n%s:\n", row->help);
+		heading = row->names ? heading : row->help;
+		if (!row->names || !(row->commands & command->id) || is_among(row, command->idle) ||
+		    (!all && is_among(row, command->rare)))
+			continue;
+		if (heading)
+			fprintf(out, "\n%s:\n", heading);
+		heading = NULL;
+		print_option(out, row);
 	}
 }
 

@@ -49,6 +49,12 @@ static int run(struct options *options)
 		return EXIT_USAGE;
 
 	int status = cli_check_output(options, &error) || cli_load_model(options, &error);
+	struct early_load early;
+
+	early_load_start(&early, options->analysis.read.jobs > 1
+					 ? options->analysis.formulas.metrics_path
+					 : NULL);
+	options->analysis.formulas.early = &early;
 
 	for (size_t i = 0; i < count && !status; i++)
 		status = live_output_add(
@@ -62,6 +68,8 @@ static int run(struct options *options)
 	else if (status || live_output_deliver(options, &report, &error))
 		status = cli_failure(&error);
 	report_free(&report);
+	definitions_free(early_load_take(&early));
+	options->analysis.formulas.early = NULL;
 	return status;
 }
 
@@ -73,5 +81,5 @@ const struct command report_command = {
 	"Find a program's bottleneck in what perf stat or perf record wrote. With no FILE, read "
 	"standard input, or ./perf.data if that is a terminal.",
 	0,
-	run,
+	.run = run,
 };

@@ -49,6 +49,7 @@ static int produce(void *context, struct recording *recording, const struct sink
 
 	recording->by = job->options->analysis.read.by;
 	recording->target = job->target;
+	job->counted.keeps_history = job->options->analysis.read.keeps_history;
 	recording->watched = run_target_polls(&job->counted) ? scope_watched(&job->options->scope)
 							     : WATCHED_NOTHING;
 	recording->is_of_machine = job->options->scope.all_cpus && !recording->watched;
@@ -146,7 +147,8 @@ const struct command stat_command = {
 	"error, unless the report goes to a file. With -p, -G or -a, count until COMMAND or the "
 	"process ends, or until Ctrl-C. The exit status is COMMAND's, or 125 if counting failed.",
 	0,
-	run,
+	.run = run,
+	.idle = "no-samples no-runtime-flags no-source",
 };
 
 const struct command record_command = {
@@ -154,10 +156,11 @@ const struct command record_command = {
 	"record",
 	"[OPTION]... [-p PID,... | -G CGROUP | -a] [-- COMMAND...]",
 	"run a command, and say where its time goes, and in which function",
-	"Count, sample and watch COMMAND and all that it starts. Report whether it runs, waits for "
-	"a CPU or is blocked, in which of its functions, and what a fix is worth. It needs neither "
-	"a PMU nor root. Options, output and exit status are as for stat; --save keeps a recording "
-	"that gives the same report later.",
+	"Run COMMAND and watch all that it starts. Report whether it runs, waits for a CPU or is "
+	"blocked, in which of its functions, and what a fix is worth. It needs neither hardware "
+	"counters nor root. What COMMAND prints goes to standard error, unless the report goes to "
+	"a file. With -p, -G or -a, it watches until COMMAND or the process ends, or until Ctrl-C.",
 	0,
-	run,
+	.run = run,
+	.rare = "model time work what-if plot cpu smt metrics constant level",
 };

@@ -43,5 +43,5 @@ const struct command train_command = {
 	"workload; the more they differ, the better the model. A MODEL that exists is replaced "
 	"only if it is a model.",
 	1,
-	run,
+	.run = run,
 };

@@ -40,5 +40,5 @@ const struct command validate_command = {
 	"Leave out each file in turn, train on the others, and compare the lowest ceiling with the "
 	"measured throughput, beside the published method and two baselines.",
 	2,
-	run,
+	.run = run,
 };

@@ -84,6 +84,7 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 					   !options->with_stacks,
 					   { .same_kernel = true, .spares_memory = true } });
 	trace->calls->most_frames = MOST_FRAMES;
+	trace->calls->history.is_kept = options->keeps_history;
 	poller->journal = (struct journal){ options->saved, recording, &trace->machine,
 					    trace->calls, .block = 0 };
 	trace->folds.journal = options->saved ? &poller->journal : NULL;

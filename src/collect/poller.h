@@ -15,6 +15,7 @@ struct poller_options {
 	bool has_runtime_flags; /* as in struct launch */
 	const struct target *sampled; /* their threads, or NULL for no samples */
 	const struct output *saved; /* gets the trace as it grows; or NULL */
+	bool keeps_history;
 };
 
 enum poller_moment {

@@ -190,13 +190,13 @@ static int open_and_count(struct run *run, struct specs *specs, const struct sin
 				      : sampled;
 
 	if (is_polled)
-		run->poller =
-			poller_open(&(struct poller_options){ &target->scope, &run->processes,
-							      target->with_stacks,
-							      target->launch.with_runtime_flags,
-							      target->no_samples ? NULL : &sampled,
-							      target->saved },
-				    recording, sink);
+		run->poller = poller_open(
+			&(struct poller_options){ &target->scope, &run->processes,
+						  target->with_stacks,
+						  target->launch.with_runtime_flags,
+						  target->no_samples ? NULL : &sampled,
+						  target->saved, target->keeps_history },
+			recording, sink);
 
 	struct counters *counters = counters_open(specs, &counted, recording, sink, error);
 	int status = counters ? count_until_end(run, counters, error) : -1;

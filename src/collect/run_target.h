@@ -17,6 +17,7 @@ struct run_target {
 	bool no_samples; /* then only waits have stacks */
 	bool no_runtime_flags;
 	const struct output *saved; /* gets the trace as it grows; or NULL */
+	bool keeps_history; /* of trace/history.h */
 
 	int exit_status; /* the command's, as a shell gives it; also where it could not be run */
 	bool could_not_run;

@@ -185,12 +185,16 @@ bool costs_are_shown(const struct method_context *context)
 
 static void add_cost(struct sections *out, struct shown_cost cost)
 {
+	if (out->medium != FOR_DATA && cost.line && cost.share.high < 0.0005)
+		return;
 	section_row(out, cost.is_verdict);
 	section_text(out, "name", "Cost of", cost.name);
 	section_text(out, "category", "Category", cost.line ? category_name(cost.category) : NULL);
 	section_bars(out, "share", "Share", COLUMN_SHARE, cost.share.usual);
-	section_number(out, "low", "Low", COLUMN_SHARE, cost.share.low);
-	section_number(out, "high", "High", COLUMN_SHARE, cost.share.high);
+	section_number(out, "low", out->medium == FOR_DATA ? "Low" : "From", COLUMN_SHARE,
+		       cost.share.low);
+	section_number(out, "high", out->medium == FOR_DATA ? "High" : "To", COLUMN_SHARE,
+		       cost.share.high);
 	section_number(out, "mpki", "MPKI", COLUMN_NUMBER,
 		       cost.line ? 1000 * cost.line->per_instruction : NAN);
 	section_number(out, "miss_rate", "Miss rate", COLUMN_SHARE,

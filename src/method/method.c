@@ -42,3 +42,12 @@ bool context_has_measured(const struct method_context *context)
 			return true;
 	return false;
 }
+
+char *cause_label(const struct cause *cause)
+{
+	char *label = xstrdup(!cause->event && cause->title ? cause->title : cause->name);
+
+	for (char *at = label; !cause->event && (at = strchr(at, '_'));)
+		*at = ' ';
+	return label;
+}

@@ -182,6 +182,8 @@ struct method {
 	bool tells_events_apart; /* of one category, well enough for them to be different causes */
 };
 
+/* For people: the event, or else words. For the caller to free. */
+char *cause_label(const struct cause *cause);
 enum answer causes_agree(const struct cause *a, const struct cause *b);
 /* Whether they found the same category. */
 enum answer breakdowns_agree(const struct breakdown *a, const struct breakdown *b);

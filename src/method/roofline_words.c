@@ -191,18 +191,25 @@ static bool ceilings_are_shown(const struct method_context *context)
 static void add_ceiling(struct sections *out, const struct method_context *context,
 			const struct ceiling *ceiling)
 {
-	double scale = out->medium == FOR_DATA ? 1 : context->totals->throughput_scale;
+	double scale = out->medium == FOR_DATA ? 1 : context->totals->throughput_scale,
+	       gain = ceiling->halved.of ? ceiling->halved.gain : NAN;
 
 	section_text(out, "metric", "Event", ceiling->event->name);
 	section_text(out, "category", "Category", category_name(event_category(ceiling->event)));
 	section_bars(out, "ceiling", "Ceiling", COLUMN_NUMBER, ceiling->value * scale);
-	section_number(out, "ceiling_low", "Low", COLUMN_NUMBER, ceiling->low * scale);
-	section_number(out, "ceiling_high", "High", COLUMN_NUMBER, ceiling->high * scale);
+	section_number(out, "ceiling_low", out->medium == FOR_DATA ? "Low" : "From", COLUMN_NUMBER,
+		       ceiling->low * scale);
+	section_number(out, "ceiling_high", out->medium == FOR_DATA ? "High" : "To", COLUMN_NUMBER,
+		       ceiling->high * scale);
 	section_number(out, "per_1000_work", "Per 1,000", COLUMN_NUMBER, 1000 * ceiling->rate);
-	section_number(out, "gain_at_half", "Gain at half", COLUMN_CHANGE,
-		       ceiling->halved.of ? ceiling->halved.gain : NAN);
+	if (out->medium == FOR_DATA)
+		section_number(out, "gain_at_half", "Gain at half", COLUMN_CHANGE, gain);
+	else
+		section_number(out, "time_at_half", "Time at half", COLUMN_CHANGE,
+			       1 / (1 + gain) - 1);
 	section_number(out, "estimate", "Estimate", COLUMN_NUMBER, ceiling->estimate * scale);
-	section_number(out, "left", "Left", COLUMN_NUMBER, ceiling->left);
+	section_number(out, "left", "Left", out->medium == FOR_DATA ? COLUMN_NUMBER : COLUMN_SHARE,
+		       ceiling->left);
 	section_text(out, "note", "Note",
 		     arena_adopt(&out->arena, ceiling_note(context->own, ceiling)));
 }

@@ -11,6 +11,7 @@
 /* A greater speedup is not given as a number. */
 #define MOST_SPEEDUP 50
 #define LEAST_TOLD_SPEEDUP 1.3
+#define LEAST_TOLD_EXTRA 0.03
 
 enum {
 	IN_FAULTS = 1 << ACTIVITY_PAGE_FAULT,
@@ -93,6 +94,22 @@ static char *worth_of_free_cpus(const struct method_context *context)
 			 number_fixed(most, 1).text);
 }
 
+/* Where more time would go than the share that the verdict gives, it says what that is. */
+static const char *what_goes(const struct method_context *context)
+{
+	const struct walltime_rows *rows = context->own->rows;
+	double told = walltime_finds_trips(rows) ? rows->blame : context->own->found->share;
+
+	if (!(context->verdict->saving.usual > told + LEAST_TOLD_EXTRA))
+		return "that";
+	if (rows->found == NODE_PAGE_FAULTS)
+		return "that, and the unmapping and cache misses that go with it";
+	if (rows->found == NODE_KERNEL || rows->found == NODE_SYSTEM_CALLS)
+		return "that, and the C library's part of those calls";
+	return rows->found > NODE_BLOCKED ? "that, and the system calls that go with it"
+					  : "that, and the other time that goes with it";
+}
+
 /* The length of a recording of what runs on and on says nothing. */
 static char *tell_worth(const struct method_context *context)
 {
@@ -110,11 +127,11 @@ static char *tell_worth(const struct method_context *context)
 	if (isnan(speedup) || rows->found == NODE_UNOBSERVED)
 		return NULL;
 	if (speedup > MOST_SPEEDUP)
-		return xstrdup("Without that, hardly any time would be left.");
+		return xasprintf("Without %s, hardly any time would be left.", what_goes(context));
 	if (context->recording->watched > WATCHED_COMMAND)
-		return xasprintf("Without that: about %s times the throughput.",
+		return xasprintf("Without %s: about %s times the throughput.", what_goes(context),
 				 number_fixed(speedup, 1).text);
-	return xasprintf("Without that: about %s s, or %s times as fast.",
+	return xasprintf("Without %s: about %s s, or %s times as fast.", what_goes(context),
 			 number_brief(rows->seconds / speedup).text, number_fixed(speedup, 1).text);
 }
 
@@ -135,7 +152,8 @@ static void add_state(struct sections *out, const struct method_context *context
 				     : section_words(out, "%.*s%s",
 						     (row->level - 1) * (int)strlen("\u2003"),
 						     "\u2003\u2003", title));
-		section_number(out, "seconds", "Seconds", COLUMN_NUMBER, share * rows->seconds);
+		section_number(out, "seconds", "Seconds", COLUMN_NUMBER,
+			       round(share * rows->seconds * 1e9) / 1e9);
 		section_bars(out, "share", "Share", COLUMN_SHARE, share);
 		return;
 	}
@@ -151,21 +169,16 @@ static void add_state(struct sections *out, const struct method_context *context
 		     section_words(out, "%.0f%%", 100 * share), share);
 }
 
-/* Where there is no verdict, the answer says this already. */
+/* Where there is no verdict, the answer says this already. Counters tell nothing of a wait. */
 static void add_footnote(struct sections *out, const struct method_context *context)
 {
 	const struct walltime_rows *rows = context->own->rows;
-	double user = rows->shares[NODE_USER];
 
-	if (!rows->was_watched || !context->verdict->cause || !isnan(context->totals->throughput) ||
-	    has_hardware_counts(context->totals))
-		return;
-	snprintf(out->footnote, sizeof(out->footnote),
-		 user + fmax(rows->shares[NODE_UNOBSERVED], 0) < SMALL_SHARE
-			 ? "No hardware counters, so no IPC; user code is %.0f%%, so it would not "
-			   "matter."
-			 : "No hardware counters, so no IPC.",
-		 100 * user);
+	if (rows->was_watched && context->verdict->cause && rows->found <= NODE_USER &&
+	    isnan(context->totals->throughput) && !has_hardware_counts(context->totals))
+		snprintf(out->footnote, sizeof(out->footnote),
+			 "No hardware counters were read, so there is no top-down split of the "
+			 "user code.");
 }
 
 static void add_sections(struct sections *out, const struct method_context *context)

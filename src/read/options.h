@@ -13,6 +13,7 @@ struct read_options {
 	VECTOR(const char *) fields; /* SYSTEM:TRACEPOINT.FIELD */
 	const char *symfs, *kallsyms;
 
+	bool keeps_history; /* of trace/history.h */
 	bool prompt; /* emit an interval as soon as it seems whole */
 	unsigned jobs;
 	struct input_hooks hooks;

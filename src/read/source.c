@@ -41,4 +41,5 @@ void source_start_trace(const struct source *source, struct trace *trace, bool w
 	trace_init(trace, source->recording, source->batcher,
 		   (struct trace_options){ options->by, was_polled ? 0 : window_ms, false,
 					   symbol_search_of(source) });
+	trace->calls->history.is_kept = options->keeps_history;
 }

@@ -76,7 +76,7 @@ static void add_brief_hotspot(struct sections *out, const struct hotspots *list,
 
 	for (size_t i = 0; i <= MIN(list->events.count, MOST_OTHER_EVENTS); i++) {
 		const char *title = i			 ? list->events.at[i - 1]->name
-				    : list->events.count ? list->name
+				    : list->events.count ? (list->of->wall ? "time" : list->name)
 							 : "";
 
 		section_brief(
@@ -188,7 +188,7 @@ void code_sections_add(struct sections *out, const struct workload *workload)
 
 	if (workload->where.count &&
 	    section_open(out, has_where ? media : FOR_DATA,
-			 (struct section){ "where", "Where", "Where that arises",
+			 (struct section){ "where", "Where", "Where in the code",
 					   .most_rows = WHERE_ROWS,
 					   .note = "Shares of the cause." }))
 		add_hotspots(out, &workload->where, "Share of the cause");
@@ -201,7 +201,9 @@ void code_sections_add(struct sections *out, const struct workload *workload)
 					   .most_rows = HOTSPOT_ROWS })) {
 		out->current->heading =
 			section_words(out, "Hotspots, as shares of %s%s",
-				      hotspots->events.count ? "each event" : hotspots->name,
+				      hotspots->events.count ? "each event"
+				      : hotspots->of->wall   ? of
+							     : hotspots->name,
 				      !recording->calls->has_stacks ? ""
 				      : recording->limits[LIMIT_NO_KERNEL_SAMPLES]
 					      ? " in user mode (libc time in the caller)"

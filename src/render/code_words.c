@@ -19,6 +19,8 @@ char *words_of_hotspot(const struct hotspot *hotspot)
 {
 	const struct hot_line *hottest = hotspot_line(hotspot);
 
+	if (!hotspot->is_named && text_matches_any("perf-*.map", hotspot->module))
+		return xstrdup("generated code that has no name");
 	if (!hotspot->is_named)
 		return xasprintf("unnamed code of %s", hotspot->module);
 
@@ -39,17 +41,15 @@ char *words_of_hotspot(const struct hotspot *hotspot)
 	return text;
 }
 
-/* As its user calls it: write, and not __GI___libc_write@@GLIBC_2.2.5. */
-static char *public_name(const char *name)
+/* As its user calls it: write, and not __GI___libc_write. */
+static const char *public_name(const char *name)
 {
 	static const char *const prefixes[] = { "__GI_", "__libc_" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes) && strncmp(name, "__libc_start", 12) != 0; i++)
 		name += strncmp(name, prefixes[i], strlen(prefixes[i])) ? 0 : strlen(prefixes[i]);
 
-	const char *version = strstr(name, "@plt") ? NULL : strchr(name, '@');
-
-	return xstrndup(name, version ? (size_t)(version - name) : strlen(name));
+	return name;
 }
 
 char *words_of_neighbours(const struct neighbours *neighbours, int name_width)
@@ -57,12 +57,10 @@ char *words_of_neighbours(const struct neighbours *neighbours, int name_width)
 	char *text = NULL;
 
 	for (size_t i = 0; i < neighbours->count; i++) {
-		char *whole = public_name(neighbours->at[i].function),
-		     *name = name_shortened(whole, name_width);
+		char *name = name_shortened(public_name(neighbours->at[i].function), name_width);
 
 		text_append(&text, "%s%s%s", i ? ", " : "",
 			    neighbours->at[i].is_named ? "" : "unnamed code ", name);
-		free(whole);
 		free(name);
 		if (neighbours->at[i].share >= NEARLY_ALL)
 			break;

@@ -3,8 +3,6 @@
 /* Narrower frames are less than a pixel wide, even after zooming in a good way. */
 #define LEAST_SHARE 0.0002
 
-enum { MAX_DEPTH = 200 };
-
 struct builder {
 	const struct call_graph *graph;
 	struct flames flames;
@@ -46,8 +44,7 @@ static size_t first_child(const struct builder *builder, uint32_t parent)
 
 static void add_children(struct builder *builder, uint32_t parent, unsigned depth, double offset)
 {
-	for (size_t i = first_child(builder, parent);
-	     i < builder->sorted.count && depth < MAX_DEPTH; i++) {
+	for (size_t i = first_child(builder, parent); i < builder->sorted.count; i++) {
 		const struct call_node *node = builder->sorted.at[i];
 		double share = node->total / builder->graph->total;
 

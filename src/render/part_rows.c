@@ -21,8 +21,10 @@ static void add_brief_cells(struct sections *out, const struct workload *whole,
 {
 	const struct code_place *code = part->place.code;
 	const struct tree *tree = workload_tree(part);
-	const char *cause = part_cause_shown(whole, part), *rate = whole->totals.throughput_name,
-		   *scope = scope_name(part->place.kind);
+	const char *cause = part_cause_shown(whole, part)
+				    ? arena_adopt(&out->arena, cause_label(part->verdict.cause))
+				    : NULL,
+		   *rate = whole->totals.throughput_name, *scope = scope_name(part->place.kind);
 
 	section_number(out, "share", "Share", COLUMN_SHARE, part->place.share);
 	section_number(out, "inclusive", "Inclusive", COLUMN_SHARE, code ? code->inclusive : NAN);
@@ -78,18 +80,29 @@ static void add_cells(struct sections *out, const struct workload *whole,
 	struct code_place code =
 		part->place.code ? *part->place.code : (struct code_place){ .inclusive = NAN };
 	bool for_people = out->medium != FOR_DATA, is_phase = part->place.kind == BY_PHASE;
-	const char *cause = for_people && is_phase ? phrase_phase_cause(whole, part)
-						   : workload_cause_name(part);
+	const char *cause =
+		!for_people || !part->verdict.cause
+			? workload_cause_name(part)
+			: arena_adopt(&out->arena, is_phase ? phrase_phase_cause(whole, part)
+							    : cause_label(part->verdict.cause));
 
-	section_text(out, "name", "Name",
+	if (for_people && is_phase)
+		section_number(out, "phase", "Phase", COLUMN_ORDINAL,
+			       (double)out->current->table.marks.count);
+	section_text(out, "name", for_people && is_phase ? "Time" : "Name",
 		     for_people || (is_phase && whole->phases.count)
 			     ? arena_adopt(&out->arena, phrase_part(whole, part))
 			     : arena_strdup(&out->arena, part->name));
 	section_text(out, "module", "Module", part->place.module);
 	section_bars(out, "share", "Share", COLUMN_SHARE, part->place.share);
-	section_number(out, "throughput", "Throughput", COLUMN_NUMBER,
+	section_number(out, "throughput",
+		       for_people && whole->totals.work ? whole->totals.throughput_name
+							: "Throughput",
+		       COLUMN_NUMBER,
 		       part->totals.throughput * (for_people ? whole->totals.throughput_scale : 1));
-	section_text(out, "limit", "Limit", arena_strdup(&out->arena, cause));
+	section_text(
+		out, "limit", "Limit",
+		arena_strdup(&out->arena, !cause && for_people && is_phase ? "none found" : cause));
 	section_text(out, "category", "Category",
 		     cause ? category_name(workload_category(part)) : NULL);
 	section_text(out, "confidence", "Confidence",

@@ -42,6 +42,8 @@ char *phrase_extent(const struct workload *workload)
 			    usage);
 	if (totals->sampled && !totals->timed)
 		text_append(&text, "no time stamps");
+	else if (text && (wall->was_watched || totals->sampled) && isnan(totals->throughput))
+		text[strlen(text) - strlen(", ")] = '\0';
 	else
 		text_append(&text, "%s %s%s", number_grouped((double)totals->intervals).text,
 			    slice_name(totals), plural(totals->intervals));
@@ -70,7 +72,7 @@ char *phrase_model(const struct workload *workload)
 			 model->origin ? model->origin : "imported", count, plural(count));
 }
 
-const char *phrase_phase_cause(const struct workload *whole, const struct workload *phase)
+char *phrase_phase_cause(const struct workload *whole, const struct workload *phase)
 {
 	const struct cause *cause = phase->verdict.cause;
 
@@ -78,8 +80,8 @@ const char *phrase_phase_cause(const struct workload *whole, const struct worklo
 		return NULL;
 	EACH (ceiling, *workload_ceilings(whole))
 		if (ceiling->event == cause->event && ceiling->duplicate_of)
-			return ceiling->duplicate_of->event->name;
-	return cause->name;
+			return xstrdup(ceiling->duplicate_of->event->name);
+	return cause_label(cause);
 }
 
 char *phrase_part(const struct workload *whole, const struct workload *part)

@@ -16,8 +16,8 @@ char *phrase_model(const struct workload *workload);
 /* A part's name; a phase's with its times. */
 char *phrase_part(const struct workload *whole, const struct workload *part);
 /* The name of its cause, with one name for events that count the same. NULL unless the whole has a
- * verdict. */
-const char *phrase_phase_cause(const struct workload *whole, const struct workload *phase);
+ * verdict. For the caller to free. */
+char *phrase_phase_cause(const struct workload *whole, const struct workload *phase);
 /* What stands after "Bound by"; NULL for no category. */
 const char *phrase_category(enum category category);
 /* A sentence on a run that failed, was killed or was cut; NULL for any other, and for a part. */

@@ -5,12 +5,14 @@
 
 const struct format formats[] = {
 	{ "text", NULL, FAMILY_OWN, render_text, false },
+	{ "trace", ".trace.json", FAMILY_HISTORY, render_trace, false },
 	{ "json", ".json", FAMILY_OWN, render_json, false },
 	{ "csv", ".csv", FAMILY_OWN, render_csv, false },
 	{ "html", ".html .htm", FAMILY_OWN, render_html, true },
 	{ "xlsx", ".xlsx", FAMILY_OWN, render_xlsx, true },
 	{ "markdown", ".md .markdown", FAMILY_OWN, render_markdown, true },
 	{ "folded", ".folded", FAMILY_STACKS, render_folded, false },
+	{ "pprof", ".pb.gz .pprof", FAMILY_HISTORY, render_pprof, false },
 	{ "toplev", NULL, FAMILY_TOPLEV, render_toplev, false },
 	{ "toplev-csv", NULL, FAMILY_TOPLEV, render_toplev_csv, false },
 	{ "toplev-json", NULL, FAMILY_TOPLEV, render_toplev_json, false },

@@ -12,11 +12,18 @@
 typedef int render_fn(FILE *out, const struct report *report, const struct view *view,
 		      struct error *error);
 
-enum format_family { FAMILY_OWN, FAMILY_STACKS, FAMILY_TOPLEV, FAMILY_TOPDOWN_TOOL };
+enum format_family {
+	FAMILY_OWN,
+	FAMILY_STACKS,
+	FAMILY_HISTORY,
+	FAMILY_TOPLEV,
+	FAMILY_TOPDOWN_TOOL
+};
 
 struct format {
 	const char *name;
-	const char *suffixes; /* of the files that get it unasked, with blanks between; or NULL */
+	const char *suffixes; /* of the files that get it unasked, with blanks between; or NULL. The
+				 first format that fits wins */
 	enum format_family family;
 	render_fn *render;
 	bool is_passed_on; /* made for other people, so command lines lose their arguments */
@@ -26,8 +33,8 @@ extern const struct format formats[];
 extern const size_t format_count;
 
 render_fn render_text, render_json, render_csv, render_html, render_xlsx, render_markdown,
-	render_folded, render_toplev, render_toplev_csv, render_toplev_json, render_topdown_tool,
-	render_topdown_tool_csv;
+	render_folded, render_pprof, render_trace, render_toplev, render_toplev_csv,
+	render_toplev_json, render_topdown_tool, render_topdown_tool_csv;
 /* What analyze prints. */
 render_fn render_listing;
 

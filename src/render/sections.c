@@ -144,8 +144,7 @@ static struct section *open_parts(struct sections *out, const struct workload *w
 					     ? rows
 					     : 0,
 			.heading = section_words(out, "By %s, as shares of %s%s", scope,
-						 parts->weighed_by ? parts->weighed_by->name
-								   : "nothing",
+						 code_weight_words(parts->weighed_by),
 						 is_ranked ? " (* within 10% of the largest)" : ""),
 			.note = section_words(out, "Shares of %s.%s",
 					      code_weight_words(parts->weighed_by),
@@ -206,7 +205,8 @@ static void add_phases(struct sections *out, const struct workload *workload)
 		return;
 	EACH (phase, workload->phases)
 		if (phase->verdict.confidence > CONFIDENCE_LOW)
-			names_add(&causes, span_of(phase->verdict.cause->name));
+			names_add(&causes, span_of(arena_adopt(&out->arena,
+							       cause_label(phase->verdict.cause))));
 	EACH (cause, causes)
 		text_list_add(&list, cause->at);
 	section_remark(
@@ -240,9 +240,8 @@ static void add_events(struct sections *out, const struct totals *totals)
 		    (struct section){ "events", "Events", "Events", .most_rows = EVENT_ROWS }))
 		return;
 	EACH (row, totals->events) {
-		/* The columns after the states only help a method to divide those. */
-		if ((row->event->wall > WALL_UNOBSERVED && out->medium != FOR_DATA) ||
-		    !section_row(out, false))
+		/* People have the states in a table of their own. */
+		if ((row->event->wall && out->medium != FOR_DATA) || !section_row(out, false))
 			continue;
 		if (out->medium == FOR_TERMINAL) {
 			add_brief_event(out, row);

@@ -91,15 +91,60 @@ static const char *tail_of(const char *name, size_t most)
 	return end;
 }
 
-char *name_shortened(const char *name, int width)
+/* Without the version of its symbol, and what a compiler has added to tell its copies apart. */
+static char *plain_name(const char *name)
+{
+	static const char *const marks[] = { "@@",	    "@GLIBC", "@CXXABI", ".lto_priv.",
+					     ".constprop.", ".isra.", ".part.",	 ".llvm." };
+	size_t length = strlen(name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks) && !strpbrk(name, " /"); i++) {
+		const char *mark = strstr(name, marks[i]);
+
+		if (mark && mark > name && (*mark == '@' || is_digit(mark[strlen(marks[i])])))
+			length = MIN(length, (size_t)(mark - name));
+	}
+	return xstrndup(name, length);
+}
+
+/* "f [/src/a.js:3]" becomes "f [a.js:3]". */
+static void drop_folders(char *name)
+{
+	char *file = strstr(name, " ["), *slash = file ? strrchr(file, '/') : NULL;
+
+	if (slash)
+		memmove(file + 2, slash + 1, strlen(slash));
+}
+
+/* They are the last thing in round brackets, and nothing but qualifiers follows them. */
+static void drop_parameters(char *name)
+{
+	char *end = strrchr(name, ')'), *start = end;
+
+	for (int depth = 1; end && depth && start > name;
+	     depth += (*start == ')') - (*start == '('))
+		start--;
+	if (end && start > name && end - start > (ptrdiff_t)strlen("…") && !strpbrk(end, ".:"))
+		memmove(mempcpy(start + 1, "…", strlen("…")), end, strlen(end) + 1);
+}
+
+char *name_shortened(const char *whole, int width)
 {
 	enum { MOST_DEPTH = 3 };
+	char *name = plain_name(whole);
+
+	if (text_width(name) > width)
+		drop_folders(name);
+	if (text_width(name) > width)
+		drop_parameters(name);
+
 	char *shortened = xstrdup(name);
 
 	for (int depth = MOST_DEPTH; depth >= 0 && text_width(shortened) > width; depth--) {
 		free(shortened);
 		shortened = cut_below(name, depth);
 	}
+	free(name);
 	if (text_width(shortened) <= width)
 		return shortened;
 

@@ -7,8 +7,8 @@
 char *demangled_name(const char *symbol);
 /* With parameters; NULL if it is no C++ name. */
 char *demangled_signature(const char *symbol);
-/* Fits a name into that many columns: it loses template arguments, innermost first, then its
- * start. */
+/* A name for people, without the marks of a linker. To fit that many columns it loses its folders,
+ * its parameters, its template arguments, innermost first, and then its start. */
 char *name_shortened(const char *name, int width);
 
 #endif

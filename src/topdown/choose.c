@@ -172,7 +172,11 @@ static struct binding *bind_file(const struct formula_choice *choice,
 				 const struct recording *recording, const char *pmu,
 				 struct warnings *warnings, struct error *error)
 {
-	struct definitions *definitions = definitions_load(choice->metrics_path, pmu, error);
+	struct definitions *definitions =
+		choice->early && !pmu ? early_load_take(choice->early) : NULL;
+
+	definitions =
+		definitions ? definitions : definitions_load(choice->metrics_path, pmu, error);
 
 	if (!definitions)
 		return NULL;

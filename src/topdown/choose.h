@@ -10,6 +10,7 @@ struct formula_choice {
 	enum smt smt;
 	int level; /* that is asked for; or 0 */
 	struct constants constants;
+	struct early_load *early; /* of that file; or NULL */
 };
 
 /*

@@ -21,6 +21,7 @@ struct compiler {
 struct context {
 	struct compiler *compiler;
 	const struct formula *formula;
+	uint32_t *ops; /* by alias: its operation + 1, once it has one */
 };
 
 static const struct {
@@ -108,9 +109,14 @@ static uint32_t resolve(void *argument, const char *name, struct error *error)
 	for (size_t i = 0; i < context->formula->alias_count && !alias; i++)
 		if (!strcmp(context->formula->aliases[i].name, name))
 			alias = &context->formula->aliases[i];
-	if (alias && alias->kind != ALIAS_METRIC)
-		return (alias->kind == ALIAS_EVENT ? add_event : add_constant)(definitions,
-									       alias->meaning);
+	if (alias && alias->kind != ALIAS_METRIC) {
+		uint32_t *op = &context->ops[alias - context->formula->aliases];
+
+		if (!*op)
+			*op = 1 + (alias->kind == ALIAS_EVENT ? add_event : add_constant)(
+					  definitions, alias->meaning);
+		return *op - 1;
+	}
 
 	uint32_t node = definitions_find(definitions, alias ? alias->meaning : name);
 
@@ -130,10 +136,12 @@ static uint32_t resolve(void *argument, const char *name, struct error *error)
 static int compile_formula(struct compiler *compiler, const struct node *node,
 			   struct formula *formula, struct error *error)
 {
-	struct context context = { compiler, formula };
+	struct context context = { compiler, formula,
+				   xcalloc(formula->alias_count, sizeof(uint32_t)) };
 
 	formula->op = expression_compile(&compiler->definitions->program, formula->text,
 					 &(struct resolver){ resolve, &context }, error);
+	free(context.ops);
 	if (formula->op != NO_OP)
 		return 0;
 	if (compiler->culprit)

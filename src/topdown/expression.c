@@ -152,14 +152,14 @@ static uint32_t parse_operand(struct parser *parser)
 	while (accept(parser, "-"))
 		negative = !negative;
 
-	char *end;
-	double number = strtod(parser->at, &end);
+	char *end = NULL;
+	double number = is_digit(*parser->at) || *parser->at == '.' ? strtod(parser->at, &end) : 0;
 
 	if (accept(parser, "(")) {
 		op = parse_conditional(parser);
 		if (!accept(parser, ")"))
 			return fail(parser, "expected ')'");
-	} else if ((is_digit(*parser->at) || *parser->at == '.') && !is_name_char(*end)) {
+	} else if (end && !is_name_char(*end)) {
 		parser->at = end;
 		op = program_number(parser->program, number);
 	} else if (is_name_char(*parser->at) && !sees(parser, "if") && !sees(parser, "else")) {
@@ -174,8 +174,9 @@ static uint32_t parse_operand(struct parser *parser)
 
 static const struct binary *next_binary(struct parser *parser)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(binaries); i++)
-		if (sees(parser, binaries[i].spelling))
+	parser->at += strspn(parser->at, " \t\n\r\f\v");
+	for (size_t i = 0; i < ARRAY_SIZE(binaries) && *parser->at != ')'; i++)
+		if (*parser->at == *binaries[i].spelling && sees(parser, binaries[i].spelling))
 			return &binaries[i];
 	return NULL;
 }

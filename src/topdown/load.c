@@ -1,6 +1,7 @@
 #include "topdown/load.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "base/utf8.h"
@@ -88,4 +89,30 @@ struct definitions *definitions_load(const char *path, const char *pmu, struct e
 			     path, error->message);
 	definitions_free(definitions);
 	return NULL;
+}
+
+static void *load_early(void *context)
+{
+	struct early_load *load = context;
+
+	load->definitions = definitions_load(load->path, NULL, &(struct error){ 0 });
+	return NULL;
+}
+
+void early_load_start(struct early_load *load, const char *path)
+{
+	struct stat file;
+
+	*load = (struct early_load){ .path = path };
+	load->is_running = path && !stat(path, &file) && S_ISREG(file.st_mode) &&
+			   thread_start(&load->thread, load_early, load);
+}
+
+struct definitions *early_load_take(struct early_load *load)
+{
+	if (!load->is_running)
+		return NULL;
+	pthread_join(load->thread, NULL);
+	load->is_running = false;
+	return load->definitions;
 }

@@ -30,6 +30,7 @@ void calls_free(struct calls *calls)
 	free(calls->events.at);
 	free(calls->parts.at);
 	free(calls->path.at);
+	history_free(&calls->history);
 	free(calls->spots.at);
 	free(calls->notes.at);
 	free(calls);

@@ -7,6 +7,7 @@
 #define TRACE_CALLS_H
 
 #include "stacks/runtimes/runtime.h"
+#include "trace/history.h"
 #include "trace/spots.h"
 
 #define NO_FRAME UINT32_MAX
@@ -60,6 +61,7 @@ struct calls {
 	VECTOR(uint32_t) parts; /* by the recording's part, if that is code: its hottest location */
 	VECTOR(uint32_t) path; /* the frames of the last stack, from its root */
 	const struct runtime *servers[SERVICE_COUNT]; /* whose each service was, or NULL */
+	struct history history;
 	struct spots spots;
 	VECTOR(struct note {
 		uint32_t location;

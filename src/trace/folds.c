@@ -99,6 +99,16 @@ static void add_samples(struct folds *folds, const struct trace_row *row, uint32
 			  row->value, row->samples);
 }
 
+/* A sample of a file has perf's own time. */
+static void add_to_history(struct folds *folds, struct trace_row row)
+{
+	uint64_t origin = folds->windows->origin ? folds->windows->origin : row.from;
+
+	if (!row.state && folds->windows->length)
+		row.from = row.to = row.from - MIN(origin, row.from);
+	history_add(&folds->calls->history, &row, machine_thread_of(folds->machine, row.tid)->name);
+}
+
 int folds_add(struct folds *folds, const struct trace_row *row, struct error *error)
 {
 	uint32_t part;
@@ -107,6 +117,8 @@ int folds_add(struct folds *folds, const struct trace_row *row, struct error *er
 		return -1;
 	if (folds->journal)
 		journal_add(folds->journal, row);
+	if (folds->calls->history.is_kept)
+		add_to_history(folds, *row);
 	(row->state ? add_state : add_samples)(folds, row, part);
 	return 0;
 }

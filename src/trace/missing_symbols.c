@@ -115,7 +115,7 @@ void missing_symbols_warn(struct calls *calls, struct recording *recording)
 		"-XX:+DumpPerfMapAtExit",
 		warnings);
 	warn_of(&lists.stripped, "stripped",
-		"stripped of symbols or damaged, so functions are missing",
+		"no names for the functions of what is stripped of its symbols",
 		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
 		warnings);
 	warn_of(&lists.too_new, "debug-info-unread",

@@ -213,6 +213,7 @@ int trace_finish(struct trace *trace, struct error *error)
 	if (trace->folds.journal)
 		journal_write_sums(trace->folds.journal);
 	trace->recording->cpus_seen = is_polled ? 0 : trace->wall.cpus;
+	trace->calls->history.clock = clock;
 	folds_share_runnable(&trace->folds, clock);
 	if (is_polled && name_polled_columns(trace, error))
 		return -1;

@@ -1,29 +1,31 @@
-"""The HTML page, as Chromium shows it. All counters here are simulated, but for those of ../shared."""
+"""The HTML page, as a browser shows it. All counters here are simulated, but for those of ../shared."""
 import base64
 import re
 import tempfile
 import unittest
 
 import perf_data_writer as data
-from browser import CHROMIUM, Browser
+from browser import CHROMIUM, FIREFOX, Chromium, Firefox
 from harness import SHARED, Case, needs_feature, needs_perf, needs_shared, run_csv, stat_csv
 from hot_case import HotCase
 from simulate import Machine
 from outputs_cases import SHOWN, SIMULATED, TWO_THREADS, sample, samples, script_text
 
+needs_chromium = unittest.skipIf(FIREFOX, "only Chromium emulates that")
 
-@unittest.skipUnless(CHROMIUM, "no Chromium")
+
+@unittest.skipUnless(CHROMIUM or FIREFOX, "no browser")
 class Page(Case):
     @classmethod
     def setUpClass(cls):
         profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         cls.addClassCleanup(profile.cleanup)
-        cls.browser = Browser(profile.name)
+        cls.browser = (Firefox if FIREFOX else Chromium)(profile.name)
         cls.addClassCleanup(cls.browser.close)
 
     def open(self, *arguments, width=1100, **options):
         self.spire(*arguments, "-o", "page.html", **options)
-        self.browser.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False)
+        self.browser.resize(width, 800)
         self.browser.open(self.dir / "page.html")
         return self.browser
 
@@ -37,6 +39,8 @@ class Page(Case):
                                                 "Math.round(parseFloat(e.getAttribute('width')))]"))
 
     def tearDown(self):
+        if FIREFOX:
+            return
         self.assertEqual(self.browser.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"), [])
         self.assertEqual([sent["request"]["url"] for sent in self.browser.seen("Network.requestWillBeSent") if not sent["request"]["url"].startswith("data:")],
                          [(self.dir / "page.html").as_uri()])
@@ -53,6 +57,7 @@ class Layout(Page):
         page.type("[data-table=parts] input", "F19")
         self.assertEqual(page.texts(names), ["f19"])
 
+    @needs_chromium
     def test_whole_without_scripts(self):
         self.browser.call("Emulation.setScriptExecutionDisabled", value=True)
         self.addCleanup(self.browser.call, "Emulation.setScriptExecutionDisabled", value=False)
@@ -82,6 +87,7 @@ class Layout(Page):
         self.assertEqual(page.texts("nav a"), names)
         self.assertEqual(page.each("nav a", "document.querySelector(e.hash + ' h1').textContent"), names)
 
+    @needs_chromium
     def test_dark_but_not_on_paper(self):
         page, paper = self.open(*SIMULATED), "getComputedStyle(document.body).backgroundColor"
         dark = [{"name": "prefers-color-scheme", "value": "dark"}]
@@ -100,16 +106,24 @@ class Plots(Page):
         page.press(".timeline .plot", "ArrowRight")
         self.assertEqual(page.texts(".timeline .reading"), ["IPC 2.00 at 0.20 seconds"])
         (box,) = page.boxes(".timeline .plot > svg")
-        page.call("Input.dispatchMouseEvent", type="mouseMoved", x=box["right"] - 5, y=box["top"] + box["height"] / 2)
+        page.point_at(box["right"] - 5, box["top"] + box["height"] / 2)
         self.assertEqual(page.texts(".timeline .reading"), ["IPC 1.00 at 0.30 seconds"])
         page = self.open(*SIMULATED)
         page.press(".rooflines .plot", "End")
         self.assertRegex(page.texts(".rooflines .reading")[0], r"IPC \d\.\d\d at [\d.]+k? instructions for each event$")
 
+    def test_the_keys_reach_the_marks(self):
+        page, readings = self.open(*SIMULATED), set()
+        for _ in range(40):
+            page.press(".rooflines .plot", "ArrowRight")
+            readings.add(page.texts(".rooflines .reading")[0])
+        whole = self.workload(*SIMULATED)
+        self.assertIn(f"the whole run: IPC {whole['throughput']:.2f}", {reading.split(" at ")[0] for reading in readings})
+
     def test_bands_have_labels_and_a_legend(self):
         page = self.open(*SIMULATED)
-        self.assertEqual(page.texts(".phase text"), ["1 Bad_Speculation", "2 LLC-load-misses"])
-        self.assertEqual([re.sub(", .*:", "", key) for key in page.texts(".timeline + .legend li")], ["Phase 1 Bad_Speculation", "Phase 2 LLC-load-misses"])
+        self.assertEqual(page.texts(".phase text"), ["1 Bad Speculation", "2 LLC-load-misses"])
+        self.assertEqual([re.sub(", .*:", "", key) for key in page.texts(".timeline + .legend li")], ["Phase 1 Bad Speculation", "Phase 2 LLC-load-misses"])
 
     def test_twins_keep_one_name(self):
         machine = Machine(seed=2)
@@ -159,14 +173,19 @@ class Trees(Page):
 class Threads(Page):
     def test_each_thread_has_its_states_over_time(self):
         page = self.open(input=TWO_THREADS)
-        self.assertEqual(page.texts(".lanes p"), ["app-1 running 100%", "app-2 running 25%, on a lock 75%"])
+        self.assertEqual(page.texts(".lanes p"), ["app-1 2.00 s: running 100%", "app-2 2.00 s: running 25%, on a lock 75%"])
         (lane,), (lock,) = page.boxes(".lanes li:last-child svg"), page.boxes(".lanes .lock")
         self.assertAlmostEqual((lock["left"] - lane["left"]) / lane["width"], 0.25, delta=0.02)
         self.assertAlmostEqual(lock["width"] / lane["width"], 0.75, delta=0.02)
+        page.evaluate("document.querySelector('.lanes').scrollIntoView()")
+        (lane,) = page.boxes(".lanes li:last-child svg")
+        page.point_at(lane["left"] + 0.55 * lane["width"], lane["top"] + 8)
+        self.assertRegex(page.texts(".lanes p")[1], r"at 1\.[01]\d s: on a lock$")
 
     @needs_feature("PERF")
     def test_a_saved_run_keeps_them(self):
         self.spire("record", "--save", "run.csv", "-o", "page.html", "--", "sh", "-c", "sleep 0.3; sleep 0.3")
+        self.browser.resize(1100, 800)
         self.browser.open(self.dir / "page.html")
         live = self.browser.texts(".lanes p")
         self.assertEqual(len([row for row in live if re.match(r"sleep-\d+ .*sleeping", row)]), 2)
@@ -197,12 +216,22 @@ class Flames(Page):
     def deep(self, **options):
         return self.open(input="".join(sample(10 * i, 1, *(f"f{depth}" for depth in range(120, 0, -1))) for i in range(50)), **options)
 
+    def test_a_function_300_calls_deep_is_found_and_back_undoes_a_zoom(self):
+        page = self.open(input=sample(0, 1, "leaf", *(f"f{depth}" for depth in range(300, 0, -1))) + sample(10, 1, "other"))
+        page.type(".flames input", "leaf")
+        self.assertEqual(page.texts("section > .flames .controls output"), ["50.0% matched"])
+        page.press(".frame", " ")
+        self.assertEqual(page.evaluate("document.querySelector('.frame').getAttribute('width')"), "100%")
+        self.assertEqual(page.evaluate("new Promise(done => { addEventListener('popstate', () => done(document.querySelector('.frame').getAttribute('width'))); "
+                                       "history.back(); })"), "50%")
+
     def test_search_scrolls_to_a_deep_match(self):
         page = self.deep()
         page.type(".flames input", "f110")
         (match,), (window,) = page.boxes("section > .flames .found"), page.boxes("section > .flames .scroll")
         self.assertTrue(window["top"] < match["top"] < window["bottom"] - match["height"])
 
+    @needs_chromium
     def test_a_deep_graph_fits_a_sheet_of_paper(self):
         page = self.deep()
         self.emulate(media="print")

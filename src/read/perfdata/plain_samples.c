@@ -73,7 +73,8 @@ static size_t take_alike(struct open_batch *batch, const struct attr *attr, uint
 
 int plain_samples_take(struct perfdata *perfdata, struct cursor *bytes, struct error *error)
 {
-	if (!perfdata->has_columns || perfdata->swapped || !perfdata->attrs.list.count)
+	if (!perfdata->has_columns || perfdata->swapped || !perfdata->attrs.list.count ||
+	    perfdata->source->options->keeps_history)
 		return 0;
 	for (;;) {
 		size_t size, left = bytes->left;

@@ -72,14 +72,20 @@ static void draw_curves(FILE *out, const struct ceiling *ceiling, const struct a
 	markup(out, "\"/>\n");
 }
 
+static struct number_text intensity_text(double intensity)
+{
+	return isinf(intensity) ? (struct number_text){ "∞" } : number_brief(intensity);
+}
+
 static void draw_mark(FILE *out, const char *kind, const struct axes *axes, struct point point,
 		      const char *title, const char *value)
 {
 	markup(out,
-	       "<svg class=\"mark\" x=\"%.1f%%\" y=\"%.1f%%\"><use href=\"#%s\"><title>%s: "
-	       "%s</title></use></svg>\n",
+	       "<svg class=\"mark\" x=\"%.1f%%\" y=\"%.1f%%\" data-across=\"%s\" data-up=\"%s\" "
+	       "data-name=\"%s\"><use href=\"#%s\"/></svg>\n",
 	       100 * axes_x(axes, point.intensity),
-	       100 * (1 - fmin(fmax(point.throughput / axes->top, 0), 1)), kind, title, value);
+	       100 * (1 - fmin(fmax(point.throughput / axes->top, 0), 1)),
+	       intensity_text(point.intensity).text, value, title, kind);
 }
 
 /* For the script, which shows the values of the point that the pointer or the arrow keys are at. */
@@ -98,7 +104,7 @@ static void open_roofline(FILE *out, const struct workload *workload, const stru
 	       workload->totals.throughput_name);
 	EACH (point, ceiling->points)
 		put_reading(out, axes_x(axes, point->intensity), point->throughput / axes->top,
-			    isinf(point->intensity) ? "∞" : number_brief(point->intensity).text,
+			    intensity_text(point->intensity).text,
 			    phrase_throughput(workload, point->throughput).text);
 	markup(out, "\"><svg role=\"img\" aria-label=\"The roofline of %s\">\n",
 	       ceiling->event->name);
@@ -122,7 +128,7 @@ void chart_roofline(FILE *out, const struct workload *workload, const struct cei
 	open_lines(out);
 	draw_curves(out, ceiling, &axes);
 	markup(out, "</svg>\n");
-	draw_mark(out, "peak", &axes, peak, "peak",
+	draw_mark(out, "peak", &axes, peak, "the peak",
 		  phrase_throughput(workload, peak.throughput).text);
 	if (ceiling->halved.of)
 		draw_mark(out, "half", &axes,
@@ -141,7 +147,8 @@ void chart_roofline_legend(FILE *out)
 	static const char *const keys[][2] = {
 		{ "<path class=\"ceiling\" d=\"M-10 0H10\"/>", "ceiling" },
 		{ "<path class=\"published\" d=\"M-10 0H10\"/>", "best seen in training" },
-		{ "<path class=\"samples\" d=\"M-5 2h0M0-2h0M5 1h0\"/>", "samples of this run" },
+		{ "<path class=\"samples\" d=\"M-5 2h0M0-2h0M5 1h0\"/>",
+		  "this run, in stretches of many intervals if it is long" },
 		{ "<use href=\"#run\"/>", "the whole run" },
 		{ "<use href=\"#half\"/>", "at half the events" },
 		{ "<use href=\"#peak\"/>", "peak" },
@@ -171,7 +178,7 @@ static struct parts phases_of_run(const struct workload *workload)
 
 static enum category phase_category(const struct workload *whole, const struct workload *phase)
 {
-	return phrase_phase_cause(whole, phase) ? workload_category(phase) : CATEGORY_UNKNOWN;
+	return whole->verdict.cause ? workload_category(phase) : CATEGORY_UNKNOWN;
 }
 
 /* A band that is too narrow for its cause still has its number, which the legend explains. */
@@ -180,9 +187,11 @@ static void draw_phases(FILE *out, const struct workload *workload, double lengt
 	struct parts phases = phases_of_run(workload);
 
 	EACH (phase, phases) {
-		const char *cause = phrase_phase_cause(workload, phase);
+		char *cause = phrase_phase_cause(workload, phase);
 		double width =
 			100 * (fmin(phase->totals.end, length) - phase->totals.start) / length;
+		bool is_labelled =
+			cause && width >= LETTER_WIDTH * (double)(strlen(cause) + strlen(" 1 "));
 
 		markup(out,
 		       "<svg class=\"phase %s\" x=\"%.2f%%\" width=\"%.2f%%\"><rect "
@@ -190,8 +199,9 @@ static void draw_phases(FILE *out, const struct workload *workload, double lengt
 		       "y=\"14\">%d%s%s</text></svg>\n",
 		       category_class(phase_category(workload, phase)),
 		       100 * phase->totals.start / length, fmax(width, 0),
-		       (int)(phase - phases.at) + 1, cause && width >= 15 ? " " : "",
-		       cause && width >= 15 ? cause : "");
+		       (int)(phase - phases.at) + 1, is_labelled ? " " : "",
+		       is_labelled ? cause : "");
+		free(cause);
 	}
 }
 
@@ -204,11 +214,12 @@ static void put_phase_legend(FILE *out, const struct workload *workload)
 	markup(out, "<ul class=\"legend\">\n");
 	EACH (phase, phases) {
 		char *name = phrase_part(workload, phase);
-		const char *cause = phrase_phase_cause(workload, phase);
+		char *cause = phrase_phase_cause(workload, phase);
 
-		markup(out, "<li><i class=\"%s\"></i>Phase %d, %s%s%s</li>\n",
+		markup(out, "<li><i class=\"%s\"></i>Phase %d, %s: %s</li>\n",
 		       category_class(phase_category(workload, phase)),
-		       (int)(phase - phases.at) + 1, name, cause ? ": " : "", cause ? cause : "");
+		       (int)(phase - phases.at) + 1, name, cause ? cause : "no limit found");
+		free(cause);
 		free(name);
 	}
 	markup(out, "</ul>\n");

@@ -7,8 +7,8 @@
 #include "report/where.h"
 #include "symbols/demangle.h"
 
-/* With these, four graphs stay under 3 MB. */
-enum { MOST_FRAMES = 1800, TITLE_WIDTH = 120, LABEL_WIDTH = 48 };
+/* With these, four graphs stay under 5 MB. */
+enum { MOST_FRAMES = 1800, TITLE_WIDTH = 400, LABEL_WIDTH = 48, WIDEST_LABEL = 150 };
 enum { ROW = 19, ROWS_ON_PAPER = 44 };
 
 /* The colours of frames whose function has no category, and of those of a change. */
@@ -78,7 +78,8 @@ static void draw_frame(const struct painter *painter, const struct flame *flame)
 	const struct call_node *node = flame->node;
 	unsigned paint = paint_of(painter, node);
 	char *title = name_shortened(node->function, TITLE_WIDTH),
-	     *label = name_shortened(node->function, LABEL_WIDTH);
+	     *label = name_shortened(node->function,
+				     MAX(LABEL_WIDTH, (int)(WIDEST_LABEL * flame->share)));
 
 	if (painter->unit)
 		text_append(&title, ": from %s to %s %s", number_brief(node->totals[BEFORE]).text,

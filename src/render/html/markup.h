@@ -6,6 +6,9 @@
 #include "render/table.h"
 #include "report/report.h"
 
+/* In percent of a wide chart. */
+#define LETTER_WIDTH 0.6
+
 /* More rows than this make a page slow to open, and nobody reads them there. */
 enum { PAGE_ROWS = 2000 };
 

@@ -3,6 +3,7 @@
 
 const FEW_ROWS = 12;
 const LABELLED_WIDTH = 3; // percent
+const MARK_RADIUS = 6; // pixels
 
 function element(tag, properties, ...children) {
 	const made = Object.assign(document.createElement(tag), properties);
@@ -46,7 +47,8 @@ function enhanceTable(holder) {
 		count.value = wanted ? `${rows.filter((row) => !row.hidden).length} of ${rows.length}` : "";
 	});
 
-	for (const heading of table.tHead.rows[0].cells) {
+	// The rows of a tree mean nothing in another order.
+	for (const heading of ["walltime", "topdown", "loop"].includes(holder.dataset.table) ? [] : table.tHead.rows[0].cells) {
 		const button = element("button", { type: "button" }, heading.textContent);
 		button.addEventListener("click", () => sortRows(table, heading));
 		heading.replaceChildren(button);
@@ -97,7 +99,7 @@ function reveal(frames, scroller) {
 	}
 }
 
-function enhanceFlames(holder) {
+function enhanceFlames(holder, number) {
 	const graph = holder.querySelector(".graph");
 	const frames = [...graph.querySelectorAll(".frame")].map((node) => ({
 		node,
@@ -113,6 +115,11 @@ function enhanceFlames(holder) {
 		zoom(frames, left, width);
 		reset.disabled = width === 100;
 	};
+	// The history has the zoom of each graph, so that Back undoes one.
+	const visit = (left, width) => {
+		history.pushState({ ...history.state, [number]: [left, width] }, "");
+		show(left, width);
+	};
 	const finder = searchBox("Search functions", (wanted) => {
 		const covered = search(frames, wanted);
 
@@ -127,19 +134,27 @@ function enhanceFlames(holder) {
 			node.addEventListener(event, () => (reading.value = title));
 		}
 		node.setAttribute("role", "button");
-		node.addEventListener("click", () => show(left, width));
-		node.addEventListener("keydown", (event) => event.key === "Enter" && show(left, width));
+		node.addEventListener("click", () => visit(left, width));
+		node.addEventListener("keydown", (event) => {
+			if (event.key === "Enter" || event.key === " ") {
+				event.preventDefault();
+				visit(left, width);
+			}
+		});
 	}
-	holder.addEventListener("keydown", (event) => event.key === "Escape" && show(0, 100));
-	reset.addEventListener("click", () => show(0, 100));
+	holder.addEventListener("keydown", (event) => event.key === "Escape" && visit(0, 100));
+	reset.addEventListener("click", () => visit(0, 100));
+	addEventListener("popstate", () => show(...(history.state?.[number] ?? [0, 100])));
 	holder.prepend(element("div", { className: "controls" }, finder, reset, status));
 	holder.append(reading);
 	show(0, 100);
 }
 
-// Each point is x|y|its value on x|its value on y, with x and y from 0 to 1.
+// Each point is x|y|its value on x|its value on y, with x and y from 0 to 1. A mark has its name too.
 function enhancePlot(plot) {
-	const points = plot.dataset.points.split(";").filter(Boolean).map((point) => point.split("|")).sort((a, b) => a[0] - b[0]);
+	const marks = [...plot.querySelectorAll(".mark")].map((mark) => [
+		...["x", "y"].map((axis) => parseFloat(mark.getAttribute(axis)) / 100), mark.dataset.across, mark.dataset.up, mark.dataset.name]);
+	const points = [...plot.dataset.points.split(";").filter(Boolean).map((point) => point.split("|")), ...marks].sort((a, b) => a[0] - b[0]);
 	const canvas = plot.querySelector("svg");
 	const cursor = document.createElementNS(canvas.namespaceURI, "circle");
 	const reading = element("output", { className: "reading" });
@@ -147,12 +162,12 @@ function enhancePlot(plot) {
 	const choose = (index) => {
 		chosen = Math.min(Math.max(index, 0), points.length - 1);
 
-		const [x, y, across, up] = points[chosen];
+		const [x, y, across, up, mark] = points[chosen];
 
 		for (const [name, value] of Object.entries({ class: "cursor", r: 5, cx: `${100 * x}%`, cy: `${100 * y}%` })) {
 			cursor.setAttribute(name, value);
 		}
-		reading.value = `${plot.dataset.y} ${up} at ${plot.dataset.x === "row" ? `row ${across}` : `${across} ${plot.dataset.x}`}`;
+		reading.value = `${mark ? `${mark}: ` : ""}${plot.dataset.y} ${up} at ${plot.dataset.x === "row" ? `row ${across}` : `${across} ${plot.dataset.x}`}`;
 	};
 
 	if (!points.length) {
@@ -160,7 +175,8 @@ function enhancePlot(plot) {
 	}
 	canvas.addEventListener("pointermove", (event) => {
 		const box = canvas.getBoundingClientRect();
-		const distances = points.map(([x, y]) => Math.hypot(box.left + x * box.width - event.clientX, box.top + y * box.height - event.clientY));
+		const distances = points.map(([x, y, , , mark]) =>
+			Math.hypot(box.left + x * box.width - event.clientX, box.top + y * box.height - event.clientY) - (mark ? MARK_RADIUS : 0));
 
 		choose(distances.indexOf(Math.min(...distances)));
 	});
@@ -178,6 +194,22 @@ function enhancePlot(plot) {
 	plot.nextElementSibling.after(reading);
 }
 
+// Under the pointer, a lane tells the time and the state.
+function enhanceLane(lane) {
+	const canvas = lane.querySelector("svg");
+	const reading = element("output", {});
+
+	canvas.addEventListener("pointermove", (event) => {
+		const box = canvas.getBoundingClientRect();
+		const seconds = lane.parentNode.dataset.seconds * (event.clientX - box.left) / box.width;
+
+		reading.value = ` · at ${seconds.toPrecision(3)} s: ${event.target.dataset.state ?? "not there"}`;
+	});
+	canvas.addEventListener("pointerleave", () => (reading.value = ""));
+	lane.querySelector("p").append(reading);
+}
+
+document.querySelectorAll(".lanes li").forEach(enhanceLane);
 document.querySelectorAll(".table").forEach(enhanceTable);
 document.querySelectorAll(".flames").forEach(enhanceFlames);
 document.querySelectorAll(".plot").forEach(enhancePlot);

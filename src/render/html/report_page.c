@@ -66,11 +66,16 @@ static void put_drawing(FILE *out, const struct workload *workload, enum section
 		chart_timeline(out, workload, timeline_top(workload));
 	} else if (kind == SECTION_CEILINGS) {
 		markup(out,
-		       "<p class=\"note\">An event's <b>ceiling</b> is the most that the model has "
-		       "seen at this run's rate of it, so the lowest is the likely limit; that is "
-		       "a correlation, and no promise. <b>Estimate</b> is the same by the "
+		       "<p class=\"note\">An event's <b>ceiling</b> is the %s that the model "
+		       "expects at this run's rate of it, within the range <b>from</b> and "
+		       "<b>to</b>. The lowest is the likely limit, and one that the run has beaten "
+		       "is <b>refuted</b>. <b>Per 1,000</b> is the number of events for 1,000 %s, "
+		       "and <b>time at half</b> the change in time with half as many: a "
+		       "correlation, and no promise. <b>Estimate</b> is the ceiling by the "
 		       "published SPIRE method. <b>Left</b> is the share of the run that lies left "
-		       "of the roofline's peak, where fewer events would help.</p>\n");
+		       "of the roofline's peak, where fewer events would help.</p>\n",
+		       workload->totals.throughput_name,
+		       workload->totals.work ? workload->totals.work : "");
 	}
 }
 
@@ -122,6 +127,19 @@ static void put_workload(FILE *out, const struct report *report, const struct wo
 	free(title);
 }
 
+/* The length of the path that the names of all workloads begin with. */
+static size_t shared_folder(const struct report *report)
+{
+	const char *first = report->workloads.at->name;
+	size_t length = strcspn(first, " ");
+
+	EACH (workload, report->workloads)
+		while (length &&
+		       (first[length - 1] != '/' || strncmp(first, workload->name, length) != 0))
+			length--;
+	return length;
+}
+
 static void put_index(FILE *out, const struct report *report)
 {
 	markup(out, "<nav aria-label=\"Workloads\"><ol>\n");
@@ -130,7 +148,8 @@ static void put_index(FILE *out, const struct report *report)
 		char *title = phrase_title(workload);
 
 		markup(out, "<li><a href=\"#w%d\">%s</a> %s</li>\n",
-		       (int)(workload - report->workloads.at) + 1, title, answer.summary);
+		       (int)(workload - report->workloads.at) + 1, title + shared_folder(report),
+		       answer.summary);
 		free(title);
 		answer_free(&answer);
 	}

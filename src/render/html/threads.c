@@ -25,7 +25,8 @@ static void draw_lane(FILE *out, const struct lane *lane, const struct thread_ti
 	for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++) {
 		if (!(lane_total(lane, state) > 0))
 			continue;
-		markup(out, "<path class=\"%s\" d=\"", state_class(state));
+		markup(out, "<path class=\"%s\" data-state=\"%s\" d=\"", state_class(state),
+		       lane_state_words(state));
 		for (int step = 0; step < LANE_STEPS; step++) {
 			int bottom = tops[step];
 
@@ -47,7 +48,7 @@ static void put_row(FILE *out, const struct lane_row *row, const struct thread_t
 {
 	const char *comma = "";
 
-	markup(out, "<li><p><b>%s</b> ", row->name);
+	markup(out, "<li><p><b>%s</b> %s s: ", row->name, number_brief(row->life).text);
 	for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++) {
 		if (row->seconds[state] < LEAST_TOLD * row->life)
 			continue;
@@ -94,7 +95,8 @@ void chart_threads(FILE *out, const struct thread_timeline *timeline)
 
 	rows.count = MIN(rows.count, MAX_ROWS);
 	put_legend(out, rows);
-	markup(out, "<ul class=\"lanes\">\n");
+	put_axis(out, timeline->end);
+	markup(out, "<ul class=\"lanes\" data-seconds=\"%.6f\">\n", timeline->end);
 	EACH (row, rows)
 		put_row(out, row, timeline);
 	markup(out, "</ul>\n");

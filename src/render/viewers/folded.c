@@ -1,5 +1,5 @@
 /* Folded stacks, for flamegraph.pl, inferno and speedscope: names from the root, then a count. */
-#include "render/render.h"
+#include "render/viewers/viewers.h"
 #include "report/call_graph.h"
 
 /* A semicolon would end the frame. Rust's array types and Java's classes have them. */
@@ -32,12 +32,8 @@ int render_folded(FILE *out, const struct report *report, const struct view *vie
 		  struct error *error)
 {
 	(void)view;
-	EACH (input, report->inputs)
-		if (!(*input)->recording.calls)
-			return FAIL(error,
-				    "%s: --format folded needs samples, and this has only counts\n"
-				    "Record with  perf record -g  or  spire-perf record.",
-				    (*input)->recording.name);
+	if (viewers_check(report, "folded", error))
+		return -1;
 	EACH (workload, report->workloads) {
 		struct call_graph graph = call_graph_of(workload->analysis->recording,
 							&workload->parts.weighed_by, 1);
