@@ -28,8 +28,9 @@ src/render/html/page.css.inc: src/render/html/page.css
 src/render/html/page.js.inc: src/render/html/page.js
 	$(embed)
 
-dist_man_MANS = man/spire-perf.1 man/spire-perf.5 man/spire-perf.7 \
-	man/spire-perf-record.7 man/spire-perf-topdown.7
+dist_man_MANS = man/spire-perf.1 man/spire-perf-diff.1 man/spire-perf-record.1 man/spire-perf-report.1 \
+	man/spire-perf.5 man/spire-perf.7 man/spire-perf-figures.7 man/spire-perf-record.7 \
+	man/spire-perf-topdown.7
 dist_pkgdata_DATA = src/schema/model.schema.json src/schema/report.schema.json
 bashdir = $(datadir)/bash-completion/completions
 dist_bash_DATA = src/shell/spire-perf

@@ -30,6 +30,7 @@ fedora_name() {
 	libbz2-dev) echo bzip2-devel ;;
 	libiberty-dev) echo binutils-devel ;;
 	libpfm4-dev) echo libpfm-devel ;;
+	libzydis-dev) echo zydis-devel ;;
 	linux-perf) echo perf libperf-devel ;;
 	xz-utils) echo xz ;;
 	sqlite3) echo sqlite ;;

@@ -125,7 +125,6 @@ static void settle_format(struct options *options)
 						 options->format->family == FAMILY_STACKS ||
 						 options->format->family == FAMILY_HISTORY);
 	options->analysis.read.keeps_history = options->format->family == FAMILY_HISTORY;
-	options->analysis.skips_self_fit = options->format->family >= FAMILY_TOPLEV;
 	options->analysis.hides_arguments =
 		options->format->is_passed_on && !options->show_arguments;
 	options->analysis.read.prompt = options->analysis.live;

@@ -51,7 +51,7 @@ void blind_spots_of_runtimes(struct recording *recording, const struct live_samp
 	if (walkers->unknown)
 		RECORDING_LIMIT(recording, LIMIT_RUNTIME_UNREAD,
 				"this version or build of %s is unknown, so only its native frames "
-				"are shown. spire-perf(7) lists the versions that are known",
+				"are shown. spire-perf-record(1) lists the versions that are known",
 				walkers->unknown->name);
 	else if (samples->runtime_unstopped && !samples->barred)
 		RECORDING_LIMIT(recording, LIMIT_RUNTIME_UNREAD,

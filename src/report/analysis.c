@@ -43,10 +43,9 @@ void analysis_free(struct analysis *analysis)
 static int start(struct analysis *analysis, const struct batch *first, struct error *error)
 {
 	const struct analysis_options *options = analysis->options;
-	struct model_request request = { options->model,	 options->model_name,
-					 options->formulas.cpu,	 options->read.time,
-					 options->read.work,	 options->read.jobs,
-					 options->skips_self_fit };
+	struct model_request request = { options->model,	options->model_name,
+					 options->formulas.cpu, options->read.time,
+					 options->read.work,	options->read.jobs };
 	struct profile_options wanted = { .keep_intervals = options->read.by == BY_INTERVAL,
 					  .keep_runs = options->keep_runs,
 					  .keep_latest = options->live };

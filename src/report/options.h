@@ -20,7 +20,6 @@ struct analysis_options {
 	} record;
 	bool no_source; /* no line of it is read */
 	bool draws_stacks; /* the output has every frame, with what is inlined into it */
-	bool skips_self_fit; /* the output has neither ceilings nor a verdict */
 	bool keep_runs; /* the totals of each, for a comparison */
 	bool live; /* reports are made as it runs, and nothing may grow with time */
 };

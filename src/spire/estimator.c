@@ -201,8 +201,6 @@ int estimator_add(struct estimator *estimator, struct profile *profile, struct e
 		return -1;
 	EXTEND(estimator->extremes, profile->recording->events.count);
 	EXTEND(estimator->scorers, profile->recording->events.count);
-	if (estimator_is_self_fit(estimator) && estimator->request.skips_self_fit)
-		return 0;
 	for (size_t pmu = 0; pmu < profile->pmus.count; pmu++)
 		add_paired(estimator, profile, &profile->pairing.paired[pmu]);
 	return 0;

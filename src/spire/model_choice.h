@@ -15,7 +15,6 @@ struct model_request {
 	const struct cpu *cpu;
 	const char *time, *work;
 	unsigned jobs; /* threads to fit on */
-	bool skips_self_fit; /* so that without a model there are no ceilings */
 };
 
 /*

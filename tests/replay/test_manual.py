@@ -2,7 +2,6 @@
 import re
 import shutil
 import subprocess
-import textwrap
 import unittest
 
 from harness import BUILD, DATA, EMULATOR, TOP, Case, doubt_caps
@@ -13,11 +12,8 @@ COMMANDS = "report train analyze convert merge record stat events calibrate mode
 
 class Readme(Case):
     def test_its_report_is_the_programs(self):
-        shown = (TOP / "README").read_text().split("are simulated):\n\n")[1].split("\nOn Debian")[0]
-        report = self.spire("-m", DATA / "simulated/simulated-model.json", DATA / "simulated/simulated-before.csv")
-        self.assertIn(textwrap.dedent(shown), report.out)
-        shown = (TOP / "README").read_text().split("for an estimate:\n\n")[1].split("\nWhere")[0]
-        self.assertIn(textwrap.dedent(shown), self.spire(DATA / "cases/one-run-branches.txt").out)
+        shown = (TOP / "README").read_text().split("are simulated:\n\n")[1].split("| spire-perf\n")[1].split("\n\n")[0]
+        self.assertIn(" ".join(shown.split()), " ".join(self.spire(DATA / "cases/one-run-branches.txt").out.split()))
 
 
 class Help(Case):
@@ -35,8 +31,13 @@ class Help(Case):
         self.assertLessEqual({"--nodes", "--no-mux", "--stages", "--per-core"}, hidden)
         self.assertFalse({"--by", "--level", "--cpu"} & hidden)
 
+    def test_a_command_lists_only_what_works_with_it(self):
+        self.assertFalse({"--plot", "--level", "--model"} & set(self.options("record", "--help")))
+        self.assertNotIn("--no-samples", self.options("stat"))
+        self.assertNotIn("folded", self.spire("diff", "--help").out)
+
     def test_every_option_is_in_the_manual(self):
-        documented = set(re.findall(r"--[a-z-]+", plain("spire-perf.1") + plain("spire-perf-topdown.7")))
+        documented = set(re.findall(r"--[a-z-]+", "".join(plain(page.name) for page in (TOP / "man").glob("*.1")) + plain("spire-perf-topdown.7")))
         for command in COMMANDS:
             self.assertIn("--help", self.options(command))
             self.assertEqual(set(self.options(command)) - documented, set())

@@ -12,7 +12,7 @@
 
 enum { LINE_BITS = 6, PAGE_BITS = 12, COARSER_BITS = 4, MOST_BITS = 32 };
 /* A line that is caught so often is in the cache. With fewer pairs, a size is mere chance. */
-enum { HOT_LINE = 3, ENOUGH_PAIRS = 4, GOOD_PAIRS = 12, LEAST_SHARED_ACCESSES = 8 };
+enum { HOT_LINE = 3, ENOUGH_PAIRS = 4, GOOD_PAIRS = 30, LEAST_SHARED_ACCESSES = 8 };
 
 static int compare_spots(const void *a, const void *b)
 {
