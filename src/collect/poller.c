@@ -431,7 +431,7 @@ int poller_finish(struct poller *poller, struct error *error)
 	/* Reading debug files is when it needs the most memory. */
 	stop_sampling(poller);
 	if (trace->calls->spots.count < LEAST_SPOTS || !samples_land_behind_stalls())
-		trace->calls->spots.count = 0;
+		spots_free(&trace->calls->spots);
 	if (poller->options.with_stacks) {
 		memory_give_back();
 		binaries_drop_pages(&trace->calls->code.binaries);

@@ -126,6 +126,7 @@ static struct change row_of(const struct event *event, enum quantity quantity, b
 				.unit = isnan(unit_seconds(event->unit)) ? event->unit : "ms",
 				.key = event->key,
 				.is_repeat = event->timer >= TIMER_ELAPSED ||
+					     event->wall == WALL_TIME ||
 					     event->wall > WALL_UNOBSERVED };
 }
 

@@ -197,7 +197,10 @@ struct answer_text answer_of(const struct workload *workload)
 				"child's output before waiting for it.";
 		return answer;
 	}
-	answer.worth = worth_of(workload);
+	/* The reason's own advice comes before more threads. */
+	answer.worth = workload->why && verdict->breakdown->standing == STANDING_OUTER
+			       ? NULL
+			       : worth_of(workload);
 	if (workload->why)
 		answer.evidence = xasprintf(
 			"%s This is read from where the samples fell, with medium confidence.",

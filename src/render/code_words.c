@@ -41,23 +41,12 @@ char *words_of_hotspot(const struct hotspot *hotspot)
 	return text;
 }
 
-/* As its user calls it: write, and not __GI___libc_write. */
-static const char *public_name(const char *name)
-{
-	static const char *const prefixes[] = { "__GI_", "__libc_" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes) && strncmp(name, "__libc_start", 12) != 0; i++)
-		name += strncmp(name, prefixes[i], strlen(prefixes[i])) ? 0 : strlen(prefixes[i]);
-
-	return name;
-}
-
 char *words_of_neighbours(const struct neighbours *neighbours, int name_width)
 {
 	char *text = NULL;
 
 	for (size_t i = 0; i < neighbours->count; i++) {
-		char *name = name_shortened(public_name(neighbours->at[i].function), name_width);
+		char *name = name_shortened(neighbours->at[i].function, name_width);
 
 		text_append(&text, "%s%s%s", i ? ", " : "",
 			    neighbours->at[i].is_named ? "" : "unnamed code ", name);

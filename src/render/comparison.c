@@ -5,6 +5,7 @@
 #include "render/html/comparison_page.h"
 #include "render/json.h"
 #include "render/json_code.h"
+#include "render/lane_rows.h"
 #include "render/markdown.h"
 #include "render/terminal.h"
 #include "render/workbook.h"
@@ -78,6 +79,16 @@ static const char *unit_for_people(const struct changes *changes, const struct c
 			    change->unit ? " " : "", work ? work->name : "work");
 }
 
+static const char *name_for_people(const struct change *change)
+{
+	enum wall_column state = wall_column_of(change->name);
+
+	if (state >= WALL_RUNNING && state <= WALL_UNOBSERVED)
+		return lane_state_words(state);
+	return state == WALL_TIME || change->quantity == QUANTITY_ELAPSED ? "elapsed"
+									  : change->name;
+}
+
 /* With at most that many rows of each quantity. */
 static struct table table_for_people(const struct comparison *comparison, size_t most,
 				     bool with_effects, size_t *hidden, struct arena *arena)
@@ -96,7 +107,7 @@ static struct table table_for_people(const struct comparison *comparison, size_t
 			   change->pmu || !comparison->sides[BEFORE]->workloads.at->totals.pmu
 				   ? change->pmu
 				   : "all");
-		table_text(&table, change->quantity == QUANTITY_ELAPSED ? "elapsed" : change->name);
+		table_text(&table, name_for_people(change));
 		table_number(&table, change->value[BEFORE]);
 		table_number(&table, change->value[AFTER]);
 		table_text(&table, unit_for_people(&comparison->changes, change, arena));

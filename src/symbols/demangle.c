@@ -91,6 +91,18 @@ static const char *tail_of(const char *name, size_t most)
 	return end;
 }
 
+/* As its user calls it: write, and not __GI___libc_write. */
+static const char *public_name(const char *name)
+{
+	const char *rest = strncmp(name, "__GI_", strlen("__GI_")) ? name : name + strlen("__GI_");
+
+	if (!strncmp(rest, "__libc_", strlen("__libc_")))
+		return strncmp(rest, "__libc_start", strlen("__libc_start"))
+			       ? rest + strlen("__libc_")
+			       : rest;
+	return rest > name ? rest + strspn(rest, "_") : name;
+}
+
 /* Without the version of its symbol, and what a compiler has added to tell its copies apart. */
 static char *plain_name(const char *name)
 {
@@ -131,7 +143,7 @@ static void drop_parameters(char *name)
 char *name_shortened(const char *whole, int width)
 {
 	enum { MOST_DEPTH = 3 };
-	char *name = plain_name(whole);
+	char *name = plain_name(public_name(whole));
 
 	if (text_width(name) > width)
 		drop_folders(name);

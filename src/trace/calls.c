@@ -31,7 +31,7 @@ void calls_free(struct calls *calls)
 	free(calls->parts.at);
 	free(calls->path.at);
 	history_free(&calls->history);
-	free(calls->spots.at);
+	spots_free(&calls->spots);
 	free(calls->notes.at);
 	free(calls);
 }

@@ -114,8 +114,7 @@ void missing_symbols_warn(struct calls *calls, struct recording *recording)
 		"-XX:+UnlockDiagnosticVMOptions "
 		"-XX:+DumpPerfMapAtExit",
 		warnings);
-	warn_of(&lists.stripped, "stripped",
-		"no names for the functions of what is stripped of its symbols",
+	warn_of(&lists.stripped, "stripped", "functions have no names where the file is stripped",
 		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
 		warnings);
 	warn_of(&lists.too_new, "debug-info-unread",

@@ -6,7 +6,7 @@
 #include "base/statistics.h"
 #include "trace/observation.h"
 
-enum { MOST_SPOTS = 8192 };
+enum { MOST_SPOTS = 2048 };
 
 static double chance(struct spots *spots)
 {
@@ -23,8 +23,10 @@ static void thin_out(struct spots *spots)
 		all += spot->weight;
 	spots->spacing = 2 * all / (double)spots->count;
 	EACH (spot, *spots) {
-		if (chance(spots) * spots->spacing > spot->weight)
+		if (chance(spots) * spots->spacing > spot->weight) {
+			free(spot->registers);
 			continue;
+		}
 		spot->weight = fmax(spot->weight, spots->spacing);
 		spots->at[kept++] = *spot;
 	}
@@ -36,6 +38,7 @@ void spots_add(struct spots *spots, const struct sample_id *id, uint64_t address
 {
 	const struct map *map = maps_find(snapshot->maps, address);
 	uint64_t wanted = x86_64_architecture.wanted;
+	size_t size = SPOT_REGISTERS * sizeof(*snapshot->registers);
 
 	if (spots->count >= MOST_SPOTS)
 		thin_out(spots);
@@ -48,7 +51,16 @@ void spots_add(struct spots *spots, const struct sample_id *id, uint64_t address
 			       id->tid,
 			       id->cpu,
 			       fmax(weight, spots->spacing),
-			       .has_registers = (snapshot->known & wanted) == wanted };
-	memcpy(spot->registers, snapshot->registers, sizeof(spot->registers));
+			       NULL };
+	if ((snapshot->known & wanted) == wanted)
+		spot->registers = memcpy(xmalloc(size), snapshot->registers, size);
 	spots->due = 2 * spots->spacing * chance(spots);
+}
+
+void spots_free(struct spots *spots)
+{
+	EACH (spot, *spots)
+		free(spot->registers);
+	free(spots->at);
+	*spots = (struct spots){ 0 };
 }

@@ -1,7 +1,7 @@
 /*
- * Some thousands of the samples in user mode, spread evenly over the CPU time, each with its exact
- * instruction and its registers. The call tree keeps neither. Registers hold the program's data, so
- * they are never saved.
+ * A thousand or two of the samples in user mode, spread evenly over the CPU time, each with its
+ * exact instruction and its registers. The call tree keeps neither. Registers hold the program's
+ * data, so they are never saved.
  */
 #ifndef TRACE_SPOTS_H
 #define TRACE_SPOTS_H
@@ -18,11 +18,10 @@ struct spot {
 	uint32_t module; /* NO_NAME if nothing was mapped there */
 	uint32_t pid, tid, cpu;
 	double weight;
-	bool has_registers;
-	uint64_t registers[SPOT_REGISTERS]; /* of x86-64, as perf numbers them */
+	uint64_t *registers; /* of x86-64, as perf numbers them; or NULL */
 };
 
-/* In order of time. Zeroed, there are none. The owner frees .at. */
+/* In order of time. Zeroed, there are none. */
 struct spots {
 	struct spot *at;
 	size_t count, room;
@@ -34,6 +33,9 @@ struct spots {
 /* Of the snapshot, only the maps are needed. */
 void spots_add(struct spots *spots, const struct sample_id *id, uint64_t address, double weight,
 	       const struct snapshot *snapshot);
+
+/* Leaves it empty. */
+void spots_free(struct spots *spots);
 
 /* Call for each sample, and add it if this is true. */
 static inline bool spots_want(struct spots *spots, double weight)

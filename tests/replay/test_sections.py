@@ -98,8 +98,8 @@ class StoppedAndUnobserved(Case):
         path = self.write("a", HALF_STOPPED)
         for arguments in [["-v", path], ["--format", "html", path], ["diff", "-v", path, path]]:
             text = self.spire(*arguments).out
+            self.assertIn("stopped", text.lower())
             self.assertNotIn("wall.", text)
-            self.assertNotRegex(text, r"wall\.(sync|unsure|library)")
 
 
 class NextStep(Case):

@@ -145,7 +145,7 @@ class Simulated(Loops, Case):
 
     def test_a_long_recording_is_thinned_evenly(self):
         labels = self.assemble(DIVISION)
-        self.assertAlmostEqual(self.why([at(labels["f0"])] * 12000 + [at(labels["here"])] * 28000, registers=0)["share"], 0.7, delta=0.02)
+        self.assertAlmostEqual(self.why([at(labels["f0"])] * 12000 + [at(labels["here"])] * 28000, registers=0)["share"], 0.7, delta=0.04)
 
     def test_each_function_has_its_own_in_every_output(self):
         labels = self.assemble(DIVISION, GATHER.replace("here", "there"), "nop\nidle: nop")

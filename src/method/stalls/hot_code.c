@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#define LEAST_DECODED_SHARE 0.02
+
 /* A routine with fewer spots is not decoded, and of a longer one only so many bytes. */
-enum { LEAST_DECODED_SPOTS = 16, MOST_ROUTINE_BYTES = 1 << 16, MOST_ROUTINES = 24 };
+enum { LEAST_DECODED_SPOTS = 16, MOST_ROUTINE_BYTES = 1 << 16 };
 /* It takes in the loop of a spot at the end of a routine whose size is unknown. */
 enum { BYTES_BEYOND = 512 };
 
@@ -171,7 +173,8 @@ struct hot_code hot_code_of(struct calls *calls)
 	SORT(groups, compare_groups);
 	EACH (group, groups) {
 		count_spots(&hot, &calls->code, group);
-		if (group->spots.count >= LEAST_DECODED_SPOTS && group < groups.at + MOST_ROUTINES)
+		if ((double)group->spots.count >=
+		    fmax(LEAST_DECODED_SPOTS, LEAST_DECODED_SHARE * (double)calls->spots.count))
 			add_routine(&hot, &calls->code, group);
 		free(group->spots.at);
 	}

@@ -7,6 +7,7 @@
 enum { LATENCY_LOAD = 4, LINE_BYTES = 64, WARMING_ROUNDS = 3, TIMED_ROUNDS = 4 };
 /* A longer one is an interpreter's or a parser's, of which little runs in a round. */
 enum { MOST_LOOP_INSTRUCTIONS = 256 };
+#define ALL_REGISTERS ((1ULL << NO_REGISTER) - 1)
 /* By the System V ABI: rbx, rbp, rsp and r12 to r15. */
 #define KEPT_BY_CALLS 0xf000c2ULL
 
@@ -63,15 +64,14 @@ static void execute(struct loop loop, const struct instruction *own, uint64_t ro
 	bool is_call = own->flow == FLOW_CALL;
 	uint64_t result = is_call || (own->loads && stores_within(loop, own->operand, 1)) ? round
 											  : 0,
-		 writes = is_call ? ~KEPT_BY_CALLS : own->writes;
+		 writes = is_call ? ALL_REGISTERS & ~KEPT_BY_CALLS : own->writes;
 
-	for (unsigned i = 0; i < REGISTERS; i++)
-		if ((own->reads | linear_reads(own->operand)) & bit(i))
-			result = scrambled(result + values[i]);
+	for (uint64_t rest = own->reads | linear_reads(own->operand); rest; rest &= rest - 1)
+		result = scrambled(result + values[__builtin_ctzll(rest)]);
 	result = own->is_linear ? linear_value(own->result, values)
 				: scrambled(result + own->address);
-	for (unsigned i = 0; i < REGISTERS; i++)
-		values[i] = writes & bit(i) && i != STACK_POINTER ? result : values[i];
+	for (uint64_t rest = writes & ~bit(STACK_POINTER); rest; rest &= rest - 1)
+		values[__builtin_ctzll(rest)] = result;
 }
 
 uint64_t loop_step(struct loop loop, const struct instruction *access, const uint64_t *registers)
@@ -107,8 +107,8 @@ static unsigned latest(const unsigned *ready, uint64_t registers)
 {
 	unsigned time = 0;
 
-	for (unsigned i = 0; i < REGISTERS; i++)
-		time = registers & bit(i) ? MAX(time, ready[i]) : time;
+	for (; registers; registers &= registers - 1)
+		time = MAX(time, ready[__builtin_ctzll(registers)]);
 	return time;
 }
 
@@ -117,7 +117,7 @@ double loop_latency(struct loop loop)
 	unsigned ready[REGISTERS] = { 0 }, start = 0;
 
 	for (int round = 0; round < WARMING_ROUNDS + TIMED_ROUNDS; round++) {
-		start = round == WARMING_ROUNDS ? latest(ready, UINT64_MAX) : start;
+		start = round == WARMING_ROUNDS ? latest(ready, ALL_REGISTERS) : start;
 		EACH (each, loop) {
 			unsigned loaded = each->loads ? latest(ready, linear_reads(each->operand)) +
 								LATENCY_LOAD
@@ -125,9 +125,9 @@ double loop_latency(struct loop loop)
 				 inputs = latest(ready, each->reads),
 				 done = MAX(loaded, inputs) + each->latency;
 
-			for (unsigned i = 0; i < REGISTERS; i++)
-				ready[i] = each->writes & bit(i) ? done : ready[i];
+			for (uint64_t rest = each->writes; rest; rest &= rest - 1)
+				ready[__builtin_ctzll(rest)] = done;
 		}
 	}
-	return (double)(latest(ready, UINT64_MAX) - start) / TIMED_ROUNDS;
+	return (double)(latest(ready, ALL_REGISTERS) - start) / TIMED_ROUNDS;
 }

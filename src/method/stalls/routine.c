@@ -111,35 +111,36 @@ static void take_operands(struct instruction *own, const struct decoded *decoded
 }
 
 /* For an instruction whose first operand is a register, and that has none in memory. */
-static void take_arithmetic(struct instruction *own, const struct decoded *decoded,
-			    struct span name)
+static void take_arithmetic(struct instruction *own, const struct decoded *decoded)
 {
+	ZydisMnemonic name = decoded->is.mnemonic;
 	const ZydisDecodedOperand *last = &decoded->operands[decoded->is.operand_count_visible - 1];
 	uint8_t first = number_of(decoded->operands->reg.value),
 		other = last->type == ZYDIS_OPERAND_TYPE_REGISTER ? number_of(last->reg.value)
 								  : NO_REGISTER;
 	int64_t constant = last->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? last->imm.value.s : 0,
-		sign = span_is_any(name, "sub dec") ? -1 : 1;
+		sign = name == ZYDIS_MNEMONIC_SUB || name == ZYDIS_MNEMONIC_DEC ? -1 : 1;
 
-	if (span_is_any(name, "mov movsxd movzx movsx and"))
+	if (name == ZYDIS_MNEMONIC_MOV || name == ZYDIS_MNEMONIC_MOVSXD ||
+	    name == ZYDIS_MNEMONIC_MOVZX || name == ZYDIS_MNEMONIC_MOVSX ||
+	    name == ZYDIS_MNEMONIC_AND)
 		own->result = (struct linear){ other, NO_REGISTER, 0, constant };
-	else if (span_is_any(name, "add sub"))
+	else if (name == ZYDIS_MNEMONIC_ADD || name == ZYDIS_MNEMONIC_SUB)
 		own->result = (struct linear){ first, other, sign, sign * constant };
-	else if (span_is_any(name, "inc dec"))
+	else if (name == ZYDIS_MNEMONIC_INC || name == ZYDIS_MNEMONIC_DEC)
 		own->result = (struct linear){ first, NO_REGISTER, 0, sign };
-	else if (span_is(name, "shl") && other == NO_REGISTER)
+	else if (name == ZYDIS_MNEMONIC_SHL && other == NO_REGISTER)
 		own->result = (struct linear){ NO_REGISTER, first, 1LL << (constant & 31), 0 };
 	else
 		return;
 	own->is_linear = own->trait != TRAIT_MASKS;
 }
 
-/* The CPU knows that a register less itself is 0, and does not wait for it. */
-static bool is_zeroing(const struct decoded *decoded, const char *name)
+static bool has_equal_inputs(const struct decoded *decoded)
 {
 	const ZydisDecodedOperand *end = decoded->operands + decoded->is.operand_count_visible;
 
-	return decoded->is.operand_count_visible > 1 && text_matches_any("*xor* sub", name) &&
+	return decoded->is.operand_count_visible > 1 &&
 	       end[-1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
 	       end[-2].type == ZYDIS_OPERAND_TYPE_REGISTER &&
 	       end[-1].reg.value == end[-2].reg.value;
@@ -162,7 +163,7 @@ static enum flow flow_of(const ZydisDecodedInstruction *is)
 	}
 }
 
-static enum trait trait_of(const struct decoded *decoded, const char *name)
+static enum trait trait_of(const char *name)
 {
 	static const char *const names[] = { [TRAIT_SPINS] = "pause rdtsc rdtscp",
 					     [TRAIT_LOCKED] = "mfence",
@@ -171,14 +172,17 @@ static enum trait trait_of(const struct decoded *decoded, const char *name)
 					     [TRAIT_MASKS] = "and",
 					     [TRAIT_PADS] = "nop endbr64 int3" };
 
-	if (decoded->is.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
-	    (decoded->is.mnemonic == ZYDIS_MNEMONIC_XCHG &&
-	     decoded->operands->type == ZYDIS_OPERAND_TYPE_MEMORY))
-		return TRAIT_LOCKED;
 	for (enum trait trait = TRAIT_SPINS; trait <= TRAIT_PADS; trait++)
 		if (text_matches_any(names[trait], name) && !strstr(name, "rsqrt"))
 			return trait;
 	return TRAIT_NONE;
+}
+
+static bool is_locked(const struct decoded *decoded)
+{
+	return decoded->is.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
+	       (decoded->is.mnemonic == ZYDIS_MNEMONIC_XCHG &&
+		decoded->operands->type == ZYDIS_OPERAND_TYPE_MEMORY);
 }
 
 /* Without that of a load. A move between registers is only renamed. */
@@ -195,27 +199,46 @@ static uint8_t latency_of(enum trait trait, const char *name)
 	return !text_matches_any("mov* vmov*", name);
 }
 
+/* What follows from its name, which is slow to match. */
+struct mnemonic {
+	bool is_known;
+	bool cancels; /* with equal inputs it gives 0, which the CPU knows without waiting for them
+		       */
+	uint8_t trait, latency;
+};
+
+static struct mnemonic mnemonic_of(ZydisMnemonic number)
+{
+	static struct mnemonic known[ZYDIS_MNEMONIC_MAX_VALUE + 1];
+	const char *name = ZydisMnemonicGetString(number);
+
+	if (!known[number].is_known)
+		known[number] = (struct mnemonic){ true, text_matches_any("*xor* sub", name),
+						   (uint8_t)trait_of(name),
+						   latency_of(trait_of(name), name) };
+	return known[number];
+}
+
 static struct instruction instruction_of(const struct decoded *decoded, uint64_t address)
 {
-	const char *name = ZydisMnemonicGetString(decoded->is.mnemonic);
-	enum trait trait = trait_of(decoded, name);
+	struct mnemonic mnemonic = mnemonic_of(decoded->is.mnemonic);
 	struct linear none = { NO_REGISTER, NO_REGISTER, 0, 0 };
 	struct instruction own = { address,
 				   .operand = none,
 				   .result = none,
 				   .flow = (uint8_t)flow_of(&decoded->is),
-				   .trait = (uint8_t)trait,
-				   .latency = latency_of(trait, name) };
+				   .trait = is_locked(decoded) ? TRAIT_LOCKED : mnemonic.trait,
+				   .latency = mnemonic.latency };
 
-	if (trait == TRAIT_PADS)
+	if (own.trait == TRAIT_PADS)
 		return own;
 	take_operands(&own, decoded);
-	if (is_zeroing(decoded, name)) {
+	if (mnemonic.cancels && has_equal_inputs(decoded)) {
 		own.reads = 0;
 		own.is_linear = true;
 	} else if (decoded->is.operand_count_visible &&
 		   decoded->operands->type == ZYDIS_OPERAND_TYPE_REGISTER && !own.loads) {
-		take_arithmetic(&own, decoded, span_of(name));
+		take_arithmetic(&own, decoded);
 	} else if (decoded->is.mnemonic == ZYDIS_MNEMONIC_CDQE) {
 		own.result.base = number_of(ZYDIS_REGISTER_RAX);
 		own.is_linear = true;

@@ -28,7 +28,7 @@
 /* Prefetchers follow a stride up to this. */
 enum { MOST_PREFETCHED_STEP = 256 };
 enum {
-	LEAST_SIDE_SPOTS = 3,
+	LEAST_PILE = 3,
 	LEAST_CASES = 3,
 	LEAST_ADDRESSES = 12,
 	MOST_CHAIN_BRANCHES = 2,
@@ -42,7 +42,7 @@ static const uint64_t *registers_of(const struct pile *pile)
 				  : pile->on.count   ? *pile->on.at
 						     : NULL;
 
-	return spot && spot->has_registers ? spot->registers : NULL;
+	return spot ? spot->registers : NULL;
 }
 
 static bool is_pointer(uint64_t value)
@@ -59,17 +59,22 @@ static bool access_behind(const struct instruction *own, struct loop loop, const
 {
 	uint64_t lost = own->writes & linear_reads(own->operand);
 
+	if (!own->has_operand || (linear_reads(own->operand) && !spot->registers))
+		return false;
 	*access = (struct access){ linear_value(own->operand, spot->registers), spot,
 				   own->stores || loop_stores_at(loop, own->operand) };
 	if (!linear_reads(own->operand))
-		return own->has_operand;
-	return own->has_operand && spot->has_registers && is_pointer(access->address) &&
+		return true;
+	return is_pointer(access->address) &&
 	       (!lost || loop_chases(loop, own) ||
 		(own->operand.index == NO_REGISTER && !(access->address % sizeof(uint32_t))));
 }
 
 static void add_accesses(struct accesses *accesses, const struct hot_routine *hot, size_t number)
 {
+	if (!hot->routine.code.at[number].has_operand)
+		return;
+
 	struct loop loop = loop_around(&hot->routine, number);
 	struct access access;
 
@@ -113,10 +118,12 @@ static struct footprint footprint_at(const struct hot_routine *hot, size_t numbe
 	if (are_lost) {
 		accesses.count = 0;
 		EACH (spot, pile->on)
-			*APPEND(accesses) =
-				(struct access){ linear_value(hot->routine.code.at[number].operand,
-							      (*spot)->registers),
-						 *spot, false };
+			if ((*spot)->registers)
+				*APPEND(accesses) = (struct access){
+					linear_value(hot->routine.code.at[number].operand,
+						     (*spot)->registers),
+					*spot, false
+				};
 	}
 
 	struct footprint found = accesses.count >= LEAST_ADDRESSES
@@ -185,7 +192,7 @@ static void judge_instruction(const struct hot_routine *hot, size_t number,
 
 	if (kinds[own->trait])
 		blame(pile, kinds[own->trait], pile->weight);
-	if (own->has_operand)
+	if (own->has_operand && pile->behind.count >= LEAST_PILE)
 		judge_access(hot, number);
 	EACH (spot, pile->behind)
 		share += accesses_have(shared, *spot) / (double)pile->behind.count;
@@ -198,7 +205,7 @@ static double pile_of_path(const struct hot_routine *hot, size_t first)
 {
 	const struct pile *pile = first < hot->routine.code.count ? &hot->piles[first] : NULL;
 
-	return pile && !pile->kind && pile->behind.count >= LEAST_SIDE_SPOTS ? pile->weight : 0;
+	return pile && !pile->kind && pile->behind.count >= LEAST_PILE ? pile->weight : 0;
 }
 
 /* After a mispredicted branch, the CPU waits for the first instruction of the right path. Each pile
@@ -288,7 +295,10 @@ static void judge_loop(const struct hot_routine *hot, struct loop loop)
 		culprit = pile->weight > culprit->weight ? pile : culprit;
 	}
 
-	double cycles = explained < MOST_OTHERWISE_EXPLAINED * weight ? loop_latency(loop) : 0;
+	double cycles =
+		culprit->behind.count >= LEAST_PILE && explained < MOST_OTHERWISE_EXPLAINED * weight
+			? loop_latency(loop)
+			: 0;
 
 	if (cycles >= LEAST_CHAIN_CYCLES && (double)loop.count < MOST_CHAIN_IPC * cycles &&
 	    is_plain(hot, loop, cycles, culprit))

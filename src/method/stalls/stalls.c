@@ -119,13 +119,17 @@ static struct explanation explanation_of(struct code *code, struct finding *find
 					 struct arena *arena)
 {
 	const struct hot_line *line = &finding->line;
-	const char *function = code_function(code, line->location)->name,
+	const struct function *own = code_function(code, line->location);
+	const char *function = own->name,
 		   *place =
 			   line->file
 				   ? arena_printf(arena, "%s:%u", path_base(line->file), line->line)
-				   : arena_printf(arena, "in %s",
-						  arena_adopt(arena, name_shortened(function,
-										    NAME_WIDTH)));
+				   : arena_printf(
+					     arena, "in %s",
+					     arena_adopt(arena,
+							 name_shortened(own->is_named ? function
+										      : own->module,
+									NAME_WIDTH)));
 
 	read_source(code, &finding->line);
 	return (struct explanation){ kinds[finding->kind].category,
