@@ -215,9 +215,13 @@ void code_sections_add(struct sections *out, const struct workload *workload)
 				      of);
 		add_hotspots(out, hotspots, "Share");
 	}
-	if (section_open(out, FOR_MARKDOWN | FOR_PAGE | FOR_DATA,
-			 (struct section){ "lines", "Hot lines", "Hot lines",
-					   .most_rows = HOTSPOT_ROWS,
-					   .note = section_words(out, "Shares of %s.", of) }))
+	if (section_open(
+		    out, FOR_MARKDOWN | FOR_PAGE | FOR_DATA,
+		    (struct section){ "lines", "Hot lines", "Hot lines", .most_rows = HOTSPOT_ROWS,
+				      .note = section_words(
+					      out,
+					      "Shares of %s. A sample falls just behind a slow "
+					      "instruction, and so may count for the next line.",
+					      of) }))
 		add_hot_lines(out, hotspots);
 }

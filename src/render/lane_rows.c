@@ -20,7 +20,10 @@ struct lane_rows lane_rows_of(const struct thread_timeline *timeline, struct are
 
 	EACH (lane, *timeline) {
 		char *name = text_printable(span_of(*(*lane)->name ? (*lane)->name : "unknown"));
-		struct lane_row row = { *lane, arena_printf(arena, "%s-%u", name, (*lane)->thread),
+		struct lane_row row = { *lane,
+					arena_printf(arena,
+						     (int)(*lane)->thread < 0 ? "%s" : "%s-%u",
+						     name, (*lane)->thread),
 					.life = 0 };
 
 		for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++)

@@ -76,6 +76,7 @@ static void try_recording(struct attempt *attempt)
 	struct report report = { .options = &attempt->options };
 	struct error error;
 
+	attempt->options.read.keeps_history = format->family == FAMILY_HISTORY;
 	attempt->options.read = (struct read_options){ .by = attempt->size % SCOPE_COUNT,
 						       .jobs = 1,
 						       .symfs = "/nonexistent",

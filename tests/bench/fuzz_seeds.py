@@ -34,7 +34,7 @@ def made_up(order):
 
 def recordings(scratch):
     for options in [["-g"], ["-z"], ["--sample-cpu", "--buildid-mmap"], ["-e", "{cpu-clock,faults}:S"], ["-e", "sched:sched_process_exec"],
-                    ["--switch-events", "-g", "-e", "sched:sched_switch,sched:sched_wakeup"], ["--call-graph", "dwarf,256"]]:
+                    ["--switch-events", "-g", "-e", "sched:sched_switch,sched:sched_wakeup"], ["--call-graph", "dwarf,256"], ["--user-regs", "-c", "20000"]]:
         perf("record", "--no-bpf-event", "-N", "-o", scratch, *options, "ls", "-l", "/usr")
         yield scratch.read_bytes() if scratch.exists() else b""
         yield perf("record", "--no-bpf-event", "-o", "-", *options, "ls", "-d", "/usr")
@@ -46,7 +46,8 @@ TRACE = "".join(line if line[0] == " " else f"# spire-perf {line}" for line in [
     "location\t0\t2\t10\n", "location\t1\t1\tff\n", "stack\t0\t\t0\n", "stack\t1\t0\t1\n", "state\t0\t50\t7\t7\t\trunning\t50000000\t50000000\n",
     "state\t50\t100\t7\t8\t1\tsleep\t50000000\t40000000\tpassive\n", "samples\t0\t50\t7\t7\t1\tcpu-clock\t5000000\t1\t0\n",
     " 0.1,100000000,ns,wall.time,1,100.00,,\n", " 0.1,50000000,ns,wall.running,1,100.00,,\n", " 0.1,50000000,ns,wall.sleep,1,100.00,,\n",
-    "name\t0\tuser\t\tinner\ta.c\t3\touter\ta.c\t9\n", "end\tstatus\t0\n"])
+    "name\t0\tuser\t\tinner\ta.c\t3\touter\ta.c\t9\n", "note\t0\tstall\tcache_misses\twhole\t0.9\t1\tstore\t5000000\ta.c\t3\n",
+    "note\t0\tinstruction\t10: nop\t0.9\tculprit\ta.c\t3\n", "end\tstatus\t0\n"])
 
 
 def seeds(scratch):

@@ -157,7 +157,7 @@ class Simulated(Loops, Case):
         self.assertEqual((round(verdict["why"]["share"], 3), verdict["why"]["confidence"], verdict["where"][0]["line"], verdict["speedup"]), (0.6, "medium", 5, None))
         self.assertIn("Divide less often", verdict["advice"])
         self.assertRegex(self.spire("perf.data").out, r"(?s)Core: 60% of the user time is behind one division \(loop.s:5\).*f0  loop.s:5\n +div %rdi\n +Core: 100% behind")
-        self.assertRegex(self.spire("--format", "markdown", "perf.data").out, r"f1 .* 104 .* Memory: 100% behind one load, over \d+ MB")
+        self.assertRegex(self.spire("--format", "markdown", "perf.data").out, r"f1 .* 104 .* Memory: 100% behind one load, across \d+ MB")
         self.assertRegex(self.spire("--format", "html", "perf.data").out, r"(?s)The hot loop of f0.*: div %rdi.{0,200}60.0%.{0,200}loop.s:5.{0,200}div %rdi")
 
     def test_code_that_is_not_what_ran_gives_no_reason(self):

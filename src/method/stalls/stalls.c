@@ -104,7 +104,7 @@ static const char *phrase_of(const struct finding *finding, struct arena *arena)
 			       arena_adopt(arena, culprits_of(finding)));
 
 	if (finding->kind == STALL_CACHE_MISSES) {
-		text_append(&text, ", over ");
+		text_append(&text, ", across ");
 		add_size(&text, finding->bytes);
 	}
 	return arena_adopt(arena, text);
@@ -266,7 +266,7 @@ static void add_sections(struct sections *out, const struct method_context *cont
 	EACH (listed, rows->listed->loop)
 		if (section_row(out, listed->is_culprit))
 			add_instruction(out, listed,
-					listed == rows->listed->loop.at ||
+					listed == rows->listed->loop.at || listed->is_culprit ||
 						listed->line.line != listed[-1].line.line);
 }
 

@@ -27,7 +27,7 @@ static void draw_box(FILE *out, struct box box)
 		markup(out,
 		       "<text x=\"8\" y=\"19\">%s</text><text class=\"value\" x=\"8\" "
 		       "y=\"35\">%.1f%%%s%s<tspan>%s</tspan></text>",
-		       (double)strlen(box.title) * LETTER_WIDTH < box.width - 1 ? box.title : "…",
+		       (double)strlen(box.title) * LETTER_WIDTH < box.width ? box.title : "…",
 		       box.value, box.whole ? " of " : "", box.whole ? box.whole : "",
 		       !box.is_marked	 ? ""
 		       : box.width >= 25 ? " ◀ bottleneck"

@@ -8,7 +8,7 @@
 
 #define LEAST_TOLD 0.05
 
-enum { MAX_ROWS = 24, HEIGHT = 20, TICKS = 5 };
+enum { MAX_ROWS = 24, FEW_ROWS = 6, HEIGHT = 20, TICKS = 5 };
 
 /* In each step the states are stacked, each as high as its share of the time that was seen. */
 static void draw_lane(FILE *out, const struct lane *lane, const struct thread_timeline *timeline)
@@ -100,7 +100,8 @@ void chart_threads(FILE *out, const struct thread_timeline *timeline)
 	EACH (row, rows)
 		put_row(out, row, timeline);
 	markup(out, "</ul>\n");
-	put_axis(out, timeline->end);
+	if (rows.count > FEW_ROWS)
+		put_axis(out, timeline->end);
 	if (all > rows.count)
 		markup(out,
 		       "<p class=\"note\">The busiest %d of %s%d threads. The workbook has all of "
