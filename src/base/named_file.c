@@ -28,7 +28,8 @@ struct walk {
 	int file;
 };
 
-bool authors_have(const struct authors *authors, uid_t user)
+/* Root and we are always among them. */
+static bool authors_have(const struct authors *authors, uid_t user)
 {
 	for (unsigned i = 0; i < authors->count; i++)
 		if (authors->at[i] == user)

@@ -18,8 +18,6 @@ struct authors {
 };
 
 void authors_add(struct authors *authors, uid_t user);
-/* Root and we are always among them. */
-bool authors_have(const struct authors *authors, uid_t user);
 
 /*
  * Opens a regular file, or returns -1; errno is then EPERM if it is there but barred. The path

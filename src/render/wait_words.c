@@ -23,7 +23,8 @@ static struct number_text count_text(double count)
 	return table_number_text(COLUMN_COUNT, round(count));
 }
 
-char *words_of_seconds(double seconds)
+/* "22 us" */
+static char *words_of_seconds(double seconds)
 {
 	double scale = seconds < 1e-3 ? 1e6 : seconds < 1 ? 1e3 : 1;
 

@@ -15,8 +15,6 @@ void words_add_deadlock(char **text, const struct workload *workload);
 char *words_of_program(const struct actor *program);
 /* "postgres, pid 812" */
 char *words_of_peer(const struct actor *peer);
-/* "22 us" */
-char *words_of_seconds(double seconds);
 /* "sleeping" */
 const char *words_of_doing(const struct actor *actor);
 /* Whether it is of a build, a script or a machine, whose commands say more than their functions. */

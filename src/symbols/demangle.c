@@ -125,7 +125,7 @@ static void drop_folders(char *name)
 	char *file = strstr(name, " ["), *slash = file ? strrchr(file, '/') : NULL;
 
 	if (slash)
-		memmove(file + 2, slash + 1, strlen(slash));
+		memmove(file + 2, slash + 1, strlen(slash + 1) + 1);
 }
 
 /* They are the last thing in round brackets, and nothing but qualifiers follows them. */

@@ -76,11 +76,12 @@ static void try_recording(struct attempt *attempt)
 	struct report report = { .options = &attempt->options };
 	struct error error;
 
-	attempt->options.read.keeps_history = format->family == FAMILY_HISTORY;
-	attempt->options.read = (struct read_options){ .by = attempt->size % SCOPE_COUNT,
-						       .jobs = 1,
-						       .symfs = "/nonexistent",
-						       .kallsyms = "/nonexistent" };
+	attempt->options.read =
+		(struct read_options){ .by = attempt->size % SCOPE_COUNT,
+				       .jobs = 1,
+				       .keeps_history = format->family == FAMILY_HISTORY,
+				       .symfs = "/nonexistent",
+				       .kallsyms = "/nonexistent" };
 	if (!report_add_source(&report, "input", &(struct producer){ produce, attempt }, &error) &&
 	    format->render != render_xlsx)
 		format->render(nowhere, &report, &view, &error);

@@ -8,7 +8,7 @@ from harness import CASES, DATA, PROGRAM, Case, codes, has_feature, needs_featur
 from recorded import needs_functions
 from privacy_cases import OTHER, USER, Files, needs_root
 
-FORMATS = "text json csv html markdown folded toplev toplev-csv toplev-json topdown-tool topdown-tool-csv".split()
+FORMATS = "text json csv html markdown folded trace toplev toplev-csv toplev-json topdown-tool topdown-tool-csv".split()
 
 
 @needs_root
@@ -105,7 +105,7 @@ class Replacing(Case):
 
     def test_a_report_replaces_a_report(self):
         commands = [[CASES / name, "--format", layout, *more] for layout in FORMATS for more in [["-v", "-n0"], ["--by", "interval"]]
-                    for name in ["script-inlined.txt"] + ["default-interval-perf6.12.csv", "one-run-faults.txt", "no-pmu.csv"] * (layout != "folded")]
+                    for name in ["script-inlined.txt"] + ["default-interval-perf6.12.csv", "one-run-faults.txt", "no-pmu.csv"] * (layout not in ("folded", "trace"))]
         commands += [["diff", CASES / "clock.csv", CASES / "clock.csv", "--format", layout] for layout in FORMATS[:5]]
         commands += [["validate", *(DATA / "simulated").glob("*.csv"), "--format", layout] for layout in FORMATS[:3]]
         commands += [["analyze", DATA / "formats/model-2.json", CASES / "two-groups.csv"]] + [["convert", CASES / "clock.csv"]] * 2

@@ -70,7 +70,7 @@ class Cluster(Case):
         for i, text in enumerate(Machine(seed=1).training_set(each=1)):
             (self.dir / f"shards/{i % 2 + 1}").mkdir(parents=True, exist_ok=True)
             self.write(f"shards/{i % 2 + 1}/{i}.csv", text)
-        (recipe,) = [script for script in examples("spire-perf.7") if "sbatch" in script]
+        (recipe,) = [script for script in examples("spire-perf-record.7") if "sbatch" in script]
         done = self.shell(recipe)
         self.assertEqual(done.returncode, 0, done.stderr + self.shell("tail slurm-*.out *.log").stdout)
         self.spire("train", "single.json", *self.dir.glob("shards/*/*.csv"))

@@ -130,7 +130,7 @@ static void take_arithmetic(struct instruction *own, const struct decoded *decod
 	else if (name == ZYDIS_MNEMONIC_INC || name == ZYDIS_MNEMONIC_DEC)
 		own->result = (struct linear){ first, NO_REGISTER, 0, sign };
 	else if (name == ZYDIS_MNEMONIC_SHL && other == NO_REGISTER)
-		own->result = (struct linear){ NO_REGISTER, first, 1LL << (constant & 31), 0 };
+		own->result = (struct linear){ NO_REGISTER, first, 1U << (constant & 31), 0 };
 	else
 		return;
 	own->is_linear = own->trait != TRAIT_MASKS;

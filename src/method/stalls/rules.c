@@ -152,8 +152,8 @@ static bool roams(const struct hot_routine *hot, size_t number, const uint64_t *
 
 static bool has_several_threads(const struct pile *pile)
 {
-	EACH (spot, pile->behind)
-		if ((*spot)->tid != (*pile->behind.at)->tid)
+	for (size_t i = 1; i < pile->behind.count; i++)
+		if (pile->behind.at[i]->tid != pile->behind.at[0]->tid)
 			return true;
 	return false;
 }
