@@ -379,6 +379,15 @@ struct binary *binary_open_again(struct binaries *binaries, const struct binary 
 		      path, &(struct build_id){ .size = 0 });
 }
 
+bool binary_is_cut(const struct binary *binary)
+{
+	GElf_Ehdr header;
+	size_t size = 0;
+
+	return elf_rawfile(binary->elf, &size) && gelf_getehdr(binary->elf, &header) &&
+	       header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > size;
+}
+
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count)
 {
 	size_t size = 0;
@@ -434,6 +443,12 @@ struct binary *binary_open(struct binaries *binaries, const struct binary_reques
 	(void)binaries, (void)request;
 	*absence = ABSENT_MISSING;
 	return NULL;
+}
+
+bool binary_is_cut(const struct binary *binary)
+{
+	(void)binary;
+	return false;
 }
 
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t count)

@@ -78,6 +78,8 @@ static inline uint64_t binary_address(const struct binary *binary, uint64_t offs
 	return 0;
 }
 
+/* Whether its file ends before the headers of its sections do. */
+bool binary_is_cut(const struct binary *binary);
 uint64_t binary_offset(const struct binary *binary, uint64_t address);
 /* By the index of the unwinding rules: where the last function before an address starts, or 0. */
 uint64_t binary_indexed_start(const struct binary *binary, uint64_t address);

@@ -8,7 +8,7 @@
 
 struct missing_symbols {
 	struct text_list missing, barred, hidden, generated, changed, overwritten, too_new,
-		unchecked, stripped;
+		unchecked, stripped, cut;
 };
 
 /* By module, the largest share of any column that is in its nameless code, with no script to answer
@@ -62,7 +62,9 @@ static void sort_module(struct missing_symbols *lists, const struct module *modu
 		 (is_file || module->kind == MODULE_KERNEL))
 		text_list_add(&lists->missing, path);
 	else if (is_file && !is_missing && nameless >= LEAST_NAMELESS_SHARE)
-		text_list_add(&lists->stripped, path);
+		text_list_add(module->binary && binary_is_cut(module->binary) ? &lists->cut
+									      : &lists->stripped,
+			      path);
 	if (module->has_too_new_lines)
 		text_list_add(&lists->too_new, path);
 	if (module->binary && module->binary->is_unchecked && module->has_table)
@@ -117,6 +119,8 @@ void missing_symbols_warn(struct calls *calls, struct recording *recording)
 	warn_of(&lists.stripped, "stripped", "functions have no names where the file is stripped",
 		"Install the debug package, set DEBUGINFOD_URLS, or build with -g and do not strip",
 		warnings);
+	warn_of(&lists.cut, "stripped", "functions have no names where the file is damaged",
+		"Copy it again, whole", warnings);
 	warn_of(&lists.too_new, "debug-info-unread",
 		"lines or inlined functions may be missing, as this libdw reads neither zstd "
 		"sections nor .dwp files",

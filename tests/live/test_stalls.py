@@ -43,7 +43,7 @@ class WithoutEvents(Live):
 @needs_perf
 class OfPerf(Built):
     def of_perf(self, *options):
-        subprocess.run(["perf", "record", "-q", "-e", "cpu-clock", "-F", "1000", *options, "--", "./stalls", "gather", "0.5"], cwd=self.dir, check=True)
+        subprocess.run(["perf", "record", "-q", "-o", "perf.data", "-e", "cpu-clock", "-F", "1000", *options, "--", "./stalls", "gather", "0.5"], cwd=self.dir, check=True)
         return self.workload("perf.data")
 
     def test_with_registers_and_without(self):

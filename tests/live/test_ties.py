@@ -112,7 +112,7 @@ class Ties(Recorded):
     def test_a_deadlock_has_both_stacks(self):
         self.build("tied")
         self.assertIn("Deadlock", self.record("--save", "saved", "--", "./tied", "deadlock", status=128 + 14)["summary"])
-        self.assertRegex(self.spire("saved").out, r"(?s)\nDeadlock .*(forwards.*backwards|backwards.*forwards).*Where that arises")
+        self.assertRegex(self.spire("saved").out, r"(?s)\nDeadlock .*(forwards.*backwards|backwards.*forwards).*Where in the code")
 
     def test_a_parent_that_waits_for_a_child_with_a_full_pipe(self):
         script = "import signal, subprocess; signal.alarm(1); subprocess.Popen(['yes'], stdout=subprocess.PIPE).wait()"

@@ -86,7 +86,7 @@ class Written(Viewed, Case):
 @needs_feature("ELF")
 class Real(Viewed, Recorded):
     def of_perf(self, output):
-        subprocess.run(["perf", "record", "-q", "-e", "cpu-clock", "-g", "sh", "-c", "./planted user slow 100 & ./planted user slow 100; wait"], cwd=self.dir, check=True)
+        subprocess.run(["perf", "record", "-q", "-o", "perf.data", "-e", "cpu-clock", "-g", "sh", "-c", "./planted user slow 100 & ./planted user slow 100; wait"], cwd=self.dir, check=True)
         self.spire("perf.data", "-o", output)
 
     def of_python(self, output):
