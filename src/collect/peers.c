@@ -209,13 +209,13 @@ void peers_follow(struct peers *peers, const struct task *task, struct thread_st
 		add_peer(peers, state.tie, &last, first.thread);
 }
 
-static void count_waits(struct ties *ties, const struct task *task)
+static void count_waits(struct ties *ties, struct task *task)
 {
 	if (!task->has_blocked || !task->latest_wait.tie)
 		return;
 
 	struct tie *tie = &ties->at[task->latest_wait.tie - 1];
-	double waits = fmax(task->new_timeslices, !(tie->waits > 0));
+	double waits = fmax(task->has_run ? task_new_blocks(task) : 0, !(tie->waits > 0));
 
 	tie->waits += waits;
 	tie->answers += task->awaited.is_for_answer ? waits : 0;
@@ -231,7 +231,7 @@ void peers_note_poll(struct peers *peers)
 	peers->ends.allowance =
 		fmin(peers->ends.allowance + PEERS_LOAD * tasks->period, MOST_ALLOWANCE);
 	for (size_t i = 0; i < tasks->list.count; i++) {
-		const struct task *task = &tasks->list.at[(first + i) % tasks->list.count];
+		struct task *task = &tasks->list.at[(first + i) % tasks->list.count];
 
 		count_waits(ties, task);
 		if (task->wait.wait.is_passive && task->awaited.kind != AWAITS_CHILD &&

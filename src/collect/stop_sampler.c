@@ -267,6 +267,7 @@ int stop_sampler_take(struct stop_sampler *sampler, struct error *error)
 		/* The polls are not to take the stop for a wait of the thread's own. */
 		task->timeslices++;
 		task->voluntary_switches++;
+		task->blocks++;
 		sampler->count++;
 		sampler->released_at = proc_now();
 		if (taken->stop->place != STOP_IN_WAIT && add_sample(sampler, task, taken, error))

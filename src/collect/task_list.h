@@ -22,6 +22,7 @@ struct task {
 	char name[17];
 	int stat_file, schedstat_file; /* kept open by proc_start() */
 	uint64_t run_ns, queued_ns, timeslices, voluntary_switches; /* so far */
+	uint64_t blocks; /* the voluntary switches, as of the last task_new_blocks() */
 
 	/* What the last poll found. */
 	double ran, queued, new_timeslices; /* since the one before; the first two in seconds */

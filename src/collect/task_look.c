@@ -17,6 +17,9 @@ void task_add_totals(struct task_totals *sum, const struct task *leader, double 
 	sum->faults += times * (leader->own.faults + leader->reaped.faults);
 }
 
+/* With more in a period, a preemption now and then adds little to the waits. */
+enum { FEW_TIMESLICES = 8 };
+
 /* The sums go back where a thread takes the place of its process's first, in an exec. */
 static void take_sums(struct tasks *tasks, struct task *task, uint64_t run, uint64_t queued,
 		      uint64_t timeslices)
@@ -151,17 +154,34 @@ static long long status_number(const char *path, const char *key, int place)
 	return number;
 }
 
+static long long voluntary_switches_of(const struct task *task)
+{
+	return status_number(TASK_PATH(task->process, task->thread, "status"),
+			     "\nvoluntary_ctxt_switches:", 0);
+}
+
 /* Where the kernel does not count them, any thread may have blocked. */
 static void count_waits(struct task *task)
 {
-	long long read = status_number(TASK_PATH(task->process, task->thread, "status"),
-				       "\nvoluntary_ctxt_switches:", 0);
+	long long read = voluntary_switches_of(task);
 	uint64_t count = read < 0 ? task->voluntary_switches + 1 : (uint64_t)read;
 
 	task->new_waits =
 		fmin((double)(count - MIN(count, task->voluntary_switches)), task->new_timeslices);
 	task->has_blocked |= count > task->voluntary_switches;
 	task->voluntary_switches = count;
+}
+
+double task_new_blocks(struct task *task)
+{
+	uint64_t before = task->blocks;
+	long long read = task->new_timeslices > FEW_TIMESLICES ? -1 : voluntary_switches_of(task);
+
+	task->blocks = (uint64_t)MAX(read, 0);
+	if (read < 0)
+		return task->new_timeslices;
+	return fmin((double)(task->blocks - MIN(before, task->blocks)),
+		    task->new_timeslices + (before > 0));
 }
 
 static struct known_process *known_of(const struct tasks *tasks, const struct task *task)

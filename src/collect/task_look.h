@@ -22,6 +22,9 @@ struct polled_wait task_look_again(const struct tasks *tasks, struct task *task)
 /* Whether its system calls have other numbers than ours, as in a 32-bit program. */
 bool task_has_other_calls(const struct tasks *tasks, const struct task *task);
 bool task_can_be_read(struct task *task);
+/* How often it has blocked since the last poll: a thread that was preempted has more timeslices
+ * than that. */
+double task_new_blocks(struct task *task);
 /* Of any process, or of one of its threads unless that is 0. It is zeroed if it is gone. */
 struct task_summary task_summary_of(pid_t process, pid_t thread);
 /* What gettid() gives it. */

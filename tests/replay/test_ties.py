@@ -45,6 +45,10 @@ class Chains(Tied):
             self.assertAlmostEqual(on["waits"], 50, delta=1)
             self.assertAlmostEqual(on["seconds_each"], 0.019, delta=0.001)
 
+    def test_a_preemption_is_no_wait(self):
+        machine = with_socket(Machine().thread([(0.0001, RUN), (0.0001, QUEUE), (0.0001, RUN), (0.04, RECEIVE)] * 25), None)
+        self.assertAlmostEqual(self.assertOn(machine, "Blocked.Network")["verdict"]["on"]["waits"], 25, delta=2)
+
     def test_a_server_of_its_own_has_the_time(self):
         machine = Machine().thread([(0.002, RUN), (0.018, RECEIVE)] * 50).child([(0.002, call("recvfrom", 4)), (0.0005, RUN), (0.017, SLEEP), (0.0005, RUN)] * 50, PID + 1)
         self.assertShares(self.assertOn(with_socket(machine, PID + 1), "Blocked.Sleep"), {"Blocked.Network": 0}, delta=0.1)
