@@ -200,9 +200,12 @@ static NAMED void nap(void)
 	}
 }
 
+/* The threads share the rounds, so all of them wait to the end, however unfair the mutex is. */
 static NAMED void *take_turns(void *unused)
 {
-	for (int round = 0; round < rounds / 10; round++) {
+	static _Atomic int begun;
+
+	while (begun++ < THREADS * (rounds / 10)) {
 		if (!fixed)
 			pthread_mutex_lock(&mutex);
 		compute(15);
