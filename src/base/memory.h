@@ -68,6 +68,11 @@ void *vector_extend(void *items, size_t *count, size_t *room, size_t wanted, siz
 /* Makes room for one more item and points to it. */
 #define APPEND(v) (RESERVE(v, (v).count + 1), &(v).at[(v).count++])
 #define LAST(v) ((v).at[(v).count - 1])
+/* Sets place to that of the first item of a sorted vector for which is_before, an expression of
+ * place, is false. */
+#define BISECT(place, v, is_before)                                                       \
+	for (size_t low_ = 0, high_ = (v).count; ((place) = (low_ + high_) / 2) < high_;) \
+	(is_before) ? (low_ = (place) + 1) : (high_ = (place))
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): item is being declared */
 #define EACH(item, v) \
 	for (__typeof__(*(v).at) *item = (v).at; item && item < (v).at + (v).count; item++)

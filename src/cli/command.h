@@ -30,6 +30,7 @@ struct command {
 	/* Options with blanks between, or NULL: those that only --help-all lists, and those that do
 	 * nothing here. */
 	const char *rare, *idle;
+	const char *page; /* of the manual, if it has its own */
 };
 
 /* Both print the message, and return the exit status. */

@@ -200,4 +200,5 @@ const struct command diff_command = {
 	"and AFTER are shell commands, which run in turn until the outcome is clear.",
 	2,
 	.run = run,
+	.page = "spire-perf-diff",
 };

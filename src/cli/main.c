@@ -86,11 +86,7 @@ static void print_help(const struct command *command, bool all)
 			printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
 	}
 	options_print_help(stdout, command, all);
-	printf("\nThe manual is spire-perf%s%s(1).\n",
-	       command->id & (REPORT | STAT | DIFF) ? "-" : "",
-	       command->id == STAT	       ? "record"
-	       : command->id & (REPORT | DIFF) ? command->name
-					       : "");
+	printf("\nThe manual is %s(1).\n", command->page ? command->page : "spire-perf");
 }
 
 static int flush_output(int status)

@@ -82,4 +82,5 @@ const struct command report_command = {
 	"standard input, or ./perf.data if that is a terminal.",
 	0,
 	.run = run,
+	.page = "spire-perf-report",
 };

@@ -149,6 +149,7 @@ const struct command stat_command = {
 	0,
 	.run = run,
 	.idle = "no-samples no-runtime-flags no-source",
+	.page = "spire-perf-record",
 };
 
 const struct command record_command = {
@@ -163,4 +164,5 @@ const struct command record_command = {
 	0,
 	.run = run,
 	.rare = "model time work what-if plot cpu smt metrics constant level",
+	.page = "spire-perf-record",
 };

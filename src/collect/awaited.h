@@ -19,6 +19,12 @@ struct far_end {
 	pid_t process, thread; /* the second is 0 if it may be any of the process's */
 };
 
+/* The segments of data that a TCP socket has sent. Zeroed, that is unknown. */
+struct sent_so_far {
+	ino_t socket;
+	uint32_t segments;
+};
+
 struct awaited {
 	enum awaited_kind kind;
 	int descriptor;
@@ -28,6 +34,7 @@ struct awaited {
 	bool can_be_woken; /* it also polls a descriptor through which others wake it */
 	/* From collect/far_ends.c. */
 	bool is_for_answer; /* it reads, and nothing shows a stream that flows one way */
+	struct sent_so_far sent;
 	struct far_end far;
 };
 

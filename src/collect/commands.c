@@ -58,6 +58,15 @@ static void find_file(pid_t process, char *file, size_t size)
 	}
 }
 
+static void keep_file(struct recording *recording, const char **kept, const char *file)
+{
+	char *text = text_printable(span_of(file));
+
+	if (strcmp(*kept ? *kept : "", text) != 0)
+		*kept = *text ? arena_strdup(&recording->arena, text) : NULL;
+	free(text);
+}
+
 void commands_note_files(struct commands *commands)
 {
 	struct recording *recording = commands->trace->recording;
@@ -73,15 +82,17 @@ void commands_note_files(struct commands *commands)
 
 		if (process->elapsed < LEAST_NAMED_NS)
 			continue;
+
+		struct lane *lane =
+			thread_timeline_lane(&recording->timeline, (uint32_t)task->thread);
+
 		if (!task->has_read_arguments)
 			find_file(task->process, task->file, sizeof(task->file));
 		task->has_read_arguments = true;
-		if (program->longest.pid == (uint32_t)task->process &&
-		    strcmp(program->file ? program->file : "", task->file) != 0)
-			program->file = *task->file
-						? arena_adopt(&recording->arena,
-							      text_printable(span_of(task->file)))
-						: NULL;
+		if (lane)
+			keep_file(recording, &lane->file, task->file);
+		if (program->longest.pid == (uint32_t)task->process)
+			keep_file(recording, &program->file, task->file);
 	}
 }
 

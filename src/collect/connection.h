@@ -21,6 +21,7 @@ enum turn { TURN_UNKNOWN, TURN_OURS, TURN_THEIRS };
 struct connection {
 	enum socket_role role;
 	enum turn turn;
+	uint32_t sent; /* segments of data, if it is of TCP and could be asked; else 0 */
 	ino_t peer; /* the inode of the other end, if that is on this machine; else 0 */
 	char address[112]; /* the server's: ADDRESS:PORT, or a path; or empty */
 };

@@ -122,6 +122,7 @@ static void follow_descriptor(struct far_ends *ends, struct far_end waiter, stru
 		name->kind = TIE_SOCKET;
 		snprintf(name->text, sizeof(name->text), "%s", connection.address);
 		awaited->is_for_answer &= connection.turn != TURN_OURS;
+		awaited->sent = (struct sent_so_far){ file.st_ino, connection.sent };
 		if (connection.peer)
 			awaited->far.process = holders_find(
 				&ends->holders,

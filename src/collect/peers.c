@@ -209,18 +209,6 @@ void peers_follow(struct peers *peers, const struct task *task, struct thread_st
 		add_peer(peers, state.tie, &last, first.thread);
 }
 
-static void count_waits(struct ties *ties, struct task *task)
-{
-	if (!task->has_blocked || !task->latest_wait.tie)
-		return;
-
-	struct tie *tie = &ties->at[task->latest_wait.tie - 1];
-	double waits = fmax(task->has_run ? task_new_blocks(task) : 0, !(tie->waits > 0));
-
-	tie->waits += waits;
-	tie->answers += task->awaited.is_for_answer ? waits : 0;
-}
-
 void peers_note_poll(struct peers *peers)
 {
 	const struct tasks *tasks = peers->tasks;
@@ -233,7 +221,7 @@ void peers_note_poll(struct peers *peers)
 	for (size_t i = 0; i < tasks->list.count; i++) {
 		struct task *task = &tasks->list.at[(first + i) % tasks->list.count];
 
-		count_waits(ties, task);
+		wait_counts_add(&peers->counts, ties, task);
 		if (task->wait.wait.is_passive && task->awaited.kind != AWAITS_CHILD &&
 		    task->new_timeslices > task->is_new) {
 			hand_overs += task->new_timeslices;

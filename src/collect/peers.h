@@ -5,6 +5,7 @@
 
 #include "collect/far_ends.h"
 #include "collect/live_samples.h"
+#include "collect/wait_counts.h"
 
 enum { KNOWN_STRANGERS = 8 };
 
@@ -16,6 +17,7 @@ struct peers {
 	uint32_t memory_tie; /* the owner sets it while memory is short, and else 0 */
 
 	struct far_ends ends;
+	struct wait_counts counts;
 	size_t next; /* the place in the list of tasks at which the next round begins */
 	struct stranger {
 		pid_t process;

@@ -134,7 +134,8 @@ static struct connection tcp_connection(int copy, const union address *own_addre
 	struct connection connection = { find_listener(own, other).idiag_state == STATE_LISTEN
 						 ? SOCKET_ACCEPTED
 						 : SOCKET_CONNECTED,
-					 turn_of(&info), .peer = peer.idiag_inode };
+					 turn_of(&info), info.tcpi_data_segs_out,
+					 .peer = peer.idiag_inode };
 
 	/* One that has not been accepted yet is still its listener's. */
 	if (peer.idiag_state == STATE_LISTEN || (peer.idiag_state && !peer.idiag_inode))

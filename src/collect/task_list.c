@@ -5,17 +5,10 @@
 
 static size_t place_of(const struct tasks *tasks, pid_t thread)
 {
-	size_t low = 0, high = tasks->list.count;
+	size_t place;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (tasks->list.at[middle].thread < thread)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	BISECT(place, tasks->list, tasks->list.at[place].thread < thread);
+	return place;
 }
 
 struct task *tasks_find(const struct tasks *tasks, pid_t thread)

@@ -11,6 +11,7 @@ enum { LANE_STEPS = 128, MAX_LANES = 512, LANE_STATES = WALL_STATE_END };
 struct lane {
 	uint32_t thread;
 	char name[17];
+	const char *file; /* that its process worked on, or NULL; the recording owns it */
 	float seconds[LANE_STEPS][LANE_STATES]; /* by enum wall_column */
 };
 

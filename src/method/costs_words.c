@@ -63,8 +63,12 @@ static void tell_work(char **text, const struct costs_rows *rows)
 		    number_brief(rows->cost_table.ipc).text, 100 * rows->cost_table.work.usual);
 	text_append(text, strchr(share, '-') ? " (%s%%)." : ".", share);
 	if (rows->largest && rows->largest->share.usual >= NOTABLE_SHARE)
-		text_append(text, " The largest counted loss is %s, at about %.0f%%.",
-			    rows->largest->event->name, 100 * rows->largest->share.usual);
+		text_append(text, " The largest counted loss is %s%s, at about %.0f%%.",
+			    rows->largest->event->name,
+			    rows->category.usual > rows->largest->share.usual + 0.005
+				    ? " with the other events of that kind"
+				    : "",
+			    100 * rows->category.usual);
 	free(share);
 }
 

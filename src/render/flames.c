@@ -29,17 +29,10 @@ static int compare_parents(const void *a, const void *b)
 
 static size_t first_child(const struct builder *builder, uint32_t parent)
 {
-	size_t low = 0, high = builder->sorted.count;
+	size_t place;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (builder->sorted.at[middle]->parent < parent)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	BISECT(place, builder->sorted, builder->sorted.at[place]->parent < parent);
+	return place;
 }
 
 static void add_children(struct builder *builder, uint32_t parent, unsigned depth, double offset)

@@ -26,6 +26,8 @@ struct lane_rows lane_rows_of(const struct thread_timeline *timeline, struct are
 						     name, (*lane)->thread),
 					.life = 0 };
 
+		if ((*lane)->file)
+			row.name = arena_printf(arena, "%s (%s)", row.name, (*lane)->file);
 		for (enum wall_column state = WALL_RUNNING; state <= WALL_UNOBSERVED; state++)
 			row.life += row.seconds[state] = lane_total(*lane, state);
 		row.busy = row.life - row.seconds[WALL_IDLE] - row.seconds[WALL_UNOBSERVED];

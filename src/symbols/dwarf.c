@@ -85,18 +85,11 @@ static void sort_ranges(struct ranges *ranges)
 
 static int innermost_item(const struct ranges *ranges, uint64_t address)
 {
-	size_t low = 0, high = ranges->count;
+	size_t after;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
+	BISECT(after, *ranges, ranges->at[after].low <= address);
 
-		if (ranges->at[middle].low <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-
-	int place = holder_from(ranges, (int)low - 1, address);
+	int place = holder_from(ranges, (int)after - 1, address);
 
 	return place == NONE ? NONE : ranges->at[place].item;
 }

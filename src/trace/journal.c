@@ -279,6 +279,13 @@ void journal_write_sums(struct journal *journal)
 		write_text(out, span_of(program->file ? program->file : ""));
 		fputc('\n', out);
 	}
+	EACH (lane, recording->timeline) {
+		if (!(*lane)->file)
+			continue;
+		fprintf(out, SAVED_MARK "argument\t%u", (*lane)->thread);
+		write_text(out, span_of((*lane)->file));
+		fputc('\n', out);
+	}
 	fprintf(out, SAVED_MARK "transfers\t%.0f\t%.0f\t%.0f\t%.0f\n", moved->reads, moved->writes,
 		moved->read_bytes, moved->written_bytes);
 	EACH (weight, calls->weights)

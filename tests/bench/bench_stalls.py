@@ -19,7 +19,7 @@ from harness import PROGRAMS
 BUILDS = [[compiler, *flags] for compiler in ("gcc", "clang") for flags in ([], ["-O3", "-march=x86-64-v3"], ["-O3", "-march=x86-64-v4"])]
 SECONDS = "0.8"
 
-# With the kinds that are true of their hot loops, as we read those; no counter has confirmed them.
+# With the kinds that their algorithms suggest. The labels are model-labelled, and no counter has confirmed them.
 REAL = {
     "xz": (["xz", "-6", "-c", "text"], ["cache_misses"]),
     "bzip2": (["bzip2", "-9", "-c", "text"], ["branch_misses", "cache_misses"]),

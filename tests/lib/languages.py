@@ -49,7 +49,7 @@ def command(language, folder, stripped=False):
 
 class SlowHandler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
-        time.sleep(0.02)
+        time.sleep(self.server.answer_seconds)
         self.send_response(200)
         self.send_header("Content-Length", "0")
         self.end_headers()
@@ -59,8 +59,9 @@ class SlowHandler(http.server.BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def slow_server():
+def slow_server(answer_seconds=0.02):
     with http.server.HTTPServer(("127.0.0.1", 0), SlowHandler) as server:
+        server.answer_seconds = answer_seconds
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"

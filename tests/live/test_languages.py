@@ -60,8 +60,10 @@ class Language:
 
 class Walked(Language):
     def test_a_slow_server_and_a_sleep(self):
-        with languages.slow_server() as url:
-            self.assertIn(url.split("/")[2], self.check_job("downstream", url)["summary"])
+        with languages.slow_server(0.1) as url:
+            workload = self.check_job("downstream", url)
+        self.assertIn(url.split("/")[2], workload["summary"])
+        self.assertAlmostEqual(workload["verdict"]["on"]["seconds_each"], 0.1, delta=0.03)
         self.check_job("sleep")
 
     @needs_attaching

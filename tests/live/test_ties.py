@@ -3,6 +3,7 @@ import contextlib
 import fcntl
 import json
 import os
+import re
 import subprocess
 import time
 import unittest
@@ -145,6 +146,13 @@ class Ties(Recorded):
             self.assertEqual((parts["planted"]["starts"], parts["true"]["starts"]), (300, 300))
         self.verdict_is("Running.Starting_Programs", "sh", "-c", "for n in $(seq 900); do /bin/true; done")
         self.verdict_is("Running.User", "sh", "-c", "for n in $(seq 15); do ./planted user slow 20; done")
+
+    def test_lanes_have_their_files_also_when_saved(self):
+        for name in "short.in", "long.in":
+            self.write(name, "")
+        self.record("--save", "saved", "--", "sh", "-c", "./planted user slow 100 short.in; ./planted user slow 400 long.in; true")
+        page = self.spire("--format", "html", "saved").out
+        self.assertEqual(re.findall(r"<b>planted-\d+ \((.*?)\)</b>", page), ["long.in", "short.in"])
 
     def test_the_sizes_of_reads_and_writes(self):
         summary = self.record("--", "dd", "if=/dev/zero", "of=/dev/null", "ibs=4096", "obs=1", "count=400")["summary"]

@@ -241,6 +241,7 @@ struct connection proc_connection(pid_t process, int descriptor)
 	connection.role = (enum socket_role)strtol(rest, &rest, 10);
 	connection.turn = (enum turn)strtol(rest, &rest, 10);
 	connection.peer = strtoull(rest, &rest, 10);
+	connection.sent = (uint32_t)number_at(PROC_PATH("sent/%d/%d", (int)process, descriptor));
 	snprintf(connection.address, sizeof(connection.address), "%s", rest + (*rest == ' '));
 	return connection;
 }

@@ -1,5 +1,6 @@
 """What an expert would say of some recordings, as labelled by a model. All counts are simulated."""
 import json
+import re
 
 from harness import CASES, DATA, SHARED, Case, codes, needs_shared, run_csv, stat_csv
 from confidence_cases import slots
@@ -22,6 +23,14 @@ class Verdicts(Case):
         self.assertEqual([workload["verdict"][key] for key in ["category", "speedup"]], ["retiring", None])
         self.assertRegex(workload["summary"], "largest counted loss is branch-misses, at about 9%")
         self.assertIn("perf record -g -e instructions", workload["next"])
+
+    def test_the_largest_loss_is_no_smaller_than_a_line_of_the_table(self):
+        counts = {"cycles": 10**9, "instructions": 25 * 10**8, "branch-misses": 5 * 10**6, "L1-dcache-load-misses": 14 * 10**6, "LLC-load-misses": 5 * 10**5}
+        text = self.spire(input=run_csv(counts)).out
+        said = int(re.search(r"with the other events of that kind, at about (\d+)%", " ".join(text.split()))[1])
+        lines = {name: int(re.search(rf"(?m)^  {name} .* (\d+)  \(", text)[1]) for name in list(counts)[2:]}
+        self.assertGreater(lines["branch-misses"], max(lines["L1-dcache-load-misses"], lines["LLC-load-misses"]))
+        self.assertAlmostEqual(said, lines["L1-dcache-load-misses"] + lines["LLC-load-misses"], delta=1)
 
     def test_with_nothing_else_counted_it_takes_half_of_the_slots(self):
         self.assertIsNone(self.verdict(instructions=2 * 10**9))

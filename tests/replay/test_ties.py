@@ -49,6 +49,14 @@ class Chains(Tied):
         machine = with_socket(Machine().thread([(0.0001, RUN), (0.0001, QUEUE), (0.0001, RUN), (0.04, RECEIVE)] * 25), None)
         self.assertAlmostEqual(self.assertOn(machine, "Blocked.Network")["verdict"]["on"]["waits"], 25, delta=2)
 
+    def test_a_thread_that_is_woken_three_times_for_each_answer(self):
+        for keeps_alive in True, False:
+            machine = with_socket(Machine().thread([(0.0001, RUN), (0.0001, RECEIVE), (0.0001, RUN), (0.0001, RECEIVE), (0.0001, RUN), (0.0395, RECEIVE)] * 25), None)
+            for request in range(25):
+                machine.file(f"sent/{PID}/3", str(request + 1 if keeps_alive else 1), request * 0.04)
+                machine.file(f"stat/proc/{PID}/fd/3", f"{stat.S_IFSOCK} {70 if keeps_alive else 70 + request} 0", request * 0.04)
+            self.assertAlmostEqual(self.assertOn(machine, "Blocked.Network")["verdict"]["on"]["waits"], 25, delta=2)
+
     def test_a_server_of_its_own_has_the_time(self):
         machine = Machine().thread([(0.002, RUN), (0.018, RECEIVE)] * 50).child([(0.002, call("recvfrom", 4)), (0.0005, RUN), (0.017, SLEEP), (0.0005, RUN)] * 50, PID + 1)
         self.assertShares(self.assertOn(with_socket(machine, PID + 1), "Blocked.Sleep"), {"Blocked.Network": 0}, delta=0.1)

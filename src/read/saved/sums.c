@@ -121,6 +121,17 @@ static bool take_program(struct saved_trace *saved, struct recording *recording,
 	return true;
 }
 
+static bool take_argument(struct saved_trace *saved, struct recording *recording, struct span text)
+{
+	struct lane *lane =
+		thread_timeline_lane(&recording->timeline, saved_number(&text, INT32_MAX));
+
+	(void)saved;
+	if (lane)
+		lane->file = name(recording, &text);
+	return true;
+}
+
 static bool take_transfers(struct saved_trace *saved, struct recording *recording, struct span text)
 {
 	(void)saved;
@@ -165,15 +176,11 @@ void saved_sums_take(struct saved_trace *saved, struct span kind, struct span te
 		const char *kind;
 		bool (*take)(struct saved_trace *saved, struct recording *recording,
 			     struct span text);
-	} lines[] = { { "tie", take_tie },
-		      { "peer", take_peer },
-		      { "place", take_place },
-		      { "hand-overs", take_hand_overs },
-		      { "deadlock", take_deadlock },
-		      { "program", take_program },
-		      { "transfers", take_transfers },
-		      { "elapsed", take_elapsed },
-		      { "note", take_note } };
+	} lines[] = { { "tie", take_tie },	     { "peer", take_peer },
+		      { "place", take_place },	     { "hand-overs", take_hand_overs },
+		      { "deadlock", take_deadlock }, { "program", take_program },
+		      { "argument", take_argument }, { "transfers", take_transfers },
+		      { "elapsed", take_elapsed },   { "note", take_note } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
 		if (span_is(kind, lines[i].kind))

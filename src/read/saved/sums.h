@@ -5,7 +5,7 @@
 
 #include "read/saved/rows.h"
 
-#define SAVED_SUM_KINDS "tie peer place hand-overs deadlock program transfers elapsed note"
+#define SAVED_SUM_KINDS "tie peer place hand-overs deadlock program argument transfers elapsed note"
 
 /* As saved_rows_take(). */
 void saved_sums_take(struct saved_trace *saved, struct span kind, struct span text);

@@ -198,17 +198,10 @@ static void sum_shares(struct pprof *pprof)
 
 static size_t first_share(const struct pprof *pprof, uint64_t key)
 {
-	size_t low = 0, high = pprof->shares.count;
+	size_t place;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (pprof->shares.at[middle].key < key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	BISECT(place, pprof->shares, pprof->shares.at[place].key < key);
+	return place;
 }
 
 /* The time in which threads could run went to the stacks of the clock's samples. */
