@@ -241,6 +241,9 @@ static void add_change(struct schedule *schedule, const struct slot *slot, doubl
 {
 	size_t order = schedule->changes.count;
 
+	/* No rounding may put it after the change that ends the slot. */
+	time = fmin(time, schedule->counted_to);
+
 	*APPEND(schedule->changes) = (struct change){ time, order, slot->task, state };
 }
 
@@ -260,6 +263,7 @@ static void lay_out(struct schedule *schedule, double now, double window)
 {
 	double start = schedule->counted_to, opens = fmax(now - window, start), at = 0;
 
+	schedule->counted_to = now;
 	schedule->changes.count = 0;
 	EACH (slot, schedule->slots)
 		add_change(schedule, slot, start, opens > start ? slot->in_gap : slot->in_window);
@@ -337,9 +341,8 @@ int schedule_period(struct schedule *schedule, struct tasks *tasks, double now,
 	SORT(schedule->slots, compare_slots);
 	lay_out(schedule, now, window_of(schedule, seconds, overlap));
 	SORT(schedule->changes, compare_changes);
-	schedule->counted_to = now;
 	EACH (change, schedule->changes) {
-		struct sample_id id = { (uint64_t)(1e9 * fmin(change->time, now)),
+		struct sample_id id = { (uint64_t)(1e9 * change->time),
 					(uint32_t)change->task->process,
 					(uint32_t)change->task->thread, NO_CPU };
 

@@ -117,6 +117,17 @@ class Children(Replayed):
     def test_brief_ones_beside_a_stranger(self):
         self.assertShares(self.replay(launching([(0.0002, RUN), (0.002, QUEUE), (0.0017, RUN)], 500, cpus=1)), {"Running": 0.5, "Waiting_For_CPU": 0.5}, delta=0.15)
 
+    def test_one_that_has_ended_runs_no_more(self):
+        """With these seeds, a child's time in the queue ends with a period but for rounding."""
+        for each in map(random.Random, [38, 129, 189]):
+            machine, shell = Machine(), []
+            for number in range(20):
+                life = [(each.uniform(0, 0.003), state) for state in (RUN, QUEUE, RUN)]
+                machine.child(life, PID + 1 + number, start=sum(seconds for seconds, _ in shell) + 1e-4)
+                shell += [(1e-4, RUN), (sum(seconds for seconds, _ in life), CHILD)]
+            machine.thread([*shell, (1e-4, RUN), (1, SLEEP)])
+            self.assertShares(self.replay(machine), {"Blocked.Sleep": 1 / machine.threads[-1].end})
+
     def test_the_last_of_very_many(self):
         machine = with_threads([(1, CHILD)])
         for number in range(1200):
