@@ -11,7 +11,8 @@
 
 #include "collect/task_look.h"
 
-/* Searches and looks at strangers may take this share of the time, and this much at once. */
+/* Searches may take this share of the time, and this much at once. So may looks at strangers, which
+ * a slow search must not stop: /proc/locks alone takes up to 20 ms. */
 #define PEERS_LOAD 0.01
 #define MOST_ALLOWANCE 0.02
 #define DEADLOCK_SECONDS 0.2
@@ -31,6 +32,7 @@ void peers_start(struct peers *peers)
 	peers->ends = (struct far_ends){ peers->tasks,
 					 { .tasks = peers->tasks },
 					 .allowance = MOST_ALLOWANCE };
+	peers->allowance = MOST_ALLOWANCE;
 }
 
 static struct far_end end_of(const struct task *task)
@@ -126,7 +128,7 @@ static struct step step_at(struct peers *peers, struct far_end far)
 	EACH (task, tasks->list)
 		if (own && task->process == far.process)
 			keep_busier(&best, own_step(task));
-	if (own || !far.process || !(peers->ends.allowance > 0))
+	if (own || !far.process || !(peers->allowance > 0))
 		return best;
 
 	double start = proc_now();
@@ -141,7 +143,7 @@ static struct step step_at(struct peers *peers, struct far_end far)
 			keep_busier(&best,
 				    strange_step(peers, (struct far_end){ far.process, *thread }));
 	free(threads.at);
-	peers->ends.allowance -= proc_now() - start;
+	peers->allowance -= proc_now() - start;
 	return best;
 }
 
@@ -209,6 +211,11 @@ void peers_follow(struct peers *peers, const struct task *task, struct thread_st
 		add_peer(peers, state.tie, &last, first.thread);
 }
 
+static void earn(double *allowance, double seconds)
+{
+	*allowance = fmin(*allowance + PEERS_LOAD * seconds, MOST_ALLOWANCE);
+}
+
 void peers_note_poll(struct peers *peers)
 {
 	const struct tasks *tasks = peers->tasks;
@@ -216,8 +223,8 @@ void peers_note_poll(struct peers *peers)
 	size_t first = peers->next, followed = 0, woken = 0;
 	double hand_overs = 0;
 
-	peers->ends.allowance =
-		fmin(peers->ends.allowance + PEERS_LOAD * tasks->period, MOST_ALLOWANCE);
+	earn(&peers->ends.allowance, tasks->period);
+	earn(&peers->allowance, tasks->period);
 	for (size_t i = 0; i < tasks->list.count; i++) {
 		struct task *task = &tasks->list.at[(first + i) % tasks->list.count];
 

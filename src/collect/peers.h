@@ -17,6 +17,7 @@ struct peers {
 	uint32_t memory_tie; /* the owner sets it while memory is short, and else 0 */
 
 	struct far_ends ends;
+	double allowance; /* the seconds that looks at strangers may still take */
 	struct wait_counts counts;
 	size_t next; /* the place in the list of tasks at which the next round begins */
 	struct stranger {

@@ -22,7 +22,7 @@ static double most_answers(const struct last_wait *last, struct sent_so_far sent
 
 void wait_counts_add(struct wait_counts *counts, struct ties *ties, struct task *task)
 {
-	if (!task->latest_wait.tie)
+	if (!task->latest_wait.tie || task->has_ended)
 		return;
 
 	struct tie *tie = &ties->at[task->latest_wait.tie - 1];
@@ -34,7 +34,8 @@ void wait_counts_add(struct wait_counts *counts, struct ties *ties, struct task 
 		*last = (struct last_wait){ task->awaited.sent,
 					    waits > 0 ? last->brief_polls + 1 : 0 };
 	}
-	waits = fmax(waits, !(tie->waits > 0));
+	/* Before its first wait, the thread blocked on other things. */
+	waits = tie->waits > 0 ? waits : 1;
 	tie->waits += waits;
 	tie->answers += task->awaited.is_for_answer ? waits : 0;
 }

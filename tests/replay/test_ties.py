@@ -57,6 +57,10 @@ class Chains(Tied):
                 machine.file(f"stat/proc/{PID}/fd/3", f"{stat.S_IFSOCK} {70 if keeps_alive else 70 + request} 0", request * 0.04)
             self.assertAlmostEqual(self.assertOn(machine, "Blocked.Network")["verdict"]["on"]["waits"], 25, delta=2)
 
+    def test_what_blocks_at_the_start_and_at_the_end_is_no_wait_for_the_socket(self):
+        briefly = [(0.0001, RUN), (0.0001, SLEEP)] * 3
+        self.assertOn(with_socket(Machine().thread([*briefly, (1e-5, RUN), (1, RECEIVE), *briefly]), None), "Blocked.Network", waits=1)
+
     def test_a_server_of_its_own_has_the_time(self):
         machine = Machine().thread([(0.002, RUN), (0.018, RECEIVE)] * 50).child([(0.002, call("recvfrom", 4)), (0.0005, RUN), (0.017, SLEEP), (0.0005, RUN)] * 50, PID + 1)
         self.assertShares(self.assertOn(with_socket(machine, PID + 1), "Blocked.Sleep"), {"Blocked.Network": 0}, delta=0.1)
