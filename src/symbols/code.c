@@ -469,9 +469,15 @@ uint32_t code_callee(struct code *code, uint32_t location)
 		call_before(module->binary, binary_address(module->binary, offset) + 1).target;
 	const struct symbol *symbol = symbol_table_find(&module->table, target);
 
-	return symbol && symbol->start == target && !module_is_overwritten(module)
-		       ? code_locate_in_file(code, module, binary_offset(module->binary, target))
-		       : NO_NAME;
+	if (!symbol || symbol->start != target || module->state == MODULE_OVERWRITTEN)
+		return NO_NAME;
+
+	/* Thousands of stacks have the same callee, and the file is looked at only for the first.
+	 */
+	uint32_t known = (uint32_t)code->locations.count,
+		 callee = code_locate_in_file(code, module, binary_offset(module->binary, target));
+
+	return callee >= known && module_is_overwritten(module) ? NO_NAME : callee;
 }
 
 static void close_files(struct code *code)
