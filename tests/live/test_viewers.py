@@ -1,4 +1,4 @@
-"""The formats for other viewers, as go tool pprof and the trace engine of Chrome's DevTools read them."""
+"""The formats for other viewers, as go tool pprof, the trace engine of Chrome's DevTools and the Firefox Profiler read them."""
 import collections
 import json
 import os
@@ -11,9 +11,9 @@ from harness import DATA, PROGRAMS, Case, needs_feature, needs_perf
 from outputs_cases import TWO_THREADS, samples, script_text
 from recorded import Recorded, needs_stops
 
-ENGINE = os.environ.get("SPIRE_TRACE_ENGINE")
+MODULES = os.environ.get("SPIRE_NODE_MODULES")
 needs_pprof = unittest.skipUnless(shutil.which("go"), "no Go")
-needs_engine = unittest.skipUnless(ENGINE, "no trace engine; the stage viewers of scripts/check installs it")
+needs_readers = unittest.skipUnless(MODULES, "no readers of traces; the stage viewers of scripts/check installs them")
 
 
 class Viewed:
@@ -32,7 +32,10 @@ class Viewed:
 
     def trace(self, file):
         """{thread: {stack: microseconds}}"""
-        return json.loads(subprocess.run(["node", PROGRAMS / "read_trace.mjs", ENGINE, self.dir / file], capture_output=True, check=True).stdout)
+        return json.loads(subprocess.run(["node", PROGRAMS / "read_trace.mjs", f"{MODULES}/@paulirish/trace_engine", self.dir / file], capture_output=True, check=True).stdout)
+
+    def firefox_profiler(self, *arguments):
+        return subprocess.run([f"{MODULES}/.bin/profiler-cli", *arguments], cwd=self.dir, env={**os.environ, "HOME": str(self.dir)}, capture_output=True, check=True, timeout=60).stdout
 
     def assertSame(self, found, expected, ns=20):
         for stack in {*found, *expected}:
@@ -64,11 +67,25 @@ class Written(Viewed, Case):
         waits = {(stack.split(";")[1], thread, state) for stack, thread, state in self.pprof("a.pprof", "-sample_index=elapsed") if state != "running"}
         self.assertEqual(waits, {("take", "app-2", "on a lock")})
 
-    @needs_engine
+    @needs_readers
     def test_a_trace_has_the_sums_of_the_folded_stacks(self):
         text = samples(parse=30, sort=20, idle=1)
         self.spire("-o", "a.trace.json", input=text)
         self.assertTraceIsFolded("a.trace.json", input=text)
+
+    @needs_readers
+    def test_the_firefox_profiler_has_each_threads_call_tree(self):
+        def own_samples(node, above=()):
+            stack = (*above, node["name"])
+            return sum((own_samples(child, stack) for child in node["children"]), collections.Counter({";".join(stack[2:]): node["selfSamples"]}))
+
+        self.spire("-o", "a.trace.json", input=TWO_THREADS)
+        self.addCleanup(self.firefox_profiler, "stop", "--all")
+        self.firefox_profiler("load", "a.trace.json")
+        for number, (_, slices) in enumerate(sorted(self.trace("a.trace.json").items())):
+            tree = json.loads(self.firefox_profiler("thread", "samples-top-down", "--thread", f"t-{number}", "--json"))["regularCallTree"]
+            self.assertSame(own_samples(tree), {stack: time / 1000 for stack, time in slices.items() if not stack.startswith("idle")}, ns=2)
+        self.assertEqual(number, 1)
 
     def test_a_trace_has_each_threads_states(self):
         events, ends = json.loads(self.spire("--format", "trace", input=TWO_THREADS).out)["traceEvents"], {}
@@ -101,7 +118,7 @@ class Real(Viewed, Recorded):
         self.assertEqual(len({thread for _, thread, _ in self.pprof("a.pb.gz") if thread.startswith("planted-")}), 2)
 
     @needs_perf
-    @needs_engine
+    @needs_readers
     def test_a_trace_of_a_perf_data(self):
         self.of_perf("a.trace.json")
         self.assertTraceIsFolded("a.trace.json", "perf.data")
@@ -116,7 +133,7 @@ class Real(Viewed, Recorded):
             self.assertAlmostEqual(sum(ns for (stack, _, state), ns in self.pprof(name).items() if ";nap" in stack and state == "sleeping"), 0.3e9, delta=0.05e9)
 
     @needs_stops
-    @needs_engine
+    @needs_readers
     def test_a_trace_of_python(self):
         self.of_python("a.trace.json")
         (stacks,) = self.trace("a.trace.json").values()

@@ -17,7 +17,8 @@ function add(stacks, above, node) {
 	node.children.forEach((child) => add(stacks, stack, child));
 }
 
-await model.parse(JSON.parse(fs.readFileSync(file)).traceEvents);
+// The engine would hang the samples, which are for the Firefox Profiler, below the slices.
+await model.parse(JSON.parse(fs.readFileSync(file)).traceEvents.filter((event) => event.cat !== "samples"));
 for (const { threads: own } of model.parsedTrace().data.Renderer.processes.values()) {
 	for (const { name, tree } of own.values()) {
 		tree?.roots.forEach((root) => add(threads[name] ??= {}, [], root));

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "render/lane_rows.h"
+#include "render/viewers/cpu_profile.h"
 #include "render/viewers/viewers.h"
 
 struct writer {
@@ -15,9 +16,11 @@ struct writer {
 	uint32_t column; /* whose samples are the running time */
 	double scale; /* from their periods to ns */
 	bool has_samples, has_states, has_written;
+	double busy; /* the ns of all rows that are not idle */
 
 	const struct history_thread *thread; /* in hand */
 	uint64_t now; /* in ns */
+	struct cpu_profile profile;
 	VECTOR(const char *) open; /* the outermost first */
 	VECTOR(const char *) names; /* of the next row, the innermost first */
 };
@@ -66,17 +69,18 @@ static void list_names(struct writer *writer, const struct trace_row *row)
 }
 
 /* In ns; 0 for a row that is not drawn. */
-static double length_of(const struct writer *writer, const struct trace_row *row)
+static uint64_t length_of(const struct writer *writer, const struct trace_row *row)
 {
-	if (!row->state)
-		return row->column == writer->column ? row->value * writer->scale : 0;
-	return row->state == WALL_RUNNING && writer->has_samples ? 0 : row->thread_ns;
+	double sampled = row->column == writer->column ? row->value * writer->scale : 0,
+	       timed = row->state == WALL_RUNNING && writer->has_samples ? 0 : row->thread_ns;
+
+	return (uint64_t)fmin(fmax(round(row->state ? timed : sampled), 0), 0x1p53);
 }
 
 /* Samples come at no exact pace, so a pause that is shorter than the row is none. */
 static void put_row(struct writer *writer, const struct trace_row *row)
 {
-	uint64_t length = (uint64_t)fmin(round(length_of(writer, row)), 0x1p53);
+	uint64_t length = length_of(writer, row);
 	size_t shared = 0;
 
 	list_names(writer, row);
@@ -94,14 +98,37 @@ static void put_row(struct writer *writer, const struct trace_row *row)
 		*APPEND(writer->open) = name;
 		put_edge(writer, "B", writer->open.count - 1);
 	}
+	if (!row->is_passive)
+		cpu_profile_add(&writer->profile, writer->open.at, writer->open.count, writer->now,
+				writer->now + length);
 	writer->now += length;
+}
+
+/* It takes the data. */
+static void put_profile_event(struct writer *writer, const char *name, json_t *data)
+{
+	char id[16];
+
+	snprintf(id, sizeof(id), "0x%x", writer->profile.root);
+	put_event(writer, json_pack("{ss ss ss ss si s{so}}", "ph", "P", "name", name, "cat",
+				    "samples", "id", id, "ts", 0, "args", "data", data));
+}
+
+static void end_thread(struct writer *writer)
+{
+	if (!writer->thread)
+		return;
+	close_down_to(writer, 0);
+	put_profile_event(writer, "Profile", json_pack("{si}", "startTime", 0));
+	put_profile_event(writer, "ProfileChunk", cpu_profile_finish(&writer->profile));
 }
 
 static void begin_thread(struct writer *writer, const struct history_thread *thread)
 {
 	char *name = viewers_thread_name(thread);
 
-	close_down_to(writer, 0);
+	end_thread(writer);
+	cpu_profile_start(&writer->profile, writer->busy);
 	writer->thread = thread;
 	writer->now = 0;
 	put_event(writer, json_pack("{ss ss s{ss}}", "ph", "M", "name", "thread_name", "args",
@@ -170,15 +197,17 @@ static void put_workload(struct writer *writer, const struct workload *workload)
 	code_find_sources(&calls->code);
 	choose_samples(writer, workload->parts.weighed_by);
 	EACH (row, calls->history.rows)
-		if (length_of(writer, row) >= 1)
+		if (length_of(writer, row))
 			*APPEND(rows) = row;
 	SORT(rows, compare_rows);
+	EACH (row, rows)
+		writer->busy += (*row)->is_passive ? 0 : (double)length_of(writer, *row);
 	EACH (row, rows) {
 		if (!writer->thread || writer->thread->tid != (*row)->tid)
 			begin_thread(writer, history_thread(&calls->history, (*row)->tid));
 		put_row(writer, *row);
 	}
-	close_down_to(writer, 0);
+	end_thread(writer);
 	free(rows.at);
 }
 
