@@ -79,17 +79,22 @@ static const char *unit_for_people(const struct changes *changes, const struct c
 			    change->unit ? " " : "", work ? work->name : "work");
 }
 
+static bool is_state(enum wall_column column)
+{
+	return column >= WALL_RUNNING && column <= WALL_UNOBSERVED;
+}
+
 static const char *name_for_people(const struct change *change)
 {
 	enum wall_column state = wall_column_of(change->name);
 
-	if (state >= WALL_RUNNING && state <= WALL_UNOBSERVED)
+	if (is_state(state))
 		return lane_state_words(state);
 	return state == WALL_TIME || change->quantity == QUANTITY_ELAPSED ? "elapsed"
 									  : change->name;
 }
 
-/* With at most that many rows of each quantity. */
+/* With at most that many rows of each quantity, and the states that either side was in. */
 static struct table table_for_people(const struct comparison *comparison, size_t most,
 				     bool with_effects, size_t *hidden, struct arena *arena)
 {
@@ -97,9 +102,14 @@ static struct table table_for_people(const struct comparison *comparison, size_t
 	size_t alike[QUANTITY_COUNT] = { 0 };
 
 	EACH (change, comparison->changes) {
+		bool is_of_state = is_state(wall_column_of(change->name)),
+		     is_needless = change->is_repeat ||
+				   (is_of_state &&
+				    !(change->value[BEFORE] > 0 || change->value[AFTER] > 0));
+
 		if (change != comparison->headline && change != comparison->dissent &&
-		    (change->is_repeat || alike[change->quantity]++ >= most)) {
-			*hidden += !change->is_repeat;
+		    (is_needless || (!is_of_state && alike[change->quantity]++ >= most))) {
+			*hidden += !is_needless;
 			continue;
 		}
 		table_row(&table, change->significance == REAL);

@@ -1,5 +1,6 @@
 """The poller and the wall-clock model, on simulated threads whose shares are known by arithmetic."""
 import random
+import re
 import stat
 
 import switch_text as text
@@ -147,6 +148,14 @@ class Children(Replayed):
         workload = self.replay(with_threads([(0.05, RUN)], [(1, RUN)]))
         self.assertAlmostEqual(workload["elapsed"], 1, delta=0.11)
         self.assertEqual(workload["verdict"]["node"], "Running.User")
+
+
+class Compared(Replayed):
+    def test_diff_lists_the_states_that_either_side_was_in(self):
+        for name, state in ("before", PIPE), ("after", SLEEP):
+            self.replay(with_threads([(0.2, RUN), (0.3, state)]), "--save", name)
+        table = self.spire("diff", "before", "after").out
+        self.assertEqual([bool(re.search(f"(?m)^{name}  ", table)) for name in ("running", "on a pipe", "sleeping", "throttled")], [True, True, True, False])
 
 
 class WhatIsNotSeen(Replayed):
