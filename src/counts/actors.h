@@ -8,6 +8,8 @@
 
 /* Stands for the processes that no poll saw. */
 #define UNPOLLED_NAME "[too brief]"
+/* Stands for those that ended before their names were read. */
+#define UNREAD_NAME "unknown"
 
 /* Past so many, the rest are one. */
 enum { MAX_ACTORS = 4096 };

@@ -183,7 +183,8 @@ static void add_starts(char **text, const struct workload *workload)
 	VECTOR(struct group_row) rows = { 0 };
 
 	EACH (row, workload->programs)
-		if (row->actor->starts > 1 && strcmp(row->actor->name, UNPOLLED_NAME) != 0)
+		if (row->actor->starts > 1 && strcmp(row->actor->name, UNPOLLED_NAME) != 0 &&
+		    strcmp(row->actor->name, UNREAD_NAME) != 0)
 			*APPEND(rows) = *row;
 	SORT(rows, compare_starts);
 	text_append(text, " It started %s%s processes", recording->misses_starts ? "about " : "",

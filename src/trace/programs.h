@@ -18,8 +18,8 @@ void programs_finish(struct recording *recording, struct machine *machine);
 
 static inline struct actor *program_named(struct recording *recording, struct span name)
 {
-	uint32_t number = actors_add(&recording->programs, name.length ? name : span_of("unknown"),
-				     span_of(""), 0);
+	uint32_t number = actors_add(&recording->programs,
+				     name.length ? name : span_of(UNREAD_NAME), span_of(""), 0);
 
 	return &recording->programs.at[number];
 }
