@@ -6,7 +6,7 @@
 #define LAUNCHERS "env sudo doas exec nice nohup time timeout taskset numactl setsid stdbuf sh bash"
 #define SOURCES                                                                                  \
 	"*.py *.js *.mjs *.cjs *.ts *.rb *.pl *.php *.lua *.r *.jl *.sh *.jar *.java *.go *.rs " \
-	"*.c *.cc *.cpp"
+	"*.c *.cc *.cpp *.cxx *.f90"
 
 /* Blanks within quotes or a substitution do not end it. */
 static struct span take_shell_word(struct span *rest)
@@ -37,6 +37,11 @@ static bool is_plain_path(const char *word)
 	return *word != '-' && !strpbrk(word, "=:@?$;&|<>(){}`\"\\\n");
 }
 
+bool command_line_is_source(const char *word)
+{
+	return is_plain_path(word) && !strchr(word, ' ') && text_matches_any(SOURCES, word);
+}
+
 char *command_line_public(const char *line)
 {
 	enum { WANTS_PROGRAM, AFTER_LAUNCHER, IN_ARGUMENTS } state = WANTS_PROGRAM;
@@ -51,8 +56,8 @@ char *command_line_public(const char *line)
 			     state == WANTS_PROGRAM || (state == AFTER_LAUNCHER &&
 							(*word == '/' || span_starts(taken, "./")));
 
-		if (taken.length && is_plain_path(word) &&
-		    (is_program || (!strchr(word, ' ') && text_matches_any(SOURCES, word)))) {
+		if (taken.length &&
+		    ((is_program && is_plain_path(word)) || command_line_is_source(word))) {
 			text_append(&text, "%s%s%s", *text ? " " : "",
 				    has_gap && *text ? "... " : "", word);
 			has_gap = false;

@@ -2,6 +2,9 @@
 #ifndef BASE_COMMAND_LINE_H
 #define BASE_COMMAND_LINE_H
 
+#include <stdbool.h>
+
+bool command_line_is_source(const char *word);
 /*
  * The program and any source files, with "..." for the rest: "python3 app.py ...". The line is a
  * shell's, or a title of perf stat. The caller frees the result.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/command_line.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "trace/programs.h"
@@ -33,7 +34,7 @@ void commands_note_starts(struct commands *commands)
 	}
 }
 
-/* The first argument that is a file and has a suffix, and is neither written nor only included. */
+/* The first source file that is neither written nor only included. Other names may be secrets. */
 static void find_file(pid_t process, char *file, size_t size)
 {
 	char text[16384];
@@ -44,9 +45,7 @@ static void find_file(pid_t process, char *file, size_t size)
 	for (int left = MOST_ARGUMENTS; rest.length && left && !*file; left--) {
 		struct span word = span_cut(&rest, '\0');
 
-		if (*word.at != '-' && strchr(path_base(word.at), '.') &&
-		    !span_is_any(before,
-				 "-o -MD -MMD -MF -MT -MQ -include -plugin -dynamic-linker")) {
+		if (command_line_is_source(word.at) && !span_is_any(before, "-o -include")) {
 			char *path = xasprintf("/proc/%d/%s/%s", (int)process,
 					       *word.at == '/' ? "root" : "cwd", word.at);
 

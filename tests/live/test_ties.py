@@ -147,12 +147,13 @@ class Ties(Recorded):
         self.verdict_is("Running.Starting_Programs", "sh", "-c", "for n in $(seq 900); do /bin/true; done")
         self.verdict_is("Running.User", "sh", "-c", "for n in $(seq 15); do ./planted user slow 20; done")
 
-    def test_lanes_have_their_files_also_when_saved(self):
-        for name in "short.in", "long.in":
+    def test_lanes_have_their_source_files_also_when_saved(self):
+        for name in "short.c", "long.py", "salaries.csv":
             self.write(name, "")
-        self.record("--save", "saved", "--", "sh", "-c", "./planted user slow 100 short.in; ./planted user slow 400 long.in; true")
+        self.record("--save", "saved", "--", "sh", "-c", "./planted user slow 100 short.c; ./planted user slow 400 salaries.csv long.py; true")
         page = self.spire("--format", "html", "saved").out
-        self.assertEqual(re.findall(r"<b>planted-\d+ \((.*?)\)</b>", page), ["long.in", "short.in"])
+        self.assertEqual(re.findall(r"<b>planted-\d+ \((.*?)\)</b>", page), ["long.py", "short.c"])
+        self.assertNotIn("salaries", page + (self.dir / "saved").read_text())
 
     def test_the_sizes_of_reads_and_writes(self):
         summary = self.record("--", "dd", "if=/dev/zero", "of=/dev/null", "ibs=4096", "obs=1", "count=400")["summary"]
