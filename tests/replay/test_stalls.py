@@ -124,6 +124,21 @@ class Simulated(Loops, Case):
             here = self.assemble("1: nop\nhere:\n" + "".join(f"vaddps %zmm31, %zmm{16 + n}, %zmm{16 + n}\n" for n in sums) + "dec %rsi\njnz 1b")["here"]
             self.assertEqual(self.kind([at(here + 6)] * 100), kind)
 
+    def test_an_unrolled_loop_is_a_chain_if_it_has_no_branch_and_little_beside(self):
+        for step, kind in (["imul %rsi, %rax", "inc %rcx"], "chain"), (["add %rsi, %rax", *["nop"] * 3], None), (["imul %rsi, %rax", "jz 2f; 2:"], None):
+            here = self.assemble(f"1: imul %rsi, %rax\nhere: .rept 300; {'; '.join(step)}; .endr\ndec %rdi\njnz 1b")["here"]
+            self.assertEqual(self.kind([at(here)] * 100), kind, step)
+
+    def test_branches_that_leave_a_loop_do_not_hide_its_chain(self):
+        for target, kind in ("3f", "chain"), ("2f", None):
+            here = self.assemble("1: imul %rsi, %rax\nhere:\n" + f"cmp %rax, %rcx\nje {target}\n" * 3 + "2: jmp 1b\n3:")["here"]
+            self.assertEqual(self.kind([at(here)] * 100), kind, target)
+
+    def test_extending_a_register_takes_a_cycle_and_moving_it_none(self):
+        for move, kind in ("movzwl %ax, %eax", "chain"), ("mov %eax, %eax", None):
+            here = self.assemble(f"1: add %ecx, %eax\nhere: {move}\ndec %rsi\njnz 1b")["here"]
+            self.assertEqual(self.kind([at(here)] * 100), kind, move)
+
     def test_it_abstains_on_few_samples_a_small_share_and_an_interpreter(self):
         labels = self.assemble(DIVISION)
         self.assertEqual(self.kind([at(labels["here"])] * 100), "division")

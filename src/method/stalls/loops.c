@@ -5,11 +5,32 @@
 #include "base/statistics.h"
 
 enum { LATENCY_LOAD = 4, LINE_BYTES = 64, WARMING_ROUNDS = 3, TIMED_ROUNDS = 4 };
-/* A longer one is an interpreter's or a parser's, of which little runs in a round. */
-enum { MOST_LOOP_INSTRUCTIONS = 256 };
+/* A longer one is an interpreter's or a parser's, of which little runs in a round. One without
+ * branches has been unrolled, and runs whole. */
+enum { MOST_LOOP_INSTRUCTIONS = 256, MOST_UNROLLED_INSTRUCTIONS = 2048 };
+
 #define ALL_REGISTERS ((1ULL << NO_REGISTER) - 1)
 /* By the System V ABI: rbx, rbp, rsp and r12 to r15. */
 #define KEPT_BY_CALLS 0xf000c2ULL
+
+static struct loop unrolled_around(const struct routine *routine, size_t number)
+{
+	const struct instruction *code = routine->code.at;
+	size_t last = number;
+
+	while (last + 1 < MIN(routine->code.count, number + MOST_UNROLLED_INSTRUCTIONS) &&
+	       code[last].flow == FLOW_ON)
+		last++;
+
+	size_t first = routine_find(routine, code[last].target);
+
+	if (first > number || last - first >= MOST_UNROLLED_INSTRUCTIONS)
+		return (struct loop){ 0 };
+	for (size_t i = first; i < number; i++)
+		if (code[i].flow != FLOW_ON)
+			return (struct loop){ 0 };
+	return (struct loop){ code + first, last - first + 1 };
+}
 
 struct loop loop_around(const struct routine *routine, size_t number)
 {
@@ -26,7 +47,7 @@ struct loop loop_around(const struct routine *routine, size_t number)
 		    last - first < (best.count ? best.count - 1 : MOST_LOOP_INSTRUCTIONS))
 			best = (struct loop){ code + first, last - first + 1 };
 	}
-	return best;
+	return best.count ? best : unrolled_around(routine, number);
 }
 
 static bool is_near(struct linear a, struct linear b, uint64_t bytes)

@@ -185,7 +185,7 @@ static bool is_locked(const struct decoded *decoded)
 		decoded->operands->type == ZYDIS_OPERAND_TYPE_MEMORY);
 }
 
-/* Without that of a load. A move between registers is only renamed. */
+/* Without that of a load. A move between registers is only renamed, unless it extends. */
 static uint8_t latency_of(enum trait trait, const char *name)
 {
 	if (trait == TRAIT_DIVIDES)
@@ -196,7 +196,7 @@ static uint8_t latency_of(enum trait trait, const char *name)
 		return LATENCY_MULTIPLY;
 	if (text_matches_any("*add[sp][sd] *sub[sp][sd] *cvt* fadd* fsub*", name))
 		return LATENCY_FLOAT;
-	return !text_matches_any("mov* vmov*", name);
+	return !text_matches_any("mov* vmov*", name) || text_matches_any("mov[sz]x*", name);
 }
 
 /* What follows from its name, which is slow to match. */

@@ -259,6 +259,13 @@ static void judge_switch(const struct hot_routine *hot)
 		blame(jump, STALL_BRANCH_MISSES, weight);
 }
 
+/* Such a branch goes the same way in every round but the last. */
+static bool leaves(struct loop loop, const struct instruction *own)
+{
+	return own->flow == FLOW_BRANCH &&
+	       (own->target < loop.at->address || own->target > LAST(loop).address);
+}
+
 /* Whether no call, inner loop or load may bind it instead. The addresses of a small pile may be
  * those of a few odd rounds. */
 static bool is_plain(const struct hot_routine *hot, struct loop loop, double cycles,
@@ -271,14 +278,15 @@ static bool is_plain(const struct hot_routine *hot, struct loop loop, double cyc
 		size_t number = (size_t)(each - hot->routine.code.at);
 		const struct pile *pile = &hot->piles[number];
 		bool is_cached = pile->bytes < CACHED_BYTES_OF_CHASE &&
-				 pile->weight > largest->weight / 2,
+				 pile->weight > largest->weight / 4,
 		     streams = each->has_operand && (double)loop_step(loop, each, registers) >
 							    MOST_CHAIN_BYTES_A_CYCLE * cycles;
 
-		if (each->flow > FLOW_JUMP || (pile->is_loop_head && each != loop.at) ||
+		if (each->flow > FLOW_JUMP ||
+		    (each->target > loop.at->address && each->target <= each->address) ||
 		    (!is_cached && (streams || roams(hot, number, registers))))
 			return false;
-		branches += each->flow != FLOW_ON;
+		branches += each->flow != FLOW_ON && !leaves(loop, each);
 	}
 	return branches <= MOST_CHAIN_BRANCHES;
 }
