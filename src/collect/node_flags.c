@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "collect/task_look.h"
+#include "symbols/owner.h"
 
 #define FLAGS "--perf-basic-prof-only-functions --interpreted-frames-native-stack"
 
@@ -38,11 +39,10 @@ void node_files_note(struct node_files *files, struct task *leader, struct roots
 {
 	char text[4096];
 
-	if (!span_is_any(
-		    span_of(path_base(proc_link(PROC_PATH("/proc/%d/exe", (int)leader->process),
-						text, sizeof(text))
-					      .at)),
-		    "node nodejs") ||
+	if (!text_matches_any(NODE_PROGRAMS,
+			      path_base(proc_link(PROC_PATH("/proc/%d/exe", (int)leader->process),
+						  text, sizeof(text))
+						.at)) ||
 	    asks_for_map(span_of(own_options())) ||
 	    asks_for_map(proc_start(PROC_PATH("/proc/%d/cmdline", (int)leader->process), NULL, text,
 				    sizeof(text))) ||

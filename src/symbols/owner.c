@@ -22,7 +22,7 @@ static const struct known_module {
 	{ "python python[23] python[23].[0-9] python3.[0-9][0-9] python3.[0-9]*[dmt] "
 	  "libpython[23]*.so*",
 	  { OWNER_USER, true } },
-	{ "node nodejs libnode.so* libuv.so*", { OWNER_USER, true } },
+	{ NODE_PROGRAMS " libnode.so* libuv.so*", { OWNER_USER, true } },
 	{ "java libjvm.so libjli.so libjava.so libjimage.so libnio.so libnet.so",
 	  { OWNER_USER, true } },
 };

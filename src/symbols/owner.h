@@ -27,6 +27,9 @@ struct ownership {
 	bool is_interpreter;
 };
 
+/* Patterns for the name of Node's program. Fedora and openSUSE add its version. */
+#define NODE_PROGRAMS "node nodejs node[0-9][0-9] node-[0-9][0-9]"
+
 struct ownership ownership_of_module(const char *path);
 /* By the path of its file. */
 enum owner owner_of_python(struct span file);

@@ -11,6 +11,19 @@ from harness import by_name, codes, needs_feature
 from recorded import NOBODY, Recorded, needs_attaching, needs_functions, needs_stops, needs_two_cpus, running
 from walltime_cases import shares
 
+OTHER_THREADS = """import os, threading, time, zlib
+def squeeze(data=os.urandom(1 << 23)):
+    while True: zlib.compress(data)
+def pause():
+    while True: time.sleep(0.02)
+def build():
+    kept, end = [], time.time() + 1
+    while time.time() < end: kept.append([[] for _ in range(100)])
+    os._exit(0)
+for job in squeeze, pause: threading.Thread(target=job).start()
+build()
+"""
+
 
 class Language:
     def setUp(self):
@@ -90,6 +103,14 @@ class Python(Walked, Recorded):
         self.assertNotEqual(workload["verdict"]["confidence"], "high")
         self.assertNotIn("heavy", json.dumps(workload["hotspots"]))
 
+    def test_only_the_thread_that_collects_is_in_the_collector(self):
+        self.write("threads.py", OTHER_THREADS)
+        self.record("--save", "saved", "--", self.command[0], "threads.py")
+        stacks = self.spire("--format", "folded", "saved").out
+        self.assertRegex(stacks, r"build.*;\[Python_garbage_collector\]")
+        self.assertRegex(stacks, r"squeeze;.*libz")
+        self.assertNotRegex(stacks, r"pause;\[Python_garbage_collector|garbage_collector.*libz")
+
     @needs_attaching
     def test_the_function_of_a_server_that_is_waited_for(self):
         script = "import time\ndef think():\n    time.sleep(1.2)\nthink()\nprint()"
@@ -135,9 +156,11 @@ class Node(Language, Recorded):
     def test_its_flags_are_told_of_and_leave_no_file(self):
         script = "for (const end = Date.now() + 300; Date.now() < end;); require('fs').writeFileSync('said', `${process.pid} ${process.env.NODE_OPTIONS}`)"
         self.env["NODE_OPTIONS"] = "--no-warnings"
-        for options, is_added in [([], True), (["--no-runtime-flags"], False)]:
-            with self.subTest(options):
-                workload = self.record(*options, "--", self.command[0], "-e", script)
+        self.env["LD_LIBRARY_PATH"] = str(Path(self.command[0]).parent.parent / "lib")
+        as_on_fedora = shutil.copy(self.command[0], self.dir / "node-22")
+        for options, node, is_added in [([], self.command[0], True), ([], as_on_fedora, True), (["--no-runtime-flags"], self.command[0], False)]:
+            with self.subTest((options, node)):
+                workload = self.record(*options, "--", node, "-e", script)
                 pid, own, *added = (self.dir / "said").read_text().split()
                 self.assertEqual((own, bool(added), "runtime-flags" in codes(workload)), ("--no-warnings", is_added, is_added))
                 self.assertEqual([*Path("/tmp").glob(f"perf-{pid}.map"), *self.dir.glob("*.log")], [])

@@ -1,9 +1,13 @@
 /* Node names its generated code in a perf map, if it is told to, and keeps frame pointers in it. */
+#include "base/text.h"
 #include "stacks/runtimes/runtime.h"
 
 static bool detect(const struct mapped_file *file)
 {
-	return span_is_any(file->name, "node nodejs") || span_starts(file->name, "libnode.so");
+	char name[32];
+
+	snprintf(name, sizeof(name), "%.*s", (int)file->name.length, file->name.at);
+	return text_matches_any(NODE_PROGRAMS " libnode.so*", name);
 }
 
 const struct runtime node_runtime = {

@@ -120,7 +120,7 @@ static void add_collector(struct python *python, struct remote *remote, uint64_t
 	uint64_t flag = remote_number(remote, interpreter + python->codes.layout->collecting, 4);
 
 	python->has_not_collected |= !flag;
-	if (flag == 1 && python->has_not_collected && !walk->futex)
+	if (flag == 1 && python->has_not_collected && walk->snapshot->known)
 		*APPEND(walk->frames) = remote_location(remote, span_of(remote->module->name),
 							span_of(COLLECTOR), 0, OWNER_RUNTIME);
 }
@@ -170,7 +170,16 @@ static void walk_python(void *state, struct remote *remote, struct walk *walk)
 					       : waits_in(remote->code, walk->frames.at[0]);
 }
 
-/* A wait in an extension is that one's own, and no lock of Python's. */
+/* A wait in an extension is no lock of Python's, and a collection meanwhile is another thread's. */
+static void note_extension(struct code *code, struct walk *walk)
+{
+	struct stack *frames = &walk->frames;
+
+	walk->waits = walk->is_for_gil ? walk->waits : WAITS_UNKNOWN;
+	if (frames->count > 1 && !strcmp(code_function(code, *frames->at)->name, COLLECTOR))
+		memmove(frames->at, frames->at + 1, --frames->count * sizeof(*frames->at));
+}
+
 static size_t native_depth(struct code *code, const uint32_t *native, size_t count,
 			   struct walk *walk)
 {
@@ -179,9 +188,8 @@ static size_t native_depth(struct code *code, const uint32_t *native, size_t cou
 	for (size_t i = 0; i < count; i++) {
 		const struct module *module = code_module_of(code, native[i]);
 
-		if (first == count && module->owner != OWNER_RUNTIME && !module->is_interpreter &&
-		    !walk->is_for_gil)
-			walk->waits = WAITS_UNKNOWN;
+		if (first == count && module->owner != OWNER_RUNTIME && !module->is_interpreter)
+			note_extension(code, walk);
 		if (!module->is_interpreter)
 			continue;
 		first = MIN(first, i);

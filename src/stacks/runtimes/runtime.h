@@ -33,7 +33,7 @@ struct walk {
 	pid_t own_id; /* the thread's, in its own PID namespace */
 	bool is_first; /* of its process */
 	const char *name;
-	const struct snapshot *snapshot;
+	const struct snapshot *snapshot; /* of a thread that waits, no register is known for sure */
 	uint64_t futex; /* that it waits on, or 0 */
 
 	struct stack frames; /* in the runtime's language, from the leaf outwards */
@@ -64,7 +64,7 @@ struct walker {
 	void *(*open)(struct remote *remote);
 	void (*walk)(void *state, struct remote *remote, struct walk *walk);
 	/* How many of the native frames, from the leaf on, stay below the runtime's. It may correct
-	 * .waits. */
+	 * the walk. */
 	size_t (*native_depth)(struct code *code, const uint32_t *native, size_t count,
 			       struct walk *walk);
 	void (*find_parked)(void *state, struct remote *remote,
