@@ -108,8 +108,8 @@ class Python(Walked, Recorded):
         self.record("--save", "saved", "--", self.command[0], "threads.py")
         stacks = self.spire("--format", "folded", "saved").out
         self.assertRegex(stacks, r"build.*;\[Python_garbage_collector\]")
-        self.assertRegex(stacks, r"squeeze;.*libz")
-        self.assertNotRegex(stacks, r"pause;\[Python_garbage_collector|garbage_collector.*libz")
+        self.assertRegex(stacks, r"squeeze;.*deflate")
+        self.assertNotRegex(stacks, r"pause;\[Python_garbage_collector|garbage_collector.*;deflate;")
 
     @needs_attaching
     def test_the_function_of_a_server_that_is_waited_for(self):
