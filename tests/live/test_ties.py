@@ -182,10 +182,11 @@ class Cgroups(Recorded):
             yield folder
 
     def test_a_memory_limit_and_a_single_scan_under_it(self):
+        """Under a limit of only a few times the read-ahead, even a single scan reads pages twice."""
         if not self.has_a_disk():
             self.skipTest("there is no disk")
-        for megabytes, scans, is_short in (64, 40, True), (600, 1, False):
-            with open(self.dir / f"rows{scans}", "wb") as file, self.cgroup(32) as folder:
+        for megabytes, limit, scans, is_short in (64, 32, 40, True), (600, 256, 1, False):
+            with open(self.dir / f"rows{scans}", "wb") as file, self.cgroup(limit) as folder:
                 file.write(b"row\n" * (megabytes << 18))
                 os.fsync(file.fileno())
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
