@@ -338,7 +338,8 @@ struct cost_table cost_table_of(const struct selection *selection, const struct 
 		if (charges[line->charge].is_total)
 			leave_rest(&cost_table, &LAST(cost_table));
 	}
-	cost_table.front_end_stalls = costing.lines[CHARGE_FRONT_END_STALLS].event
+	/* Some CPUs and hypervisors take the event and never count it. */
+	cost_table.front_end_stalls = costing.lines[CHARGE_FRONT_END_STALLS].per_cycle > 0
 					      ? costing.lines[CHARGE_FRONT_END_STALLS].per_cycle
 					      : NAN;
 	balance(&costing, &cost_table);

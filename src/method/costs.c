@@ -94,14 +94,15 @@ static void add_line(struct breakdown *breakdown, const struct root *root,
 	cause->event = line->event;
 }
 
-/* Code that starves the front end mispredicts too, so few branch misses speak for it. Else NaN. */
+/* Code that starves the front end mispredicts too, so few branch misses speak for it. None at all
+ * are a dead counter. Else NaN. */
 static double front_end_by_misses(const struct cost_table *cost_table)
 {
 	double misses = 0;
 	bool has_branches = false;
 
 	EACH (line, *cost_table) {
-		has_branches |= line->charge == CHARGE_BRANCHES;
+		has_branches |= line->charge == CHARGE_BRANCHES && line->per_cycle > 0;
 		if (line->category == CATEGORY_SPECULATION || line->category == CATEGORY_FRONT_END)
 			misses += line->share.usual;
 	}

@@ -41,6 +41,12 @@ class Verdicts(Case):
         self.assertIsNone(self.verdict(instructions=18 * 10**8, **{"branch-misses": 10**4}))
         self.assertEqual(self.verdict(instructions=15 * 10**8, **{"branch-misses": 10**4})["node"], "Backend_Bound")
 
+    def test_counters_that_stay_at_zero_do_not_clear_the_front_end(self):
+        dead = {"instructions": 9 * 10**8, "stalled-cycles-frontend": 0, "stalled-cycles-backend": 0}
+        self.assertIsNone(self.verdict(**dead, **{"branch-misses": 0}))
+        self.assertIsNone(self.verdict(**dead, **{"branch-misses": 4 * 10**6}))
+        self.assertEqual(self.verdict(**dead, **{"branch-misses": 10**4})["confidence"], "low")
+
     def test_a_larger_stall_comes_before_it(self):
         self.assertEqual(self.verdict(instructions=2 * 10**9, **{"branch-misses": 3 * 10**7})["metric"], "branch-misses")
 
