@@ -194,7 +194,8 @@ class Ways(Recorded):
             self.assert_runs_for_its_cpu_time(BRIEF_COMMANDS)
 
     def test_many_brief_commands_at_once_queue_behind_their_own_code(self):
-        workload = self.verdict_is("Running.User", *ON_ONE_CPU, "sh", "-c", "seq 300 | xargs -P 8 -I N ./planted user slow 2")
+        """Each works for some milliseconds. In one that works for two, its start can take enough to be the cause."""
+        workload = self.verdict_is("Running.User", *ON_ONE_CPU, "sh", "-c", "seq 100 | xargs -P 8 -I N ./planted user slow 10")
         self.assertGreater(shares(workload)["Waiting_For_CPU"], 0.4)
 
     def test_a_cgroups_quota(self):
