@@ -114,6 +114,12 @@ struct poller *poller_open(const struct poller_options *options, struct recordin
 	return poller;
 }
 
+/* Its limits stand for those of all. */
+static pid_t watched_process(const struct poller *poller)
+{
+	return poller->options.scope->all_cpus ? getpid() : poller->options.processes->at[0];
+}
+
 static void name_task(struct poller *poller, struct task *task)
 {
 	struct trace *trace = &poller->trace;
@@ -124,6 +130,8 @@ static void name_task(struct poller *poller, struct task *task)
 	trace_observe(trace, &seen, NULL);
 	if (task->thread != task->process)
 		return;
+	if (task->process == watched_process(poller))
+		surroundings_note_exec(&poller->around, task->process);
 	if (poller->options.has_runtime_flags)
 		node_files_note(&poller->node_files, task, &trace->calls->code.roots);
 	live_stacks_add(&poller->stacks, task->process,
@@ -186,10 +194,8 @@ static void read_surroundings(struct poller *poller)
 {
 	struct surroundings *around = &poller->around;
 
-	surroundings_look(around,
-			  poller->options.scope->all_cpus ? getpid()
-							  : poller->options.processes->at[0],
-			  &poller->tasks, poller->trace.wall.totals[WALL_RUNQUEUE] / 1e9,
+	surroundings_look(around, watched_process(poller), &poller->tasks,
+			  poller->trace.wall.totals[WALL_RUNQUEUE] / 1e9,
 			  &poller->trace.recording->ties);
 	poller->schedule.is_throttled = around->is_throttled;
 	poller->schedule.steal_ratio = around->steal_ratio;

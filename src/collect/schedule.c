@@ -156,7 +156,10 @@ static bool has_credit(const struct task *task)
 	return !task->has_ended && task->run_credit + task->queue_credit > 1e-6;
 }
 
-/* Returns one of the threads that have ended, best a blocked one, to be the stand-in; or NULL. */
+/*
+ * Returns one of the threads that have ended, best a blocked one, to be the stand-in; or NULL. A
+ * launcher is nothing like the children that it would stand for.
+ */
 static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, double seconds,
 			       enum wall_column meanwhile)
 {
@@ -170,6 +173,7 @@ static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, d
 		task->queue_credit += task->queued + task->ran * schedule->steal_ratio;
 		running += task->ran;
 		if (task->has_ended && task->has_run && (*task->name || task->run_ns) &&
+		    !is_launcher(task) &&
 		    (!ended || task->wait_before.wait.state >= ended->wait_before.wait.state))
 			ended = task;
 	}

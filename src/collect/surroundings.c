@@ -51,6 +51,14 @@ void surroundings_look(struct surroundings *around, pid_t process, const struct 
 	around->queued_seconds = queued_seconds;
 }
 
+void surroundings_note_exec(struct surroundings *around, pid_t process)
+{
+	struct quota quota = quota_of(process);
+
+	if (quota.affinity > 0)
+		around->quota = quota;
+}
+
 void surroundings_free(struct surroundings *around)
 {
 	rivals_free(&around->rivals);

@@ -129,6 +129,17 @@ class Children(Replayed):
             machine.thread([*shell, (1e-4, RUN), (1, SLEEP)])
             self.assertShares(self.replay(machine), {"Blocked.Sleep": 1 / machine.threads[-1].end})
 
+    def test_a_shell_that_ends_is_not_charged_for_its_brief_children(self):
+        """Each inner shell runs for 5 ms, and its 50 children for 95."""
+        machine = Machine().thread([(1e-4, RUN), (0.1, CHILD)] * 20 + [(1e-4, RUN)], name="outer")
+        for number in range(20):
+            pid, start = PID + 100 * (1 + number), number * 0.1001 + 1e-4
+            machine.child([(1e-4, RUN), (0.0019, CHILD)] * 50, pid, name="sh", start=start)
+            for turn in range(50):
+                machine.child([(0.0019, RUN)], pid + 1 + turn, parent=pid, start=start + turn * 0.002 + 1e-4)
+        parts = {part["name"]: part["share"] for part in self.replay(machine, "--by", "command")["parts"]}
+        self.assertAlmostEqual(parts["child"], 0.95, delta=0.03)
+
     def test_the_last_of_very_many(self):
         machine = with_threads([(1, CHILD)])
         for number in range(1200):
@@ -143,6 +154,11 @@ class Children(Replayed):
         machine = with_threads([(1, RUN)])
         polls = [line.replace(b"(app)".hex(), b"(two)".hex()) if float(line.split()[0]) > 0.3 else line for line in machine.text().splitlines(True)]
         self.assertEqual([part["name"] for part in self.replay("".join(polls), "--by", "process")["parts"]], [f"two-{PID}"])
+
+    def test_the_cpus_that_taskset_leaves_count_from_its_exec_on(self):
+        machine = with_threads([(0.001, RUN), (0.079, RUN)], cpus=8).file(f"cpus/{PID}", "1", 0.001)
+        polls = [line.replace(b"(app)".hex(), b"(two)".hex()) if float(line.split()[0]) > 0 else line for line in machine.text().splitlines(True)]
+        self.assertAlmostEqual(self.replay("".join(polls))["cpus_available"], 1, delta=0.1)
 
     def test_the_first_thread_may_end_first(self):
         workload = self.replay(with_threads([(0.05, RUN)], [(1, RUN)]))
