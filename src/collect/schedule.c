@@ -157,8 +157,8 @@ static bool has_credit(const struct task *task)
 }
 
 /*
- * Returns one of the threads that have ended, best a blocked one, to be the stand-in; or NULL. A
- * launcher is nothing like the children that it would stand for.
+ * Returns one of the threads that have ended, best a blocked one, to be the stand-in; or NULL. One
+ * that only waited for its children is nothing like them.
  */
 static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, double seconds,
 			       enum wall_column meanwhile)
@@ -173,7 +173,7 @@ static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, d
 		task->queue_credit += task->queued + task->ran * schedule->steal_ratio;
 		running += task->ran;
 		if (task->has_ended && task->has_run && (*task->name || task->run_ns) &&
-		    !is_launcher(task) &&
+		    !is_launcher(task) && task->awaited.kind != AWAITS_CHILD &&
 		    (!ended || task->wait_before.wait.state >= ended->wait_before.wait.state))
 			ended = task;
 	}

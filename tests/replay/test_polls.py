@@ -140,6 +140,14 @@ class Children(Replayed):
         parts = {part["name"]: part["share"] for part in self.replay(machine, "--by", "command")["parts"]}
         self.assertAlmostEqual(parts["child"], 0.95, delta=0.03)
 
+    def test_a_driver_is_not_charged_for_the_end_of_its_one_child(self):
+        """As gcc, it runs for 1 ms and waits for 24."""
+        machine = launching([(0.0009, RUN), (0.024, CHILD), (0.0001, RUN)], 120)
+        for number in range(120):
+            machine.child([(0.024, RUN)], PID + 1000 + number, parent=PID + 1 + number, name="cc1", start=number * 0.0251 + 0.001)
+        parts = {part["name"]: part["share"] for part in self.replay(machine, "--by", "command")["parts"]}
+        self.assertAlmostEqual(parts["cc1"], 24 / 25.1, delta=0.03)
+
     def test_the_last_of_very_many(self):
         machine = with_threads([(1, CHILD)])
         for number in range(1200):
