@@ -55,8 +55,10 @@ void surroundings_note_exec(struct surroundings *around, pid_t process)
 {
 	struct quota quota = quota_of(process);
 
-	if (quota.affinity > 0)
+	if (quota.affinity > 0 && around->quota.affinity > 0) {
 		around->quota = quota;
+		shortage_update(&around->shortage, process);
+	}
 }
 
 void surroundings_free(struct surroundings *around)

@@ -23,7 +23,8 @@ struct surroundings {
  * so far. */
 void surroundings_look(struct surroundings *around, pid_t process, const struct tasks *tasks,
 		       double queued_seconds, struct ties *ties);
-/* Programs such as taskset and cgexec set the limits of the one that they execute. */
+/* Programs such as taskset and cgexec set the limits of the one that they execute. The next look
+ * compares with those. Before the first look it does nothing. */
 void surroundings_note_exec(struct surroundings *around, pid_t process);
 void surroundings_free(struct surroundings *around);
 

@@ -289,10 +289,19 @@ static bool is_large(const struct walltime_rows *rows, enum wall_node node)
 	return share > 0 && share >= LEAST_SHARE * share_at_work(rows);
 }
 
+/* On a fast disk, copying what is read can take longer than reading it again, but stays. */
+static bool copying_hides_memory(const struct walltime_rows *rows)
+{
+	return is_large(rows, NODE_MEMORY) &&
+	       blame_of(rows, NODE_MEMORY) > blame_of(rows, NODE_SYSTEM_CALLS) - rows->copying;
+}
+
 static enum outcome decide(struct walltime_rows *rows)
 {
 	enum wall_node loss = largest_loss(rows, NODE_RUNNING);
 
+	if (loss == NODE_SYSTEM_CALLS && copying_hides_memory(rows))
+		loss = NODE_MEMORY;
 	if (rows->idle > 0 && rows->idle >= MOSTLY_IDLE * (rows->idle + share_at_work(rows)))
 		return OUTCOME_NO_WORK;
 	if (share_at_work(rows) < NOTABLE_SHARE &&

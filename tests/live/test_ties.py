@@ -185,7 +185,7 @@ class Cgroups(Recorded):
         """Under a limit of only a few times the read-ahead, even a single scan reads pages twice."""
         if not self.has_a_disk():
             self.skipTest("there is no disk")
-        for megabytes, limit, scans, is_short in (64, 32, 40, True), (600, 256, 1, False):
+        for megabytes, limit, scans, is_short in (64, 32, 80, True), (600, 256, 1, False):
             with open(self.dir / f"rows{scans}", "wb") as file, self.cgroup(limit) as folder:
                 file.write(b"row\n" * (megabytes << 18))
                 os.fsync(file.fileno())

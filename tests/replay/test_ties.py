@@ -127,6 +127,28 @@ class Surroundings(Tied):
             summary = self.assertOn(machine, node, name="/jobs" if refaults else "/data/rows")["summary"]
             self.assertEqual("limited to 48 MB" in summary, refaults > 0)
 
+    def thrashing(self, schedule):
+        machine = Machine().thread(schedule).descriptor(3, stat.S_IFREG, "/data/rows", 5).file("/sys/fs/cgroup/scan/memory.max", f"{48 << 20}\n")
+        for step in range(200):
+            machine.file("/sys/fs/cgroup/scan/memory.stat", f"workingset_refault_file {90 * step}\npgsteal_direct {100 * step}\n", step / 100)
+        return machine
+
+    def test_copying_what_is_read_does_not_hide_a_shortage_on_a_fast_disk(self):
+        """The kernel's second copies 10 GB, with any limit."""
+        for waiting, node in (0.007, "Blocked.Memory"), (0.002, "Running.Kernel.System_Calls"):
+            machine = self.thrashing([(0.01, KERNEL), (waiting, call("read", 3, letter="D")), (0.01 - waiting, RUN)] * 100)
+            machine.file(f"/proc/{PID}/task/{PID}/cgroup", "0::/scan\n")
+            for step in range(200):
+                machine.file(f"/proc/{PID}/io", f"rchar: {50000000 * step}\nwchar: 0\nsyscr: {100 * step}\nsyscw: 0\n", step / 100)
+            self.assertEqual(self.replay(machine)["verdict"]["node"], node)
+
+    def test_a_shortage_is_seen_at_the_first_look_after_an_exec_in_another_cgroup(self):
+        machine = self.thrashing([(0.001, KERNEL), (0.009, call("read", 3, letter="D"))] * 50)
+        machine.file(f"/proc/{PID}/task/{PID}/cgroup", "0::/shell\n").file(f"/proc/{PID}/task/{PID}/cgroup", "0::/scan\n", 0.001)
+        machine.file("/sys/fs/cgroup/shell/memory.stat", "workingset_refault_file 900000\npgsteal_direct 900000\n")
+        polls = [line.replace(b"(app)".hex(), b"(two)".hex()) if float(line.split()[0]) > 0 else line for line in machine.text().splitlines(True)]
+        self.assertShares(self.replay("".join(polls)), {"Blocked.Memory": 0.9 * 0.4 / 0.5}, delta=0.06)
+
 
 class Commands(Tied):
     def script(self, seconds, count):
