@@ -6,7 +6,7 @@
 
 #include "collect/task_look.h"
 
-/* Reading all processes may take this share of the time. */
+/* Reading all processes may take this share of a CPU. */
 #define RIVALS_LOAD 0.005
 
 static bool shares_cpus(const struct task_summary *rival, const struct keys *cpus)
@@ -32,6 +32,7 @@ void rivals_look(struct rivals *rivals, const struct tasks *tasks, struct ties *
 	struct rivals now = { .looked_at = proc_now() };
 	struct numbers all = { 0 };
 	struct keys cpus = { 0 };
+	double cpu_before = proc_own_cpu_seconds();
 
 	if (now.looked_at < rivals->next_look)
 		return;
@@ -53,7 +54,9 @@ void rivals_look(struct rivals *rivals, const struct tasks *tasks, struct ties *
 		if (rivals->looked_at > 0 && ran > 0 && shares_cpus(&rival, &cpus))
 			add_rival(ties, *process, &rival, 1e9 * ran);
 	}
-	now.next_look = now.looked_at + (proc_now() - now.looked_at) / RIVALS_LOAD;
+	/* The first look tells nothing without a second. */
+	if (rivals->looked_at > 0)
+		now.next_look = now.looked_at + (proc_own_cpu_seconds() - cpu_before) / RIVALS_LOAD;
 	free(all.at);
 	keys_free(&cpus);
 	rivals_free(rivals);

@@ -125,6 +125,15 @@ class Ties(Recorded):
             self.assertOn(self.record("--", *pinned, "./planted", "user", "slow", 300), "Waiting_For_CPU", program="md5sum", pid=stranger.pid)
         self.verdict_is("Running.User", *pinned, "sh", "-c", "./planted user slow 200 & ./planted user slow 200; wait")
 
+    def test_a_stranger_is_found_among_many_processes_in_a_short_run(self):
+        pinned = ["taskset", "-c", FIRST_CPU]
+        with contextlib.ExitStack() as others:
+            for _ in range(400):
+                others.enter_context(self.start("sleep", "30"))
+            stranger = others.enter_context(self.start(*pinned, "md5sum", "/dev/zero"))
+            workload = self.record("--", *pinned, "timeout", 0.6, "./planted", "user", "slow", 99999, status=124)
+            self.assertOn(workload, "Waiting_For_CPU", program="md5sum", pid=stranger.pid)
+
     @needs_two_cpus
     @needs_feature("ELF")
     def test_what_ran_alone_comes_first(self):
