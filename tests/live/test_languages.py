@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import languages
-from harness import by_name, codes, needs_feature
+from harness import SANITIZED, by_name, codes, needs_feature
 from recorded import NOBODY, Recorded, needs_attaching, needs_functions, needs_stops, needs_two_cpus, running
 from walltime_cases import shares
 
@@ -37,11 +37,12 @@ class Language:
         return workload
 
     def check_shares(self):
-        """The program times the first of its two functions itself."""
+        """The program times the first of its two functions itself. A sanitizer leaves time for far fewer samples."""
         with open(self.dir / "said", "w") as said:
             workload = self.record("--save", "saved", "--", *self.command, "hot", stdout=said)
         heavy, light = (by_name(workload["hotspots"], "function")[self.functions["hot"].replace("heavy", name)] for name in ["heavy", "light"])
-        self.assertAlmostEqual(heavy["share"] / (heavy["share"] + light["share"]), float((self.dir / "said").read_text()), delta=0.08)
+        self.assertAlmostEqual(heavy["share"] / (heavy["share"] + light["share"]), float((self.dir / "said").read_text()),
+                               delta=0.2 if SANITIZED else 0.08)
         self.assertEqual(heavy["callers"][0]["function"], self.functions["hot"].replace("heavy", "hot"))
         self.assertEqual([(row["line"], Path(row["file"]).name) for row in heavy["lines"][:1]], self.hot_line)
         self.assertEqual(set(codes(workload)) & {"torn-stacks", "runtime-unread", "stacks-mostly-broken"}, set())
