@@ -118,6 +118,52 @@ static void warn_of_sampling(struct recording *recording, const struct live_samp
 		      recording);
 }
 
+/* Adds a sample for CPU time that the clock did not see. */
+static int add_unseen(struct trace *trace, uint32_t frame, double seconds, const struct usage *used,
+		      struct error *error)
+{
+	struct observation sample = {
+		OBSERVED_SAMPLE,
+		{ (uint64_t)(used->elapsed * 1e9), UNPOLLED_TID, UNPOLLED_TID, NO_CPU },
+		.sample = { POLLED_CLOCK, frame, 1e9 * seconds, true, false }
+	};
+
+	return trace_observe(trace, &sample, error);
+}
+
+static bool is_wrapper_sample(struct calls *calls, struct weight weight)
+{
+	return weight.column == POLLED_CLOCK && calls_is_wrapper(calls, weight.frame);
+}
+
+/*
+ * Samples share all the running time, so code that makes no system call would get most of what an
+ * ordinary user's clock misses in the kernel. That goes below the wrappers that were sampled.
+ */
+static int add_system_calls(struct trace *trace, const struct live_samples *samples,
+			    const struct usage *used, struct error *error)
+{
+	struct calls *calls = trace->calls;
+	double seconds = used->system - samples->in_kernel - used->faults * FAULT_SECONDS, all = 0;
+
+	if (!samples->sampler || samples->sees_kernel || !matters(seconds, used))
+		return 0;
+	EACH (weight, calls->weights)
+		all += is_wrapper_sample(calls, *weight) ? weight->value : 0;
+	if (!(all > 0))
+		return add_unseen(trace, calls_child(calls, NO_FRAME, KERNEL_LOCATION), seconds,
+				  used, error);
+	for (size_t i = 0, count = calls->weights.count; i < count; i++) {
+		struct weight weight = calls->weights.at[i];
+
+		if (is_wrapper_sample(calls, weight) &&
+		    add_unseen(trace, calls_child(calls, weight.frame, KERNEL_LOCATION),
+			       seconds * weight.value / all, used, error))
+			return -1;
+	}
+	return 0;
+}
+
 int blind_spots_of_samples(struct trace *trace, const struct live_samples *samples,
 			   const struct usage *used, struct error *error)
 {
@@ -148,15 +194,10 @@ int blind_spots_of_samples(struct trace *trace, const struct live_samples *sampl
 			"running code has no function. Run spire-perf itself as root");
 	warn_of_sampling(recording, samples, used);
 	missed = fmin(unseen, fmax(missed, 0) + samples->most_refused);
+	if (add_system_calls(trace, samples, used, error))
+		return -1;
 	if (!(missed > 0))
 		return 0;
-
-	struct observation sample = {
-		OBSERVED_SAMPLE,
-		{ (uint64_t)(used->elapsed * 1e9), UNPOLLED_TID, UNPOLLED_TID, NO_CPU },
-		.sample = { POLLED_CLOCK, calls_frame(trace->calls, &(struct stack){ 0 }),
-			    1e9 * missed, true, false }
-	};
-
-	return trace_observe(trace, &sample, error);
+	return add_unseen(trace, calls_frame(trace->calls, &(struct stack){ 0 }), missed, used,
+			  error);
 }

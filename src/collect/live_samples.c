@@ -93,6 +93,7 @@ int live_samples_add(struct live_samples *samples, const struct live_sample *sam
 	bool is_own_clock =
 		sample->column == POLLED_CLOCK && live_stacks_have(samples->stacks, sample->id.pid);
 
+	samples->in_kernel += is_own_clock && sample->in_kernel ? sample->value / 1e9 : 0;
 	if (is_own_clock && !sample->in_kernel) {
 		samples->in_user_mode += sample->value / 1e9;
 	} else if (is_own_clock && sample->snapshot.stack.length) {

@@ -5,6 +5,10 @@
 #ifndef COUNTS_WALL_H
 #define COUNTS_WALL_H
 
+/* A page fault, with unmapping the page again: under 1 us on some hardware, and 5 in some virtual
+ * machines. */
+#define FAULT_SECONDS 2.5e-6
+
 enum wall_column {
 	WALL_NONE,
 	WALL_TIME, /* the sum of the states */

@@ -10,9 +10,6 @@
 #define LEAST_UNSEEN_SHARE 0.5
 #define LEAST_UNSEEN_SECONDS 0.05
 #define MOSTLY_IDLE 0.75
-/* A page fault, with unmapping the page again: under 1 us on some hardware, and 5 in some virtual
- * machines. */
-#define FAULT_SECONDS 2.5e-6
 /* A fault takes so many times as long where a virtual machine's host has yet to supply the page. */
 #define COSTLY_FAULT 10
 /* The fault of a huge page. What samples show beyond it is the time of interrupts. */

@@ -22,14 +22,19 @@ ON_ONE_CPU = ("taskset", "-c", str(FIRST_CPU))
 class Causes(PlantedCauses, Recorded):
     @needs_functions
     def test_a_storm_of_context_switches_and_the_calm_after_it(self):
-        """Both have their functions, and a neighbour has none."""
+        """Each has its half, and a neighbour has none. An ordinary user may get no sample of the storm."""
         script = f"taskset -c {FIRST_CPU} timeout 0.8 ./planted ping-pong slow 100000; timeout 0.8 ./planted user slow 100000; true"
         with running("./planted", "small-reads", "slow", "1000000", cwd=self.dir):
             workload = self.by_function("sh", "-c", script)
         found = {part["name"]: part["share"] for part in workload["parts"]}
         self.assertNotIn("read_beside_clearing", found)
-        self.assertGreater(found["compute"], 0.25)
-        self.assertGreater(found["ping_pong"], 0.01 if self.user or os.getuid() else 0.25)
+        self.assertAlmostEqual(found["compute"], 0.5, delta=0.25)
+        self.assertGreater(found.get("ping_pong", 0) + (found.get("[unknown]", 0) if self.user or os.getuid() else 0), 0.25)
+
+    @needs_functions
+    def test_the_time_of_system_calls_does_not_go_to_the_code_after_them(self):
+        workload = self.by_function("sh", "-c", "timeout 0.8 ./planted large-reads slow 1000000; timeout 0.8 ./planted user slow 1000000; true")
+        self.assertAlmostEqual({part["name"]: part["share"] for part in workload["parts"]}["compute"], 0.5, delta=0.15)
 
     @needs_functions
     def test_the_time_of_brief_processes_does_not_go_to_one_that_lives_longer(self):

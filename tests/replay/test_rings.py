@@ -42,6 +42,10 @@ class Rings(Replayed):
         storm = [(0.00009, run_at(A)), (0.00001, QUEUE)] * 20000
         self.assertFunctions(with_two_modules(AS_USER).thread([*storm, (1.8, run_at(B))]), {"[a.so]": 0.5, "[b.so]": 0.5}, delta=0.08)
 
+    def test_the_kernels_time_that_a_user_cannot_sample_does_not_go_to_other_code(self):
+        calls = [(0.0001, run_at(A)), (0.0009, KERNEL)] * 1000
+        self.assertFunctions(with_two_modules(AS_USER).thread([*calls, (1, run_at(B))]), {"[a.so]": 0.05, "[unknown]": 0.45, "[b.so]": 0.5})
+
     def test_only_a_storm_that_events_follow_gets_a_warning(self):
         storm = [(0.00004, run_at(A)), (0.00001, QUEUE)] * 5000
         for options, schedule, expected in [([AS_USER], storm, True), ([], storm, False), ([AS_USER], [(0.0004, run_at(A)), (0.0001, QUEUE)] * 500, False)]:
@@ -59,7 +63,8 @@ class Rings(Replayed):
 
     def test_a_faster_clock_does_not_swell_a_share(self):
         mostly_kernel = [(0.0002, run_at(A)), (0.0008, KERNEL)] * 2000
-        self.assertFunctions(with_two_modules(AS_USER).thread([*mostly_kernel, (0.4, run_at(B))]), {"[a.so]": 0.5, "[b.so]": 0.5}, delta=0.05)
+        self.assertFunctions(with_two_modules(AS_USER).thread([*mostly_kernel, (0.4, run_at(B))]),
+                             {"[a.so]": 1 / 6, "[unknown]": 2 / 3, "[b.so]": 1 / 6}, delta=0.02)
 
     def test_few_samples_are_no_ground_for_high_confidence(self):
         for seconds, is_unsure in (0.27, False), (0.24, True):
