@@ -23,6 +23,8 @@
  * wait. */
 #define HAND_OVER_SECONDS 30e-6
 #define FEW_POLLS_SECONDS 0.1
+/* Sums of the same time differ by less than this share. */
+#define ROUNDING 1e-6
 /* From this share of the time on, what was not observed matters, and so does one thing that is
  * waited for. */
 #define NOTABLE_SHARE 0.1
@@ -57,7 +59,7 @@ static void share_watched(struct walltime_rows *rows, const double *columns, dou
 
 	shares[NODE_STOPPED] =
 		columns[WALL_STOPPED] > 0 ? columns[WALL_STOPPED] / rows->seconds : NAN;
-	shares[NODE_UNOBSERVED] = unobserved > 0 ? unobserved : NAN;
+	shares[NODE_UNOBSERVED] = unobserved > ROUNDING ? unobserved : NAN;
 	shares[NODE_BLOCKED] =
 		fmax(1 - shares[NODE_RUNNING] - shares[NODE_WAITING_FOR_CPU] -
 			     or_zero(shares[NODE_STOPPED]) - or_zero(shares[NODE_UNOBSERVED]),
