@@ -120,9 +120,9 @@ class Node(Recorded):
         if not self.has_a_disk():
             self.skipTest("fsync hardly waits here")
         script = """require("fs/promises").open("journal", "w").then(async file => {
-            for (let n = 0; n < 3000; n++) { await file.write("row"); await file.sync() } })"""
+            for (let n = 0; n < 15000; n++) { await file.write("row"); await file.sync() } })"""
         found = shares(self.record("--", "node", "-e", script))
-        self.assertGreater(found["Blocked.Disk"], found["Blocked.Other"])
+        self.assertGreater(found["Blocked.Disk"], found["Blocked.Other"], {node: share for node, share in found.items() if share})
 
 
 @needs_stacks
