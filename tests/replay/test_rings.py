@@ -52,6 +52,13 @@ class Rings(Replayed):
             workload = self.replay(with_two_modules(*options).thread(schedule))
             self.assertEqual("many-switches" in codes(workload), expected)
 
+    def test_a_sample_of_a_thread_that_exits_does_not_spoil_the_saved_recording(self):
+        """The kernel gives it the ID -1."""
+        self.replay(with_two_modules().thread([(1, run_at(A))]).sample(0.5, A, tid=0xffffffff), "--save", "saved")
+        saved = self.workload("--by", "function", "saved")
+        self.assertEqual([part["name"] for part in saved["parts"]], ["[a.so]"])
+        self.assertNotIn("damaged-stacks", codes(saved))
+
     def samples_of(self, machine):
         self.replay(machine, "--save", "saved")
         return sum(int(line.split("\t")[8]) for line in (self.dir / "saved").read_text().splitlines() if line.startswith("# spire-perf samples"))

@@ -142,9 +142,15 @@ static bool take_name(struct saved_trace *saved, struct span text)
 	return true;
 }
 
+/* The kernel gives a thread that exits the highest ID. */
 static bool take_thread(struct machine *machine, struct span text)
 {
-	uint32_t tid = saved_number(&text, UINT32_MAX - 1);
+	double number = saved_amount(&text);
+
+	if (!(number <= UINT32_MAX))
+		return false;
+
+	uint32_t tid = (uint32_t)number;
 	struct sample_id id = { .pid = tid, .tid = tid };
 	struct span name = span_trim(span_cut(&text, '\t')),
 		    cgroup = span_trim(span_cut(&text, '\t'));
@@ -155,7 +161,7 @@ static bool take_thread(struct machine *machine, struct span text)
 	if (cgroup.length)
 		machine_observe(machine,
 				&(struct observation){ OBSERVED_CGROUP, id, .cgroup = cgroup });
-	return tid != NO_NAME;
+	return true;
 }
 
 static bool take_cpu(struct recording *recording, struct span text)
