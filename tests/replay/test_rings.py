@@ -54,9 +54,11 @@ class Rings(Replayed):
 
     def test_a_sample_of_a_thread_that_exits_does_not_spoil_the_saved_recording(self):
         """The kernel gives it the ID -1."""
-        self.replay(with_two_modules().thread([(1, run_at(A))]).sample(0.5, A, tid=0xffffffff), "--save", "saved")
+        machine = with_two_modules().thread([(1, run_at(A))]).sample(0.5, A, tid=0xffffffff)
+        live = self.replay(machine, "--by", "function", "--save", "saved")
         saved = self.workload("--by", "function", "saved")
-        self.assertEqual([part["name"] for part in saved["parts"]], ["[a.so]"])
+        self.assertEqual([part["name"] for part in saved["parts"]], [part["name"] for part in live["parts"]])
+        self.assertAlmostEqual(saved["parts"][0]["share"], live["parts"][0]["share"], places=4)
         self.assertNotIn("damaged-stacks", codes(saved))
 
     def samples_of(self, machine):
