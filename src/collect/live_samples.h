@@ -41,7 +41,7 @@ struct live_samples {
 	uint64_t count, seed;
 	/* The CPU seconds that samples stand for; each is a part of the one before. */
 	double in_user_mode, unwound, in_wrappers;
-	double in_kernel; /* the same; a stop shows that also where the clock does not */
+	double in_kernel; /* the CPU seconds of samples in the kernel, also those of stops */
 	double kernel_samples, fault_samples; /* since their share was last asked for */
 	double fault_share;
 	double spot_seconds; /* of the CPU time so far that spots stand for */

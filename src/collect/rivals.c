@@ -32,10 +32,12 @@ void rivals_look(struct rivals *rivals, const struct tasks *tasks, struct ties *
 	struct rivals now = { .looked_at = proc_now() };
 	struct numbers all = { 0 };
 	struct keys cpus = { 0 };
-	double cpu_before = proc_own_cpu_seconds();
 
 	if (now.looked_at < rivals->next_look)
 		return;
+
+	double cpu_before = proc_own_cpu_seconds();
+
 	EACH (task, tasks->list)
 		keys_add(&cpus, task->cpu);
 	proc_list("/proc", SIZE_MAX, &all);

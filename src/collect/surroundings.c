@@ -53,9 +53,12 @@ void surroundings_look(struct surroundings *around, pid_t process, const struct 
 
 void surroundings_note_exec(struct surroundings *around, pid_t process)
 {
+	if (!(around->quota.affinity > 0))
+		return;
+
 	struct quota quota = quota_of(process);
 
-	if (quota.affinity > 0 && around->quota.affinity > 0) {
+	if (quota.affinity > 0) {
 		around->quota = quota;
 		shortage_update(&around->shortage, process);
 	}

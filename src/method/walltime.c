@@ -288,7 +288,7 @@ static bool is_large(const struct walltime_rows *rows, enum wall_node node)
 	return share > 0 && share >= LEAST_SHARE * share_at_work(rows);
 }
 
-/* On a fast disk, copying what is read can take longer than reading it again, but stays. */
+/* On a fast disk, copying can take longer than the waits for memory, but no limit changes it. */
 static bool copying_hides_memory(const struct walltime_rows *rows)
 {
 	return is_large(rows, NODE_MEMORY) &&
