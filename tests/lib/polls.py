@@ -150,6 +150,10 @@ class Machine:
         return "".join(f"{time:.9f}\t{self.hidden.get(path.rsplit('/')[-1], kind) if kind == 'file' else kind}\t{path}\t{content.hex()}\n"
                        for time, kind, path, content in sorted(self.lines, key=lambda line: line[0]))
 
+    def text_with_exec(self, time):
+        """After that time, "app" is called "two"."""
+        return "".join(line.replace(b"(app)".hex(), b"(two)".hex()) if float(line.split()[0]) > time else line for line in self.text().splitlines(True))
+
 
 @unittest.skipIf(not IS_X86_64, "the polls have the system calls of x86-64")
 class Replayed(Case):

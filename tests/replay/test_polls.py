@@ -160,13 +160,11 @@ class Children(Replayed):
 
     def test_a_process_is_one_part_after_an_exec(self):
         machine = with_threads([(1, RUN)])
-        polls = [line.replace(b"(app)".hex(), b"(two)".hex()) if float(line.split()[0]) > 0.3 else line for line in machine.text().splitlines(True)]
-        self.assertEqual([part["name"] for part in self.replay("".join(polls), "--by", "process")["parts"]], [f"two-{PID}"])
+        self.assertEqual([part["name"] for part in self.replay(machine.text_with_exec(0.3), "--by", "process")["parts"]], [f"two-{PID}"])
 
     def test_the_cpus_that_taskset_leaves_count_from_its_exec_on(self):
         machine = with_threads([(0.001, RUN), (0.079, RUN)], cpus=8).file(f"cpus/{PID}", "1", 0.001)
-        polls = [line.replace(b"(app)".hex(), b"(two)".hex()) if float(line.split()[0]) > 0 else line for line in machine.text().splitlines(True)]
-        self.assertAlmostEqual(self.replay("".join(polls))["cpus_available"], 1, delta=0.1)
+        self.assertAlmostEqual(self.replay(machine.text_with_exec(0))["cpus_available"], 1, delta=0.1)
 
     def test_the_first_thread_may_end_first(self):
         workload = self.replay(with_threads([(0.05, RUN)], [(1, RUN)]))

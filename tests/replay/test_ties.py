@@ -146,8 +146,7 @@ class Surroundings(Tied):
         machine = self.thrashing([(0.001, KERNEL), (0.009, call("read", 3, letter="D"))] * 50)
         machine.file(f"/proc/{PID}/task/{PID}/cgroup", "0::/shell\n").file(f"/proc/{PID}/task/{PID}/cgroup", "0::/scan\n", 0.001)
         machine.file("/sys/fs/cgroup/shell/memory.stat", "workingset_refault_file 900000\npgsteal_direct 900000\n")
-        polls = [line.replace(b"(app)".hex(), b"(two)".hex()) if float(line.split()[0]) > 0 else line for line in machine.text().splitlines(True)]
-        self.assertShares(self.replay("".join(polls)), {"Blocked.Memory": 0.9 * 0.4 / 0.5}, delta=0.06)
+        self.assertShares(self.replay(machine.text_with_exec(0)), {"Blocked.Memory": 0.9 * 0.4 / 0.5}, delta=0.06)
 
 
 class Commands(Tied):
