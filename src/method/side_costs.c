@@ -6,10 +6,10 @@
 #define LOADER_SECONDS 0.3e-3
 /* With more time than this to each wait, what the other end does matters more than the trip. */
 #define MOST_TRIP_SECONDS 500e-6
-/* The system calls of a trip and its wake-up each take up to this, and its library's code about
- * that. */
+/* The system calls of a trip and its wake-up each take up to this. */
 #define TRIP_CALL_SECONDS 40e-6
-#define TRIP_USER_SECONDS 25e-6
+/* User code up to this share of those calls is the way into them. The rest is work that stays. */
+#define TRIP_USER_SHARE 0.3
 /* With more bytes to each wait, the data flows one way. */
 #define MOST_TRIP_BYTES 8192
 /* System time up to this multiple of the waits for memory counts as reclaim. */
@@ -81,16 +81,16 @@ static void find_trips(struct walltime_rows *rows, const struct recording *recor
 	if (!most || trips < LEAST_TRIPS)
 		return;
 
-	double calls = share_of_cpu(rows, trips * TRIP_CALL_SECONDS);
+	double calls = fmin(share(rows, NODE_SYSTEM_CALLS) - rows->disk_calls,
+			    share_of_cpu(rows, trips * TRIP_CALL_SECONDS));
 
 	rows->trips = (struct round_trips){
-		most, most->of.is_inner ? NODE_SYSTEM_CALLS : wall_node_of(most->of.state),
-		fmin(share(rows, NODE_SYSTEM_CALLS) - rows->disk_calls, calls),
+		most, most->of.is_inner ? NODE_SYSTEM_CALLS : wall_node_of(most->of.state), calls,
 		fmin(share(rows, NODE_WAITING_FOR_CPU) - rows->throttled - rows->own_queue,
 		     trips * TRIP_CALL_SECONDS / rows->seconds),
-		fmin(share(rows, NODE_USER), share_of_cpu(rows, trips * TRIP_USER_SECONDS))
+		fmin(share(rows, NODE_USER), TRIP_USER_SHARE * calls)
 	};
-	if (most->of.is_inner && rows->trips.calls < share(rows, NODE_SYSTEM_CALLS) / 2)
+	if (most->of.is_inner && calls < share(rows, NODE_SYSTEM_CALLS) / 2)
 		rows->trips = (struct round_trips){ 0 };
 }
 

@@ -102,6 +102,12 @@ class Trips(Tied):
             self.assertEqual("round trips" in workload["summary"], turn == THEIR_TURN)
             self.assertEqual(workload["verdict"]["speedup"] > 9, turn == THEIR_TURN)
 
+    def test_the_work_between_round_trips_stays(self):
+        machine = with_socket(Machine().thread([(0.00002, RUN), (0.00001, KERNEL), (0.00002, RECEIVE)] * 8000), None, THEIR_TURN)
+        workload = self.assertOn(machine, "Blocked.Network")
+        self.assertIn("round trips", workload["summary"])
+        self.assertAlmostEqual(workload["verdict"]["speedup"], 50 / 20, delta=0.6)
+
     def test_a_server_waits_for_its_upstream_only_if_it_has_asked(self):
         for turn in THEIR_TURN, OUR_TURN:
             machine = with_socket(Machine().thread([(1, LISTEN)]), None, turn).descriptor(5, stat.S_IFSOCK, "socket:[60]", 60)
