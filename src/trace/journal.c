@@ -94,13 +94,15 @@ static void write_module(FILE *out, const struct module *module)
 {
 	struct build_id id =
 		module->binary ? module->binary->build_id : (struct build_id){ .size = 0 };
+	bool needs_table = module->kind != MODULE_GENERATED || !module->is_walked;
 
 	fprintf(out, SAVED_MARK "module\t%u", module->number);
 	write_text(out, span_of(module->path));
 	fputc('\t', out);
 	for (size_t i = 0; i < id.size; i++)
 		fprintf(out, "%02x", id.bytes[i]);
-	fprintf(out, "\t%s", module->has_table ? journal_state_word(module->state) : "");
+	fprintf(out, "\t%s",
+		module->has_table && needs_table ? journal_state_word(module->state) : "");
 	for (unsigned i = 0; i < module->authors.count; i++)
 		fprintf(out, "\t%u", module->authors.at[i]);
 	fputc('\n', out);

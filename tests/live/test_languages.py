@@ -48,6 +48,7 @@ class Language:
         self.assertEqual(set(codes(workload)) & {"torn-stacks", "runtime-unread", "stacks-mostly-broken"}, set())
         saved, live = (json.loads(json.dumps(each["hotspots"][0]), parse_float=lambda text: None) for each in [self.workload("saved"), workload])
         self.assertEqual(saved, live)
+        self.assertEqual("no-symbols" in codes(self.workload("saved")), "no-symbols" in codes(workload))
         self.assertAlmostEqual(self.workload("saved")["hotspots"][0]["share"], heavy["share"])
 
     def test_shares_lines_and_callers_also_when_saved(self):
