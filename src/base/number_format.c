@@ -68,7 +68,7 @@ struct number_text number_brief(double value)
 	if ((size > 0 && size < 0.1) || size >= 1e4)
 		snprintf(shown.text, sizeof(shown.text), "%.2g%s", value, prefixes[prefix]);
 	else
-		snprintf(shown.text, sizeof(shown.text), "%.*f%s", (size < 10) + (size < 100),
+		snprintf(shown.text, sizeof(shown.text), "%.*f%s", (size < 9.995) + (size < 99.95),
 			 value, prefixes[prefix]);
 	return shown;
 }

@@ -137,6 +137,13 @@ static void numbers_agree_with_the_c_library(void **unused)
 	}
 }
 
+static void a_number_that_rounds_up_keeps_three_digits(void **unused)
+{
+	assert_string_equal(number_brief(9.994).text, "9.99");
+	assert_string_equal(number_brief(9.996).text, "10.0");
+	assert_string_equal(number_brief(99.96).text, "100");
+}
+
 static void quantiles_agree_with_counting(void **unused)
 {
 	for (uint64_t trial = 0, seed = 4; trial < TRIALS; trial++) {
@@ -282,6 +289,7 @@ int main(void)
 		cmocka_unit_test(a_scorer_agrees_with_its_roofline),
 		cmocka_unit_test(order_does_not_change_an_envelope),
 		cmocka_unit_test(numbers_agree_with_the_c_library),
+		cmocka_unit_test(a_number_that_rounds_up_keeps_three_digits),
 		cmocka_unit_test(quantiles_agree_with_counting),
 		cmocka_unit_test(cpus_are_known_by_their_ids),
 		cmocka_unit_test(every_rule_of_the_event_table_is_reached),
