@@ -179,7 +179,7 @@ bool costs_are_shown(const struct method_context *context)
 	    (verdict->breakdown->standing == STANDING_OUTER && !verdict->second &&
 	     (!has_cycles || (verdict->cause && verdict->cause->category == CATEGORY_SYSTEM))) ||
 	    verdict->outcome == OUTCOME_WAITING || verdict->outcome == OUTCOME_IDLE_MACHINE ||
-	    verdict->outcome == OUTCOME_HARDLY_USED ||
+	    verdict->outcome == OUTCOME_HARDLY_USED || verdict->outcome == OUTCOME_TOO_SHORT ||
 	    (!has_cycles && rows->category.usual < LEAST_TELLING_SHARE))
 		return false;
 	EACH (other, context->all)

@@ -44,6 +44,7 @@ enum outcome {
 	OUTCOME_WAITING, /* it hardly ran, so its cycles do not matter */
 	OUTCOME_MISCOUNTED,
 	OUTCOME_IDLE, /* it did not run at all */
+	OUTCOME_TOO_SHORT, /* for anything but hardware counters to tell */
 	OUTCOME_NO_WORK, /* it waited to be given some */
 	OUTCOME_IDLE_MACHINE, /* all CPUs were counted, and had nothing to do */
 	OUTCOME_HARDLY_USED, /* a kind of core, of a hybrid CPU */

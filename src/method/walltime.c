@@ -295,6 +295,15 @@ static bool copying_hides_memory(const struct walltime_rows *rows)
 	       blame_of(rows, NODE_MEMORY) > blame_of(rows, NODE_SYSTEM_CALLS) - rows->copying;
 }
 
+/* Where the waits are told apart, running need only take longer than any one of them. */
+static bool mainly_runs(const struct walltime_rows *rows, enum wall_node loss)
+{
+	double running = rows->shares[NODE_RUNNING] + rows->own_queue;
+
+	return running > 0.5 * share_at_work(rows) ||
+	       (rows->was_watched && running > 0 && running >= blame_of(rows, loss));
+}
+
 static enum outcome decide(struct walltime_rows *rows)
 {
 	enum wall_node loss = largest_loss(rows, NODE_RUNNING);
@@ -308,10 +317,13 @@ static enum outcome decide(struct walltime_rows *rows)
 		return OUTCOME_NO_COUNTS;
 	if (loss && is_large(rows, loss))
 		rows->found = loss;
-	else if (rows->shares[NODE_RUNNING] + rows->own_queue > 0.5 * share_at_work(rows) &&
-		 rows->seconds >= LEAST_UNSEEN_SECONDS)
+	else if (rows->seconds < LEAST_UNSEEN_SECONDS)
+		return OUTCOME_TOO_SHORT;
+	else if (mainly_runs(rows, loss))
 		rows->found = rows->shares[NODE_USER] > rows->shares[NODE_KERNEL] ? NODE_USER
 										  : NODE_RUNNING;
+	else if (rows->was_watched && loss && blame_of(rows, loss) > 0)
+		rows->found = loss;
 	else
 		return OUTCOME_NO_COUNTS;
 	return OUTCOME_BOUND;
@@ -335,6 +347,9 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 	const bool *limits = selection_recording(selection)->limits;
 	bool is_guessed = found > NODE_BLOCKED && found < NODE_OTHER &&
 			  rows->unsure > rows->shares[found] / 2;
+	bool is_small = found > NODE_USER ? !is_large(rows, found)
+					  : rows->shares[NODE_RUNNING] + rows->own_queue <
+						    LEAST_SHARE * share_at_work(rows);
 	double unobserved = rows->shares[NODE_UNOBSERVED];
 
 	return doubt_if(found == NODE_BLOCKED || found == NODE_OTHER || found == NODE_RUNNING ||
@@ -358,6 +373,7 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 			DOUBT_HIDDEN_LOCK) |
 	       doubt_if(is_split && rows->has_guessed_faults, DOUBT_FAULT_COST) |
 	       doubt_if(rows->rests_on_disk_calls, DOUBT_DISK_COST) |
+	       doubt_if(is_small, DOUBT_SMALL_SHARE) |
 	       doubt_if(rival && CLEAR_LEAD * blame_of(rows, rival) > blame_of(rows, found),
 			DOUBT_CLOSE_RIVAL) |
 	       doubt_if(!selection->whole && rows->seconds < FEW_POLLS_SECONDS, DOUBT_BRIEF);

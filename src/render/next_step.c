@@ -279,7 +279,8 @@ struct next_step next_step_of(const struct workload *workload)
 	const struct totals *totals = &workload->totals;
 
 	if (workload->place.kind || outcome == OUTCOME_IDLE || outcome == OUTCOME_NO_WORK ||
-	    outcome == OUTCOME_IDLE_MACHINE || outcome == OUTCOME_HARDLY_USED)
+	    outcome == OUTCOME_IDLE_MACHINE || outcome == OUTCOME_HARDLY_USED ||
+	    outcome == OUTCOME_TOO_SHORT)
 		return (struct next_step){ 0 };
 	if (suspect_of(workload))
 		return (struct next_step){

@@ -3,6 +3,7 @@
 #include "base/number_format.h"
 #include "base/text.h"
 #include "method/walltime_words.h"
+#include "render/code_sections.h"
 #include "render/code_words.h"
 
 /* Idle CPUs are mentioned from this share of the samples on. */
@@ -63,6 +64,11 @@ static void add_no_verdict(char **text, const struct workload *workload)
 			    "little.",
 			    totals->pmu);
 		break;
+	case OUTCOME_TOO_SHORT:
+		text_append(text, "No verdict: %s s is too short to tell.%s",
+			    number_brief(workload_walltime(workload)->seconds).text,
+			    workload->place.kind ? "" : " Record a longer run.");
+		break;
 	case OUTCOME_IDLE:
 		text_append(text, "No verdict: the program did not run while it was counted.");
 		break;
@@ -85,7 +91,8 @@ static void add_hotspot(char **text, const struct hotspots *hotspots)
 	char *place = words_of_hotspot(hotspots->at);
 
 	text_append(text, "The hotspot is %s, with %.1f%% of %s. ", place,
-		    100 * hotspots->at->share, hotspots->name);
+		    100 * hotspots->at->share,
+		    hotspots->of->wall ? code_weight_words(hotspots->of) : hotspots->name);
 	free(place);
 }
 
@@ -98,7 +105,7 @@ static void add_largest_part(char **text, const struct workload *workload)
 	else if (parts->count && parts->at->place.share > 0)
 		text_append(text, "The largest %s is %s, with %.1f%% of %s. ",
 			    scope_name(parts->by), parts->at->name, 100 * parts->at->place.share,
-			    parts->weighed_by->name);
+			    code_weight_words(parts->weighed_by));
 }
 
 void no_verdict_tell(char **text, const struct workload *workload)

@@ -226,6 +226,8 @@ struct verdict verdict_of(const struct breakdown *breakdowns, size_t count,
 					 .saving = NO_SAVING };
 	if (outer_leads(outer, leader, totals))
 		return outer_verdict(outer, leader);
+	if (!leader && outer->outcome == OUTCOME_TOO_SHORT && !has_hardware_counts(totals))
+		return no_verdict(outer, 1, totals);
 	if (!leader)
 		return no_verdict(breakdowns, count, totals);
 

@@ -97,6 +97,28 @@ class Sharing(Replayed):
         self.assertShares(self.replay(unpacked(DATA / "polls/loop-then-sleep.xz")), {"Blocked": 0.5, "Blocked.Sleep": 0.5})
 
 
+class NothingLarge(Replayed):
+    def verdict_of(self, running, *waits):
+        return self.replay(with_threads([step for wait in waits for step in [(running / len(waits), RUN), wait]]))["verdict"]
+
+    def test_running_is_named_if_each_wait_takes_less(self):
+        verdict = self.verdict_of(0.8, (0.4, SLEEP), (0.4, SYNC), (0.4, LOCK))
+        self.assertEqual(verdict["node"], "Running.User")
+        self.assertNotIn("small-share", verdict["doubt_codes"])
+
+    def test_else_the_longest_wait_is_named_with_a_doubt(self):
+        verdict = self.verdict_of(0.38, (0.48, SYNC), (0.38, SLEEP), (0.38, RECEIVE), (0.38, LOCK))
+        self.assertEqual(verdict["node"], "Blocked.Disk")
+        self.assertIn("small-share", verdict["doubt_codes"])
+
+    def test_a_short_run_is_called_short_and_needs_no_counters(self):
+        pasted = ("Performance counter stats for 'ls':\n  1.10 msec task-clock\n  90 page-faults\n  <not supported> cycles\n"
+                  "0.0012 seconds time elapsed\n0.0000 seconds user\n0.0012 seconds sys\n")
+        for workload in self.replay(with_threads([(0.03, RUN)])), self.workload(input=pasted):
+            self.assertRegex(workload["summary"], r"^No verdict: 0.0\d+ s is too short to tell. Record a longer run.$")
+            self.assertIsNone(workload["next"])
+
+
 class Children(Replayed):
     def test_those_too_brief_to_be_polled_run(self):
         workload = self.replay(launching([(0.0019, RUN)], 1000))
