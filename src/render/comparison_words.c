@@ -34,7 +34,7 @@ const char *effect_name(enum effect effect)
 
 char *words_of_range(const struct change *change)
 {
-	if (!isfinite(change->low))
+	if (!isfinite(change->low) || (change->low == -1 && !isfinite(change->high)))
 		return NULL;
 	if (!isfinite(change->high))
 		return xasprintf("%+.1f%% or more", 100 * change->low);
