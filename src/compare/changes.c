@@ -41,11 +41,11 @@ static const struct run_total *total_of(const struct collector *collector,
 					const struct event *event)
 {
 	size_t number = (size_t)(event - collector->recording->events.at);
+	const struct run_total *total =
+		number < collector->run->totals.count ? &collector->run->totals.at[number] : NULL;
 
-	return number < collector->run->totals.count &&
-			       !isnan(collector->run->totals.at[number].value)
-		       ? &collector->run->totals.at[number]
-		       : NULL;
+	return total && !isnan(total->value) && !event_was_blind(event, total->value) ? total
+										      : NULL;
 }
 
 static bool is_same_count(const struct event *a, const struct event *b)

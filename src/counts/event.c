@@ -429,6 +429,12 @@ bool event_is_software_clock(const struct event *event)
 	return event->timer == TIMER_TASK_CLOCK || event->timer == TIMER_CPU_CLOCK;
 }
 
+bool event_was_blind(const struct event *event, double total)
+{
+	return total == 0 && event->privilege == PRIVILEGE_USER &&
+	       span_is_any(span_of(event->canonical), "context-switches cpu-migrations");
+}
+
 bool event_has_only_samples(const struct event *event)
 {
 	return event->unit && !strcmp(event->unit, UNIT_SAMPLES);

@@ -72,6 +72,8 @@ bool event_is_generic_start(struct span text);
 bool event_is_software_clock(const struct event *event);
 enum timer timer_named(const char *canonical);
 bool event_has_only_samples(const struct event *event);
+/* The kernel switches and moves threads in its own mode, so with :u a total of 0 is no count. */
+bool event_was_blind(const struct event *event, double total);
 /* The seconds in one of that unit; NaN if it is none of time, or NULL. */
 double unit_seconds(const char *unit);
 /* Either may be NULL. */

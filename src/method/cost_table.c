@@ -39,7 +39,7 @@ static double count_of(const struct costing *costing, const struct event *event)
 	const struct event_sums *sums = sums_event(
 		all, event ? selection_event_number(costing->selection, event) : NO_EVENT);
 
-	if (!sums->rows || event_has_only_samples(event))
+	if (!sums->rows || event_has_only_samples(event) || event_was_blind(event, sums->total))
 		return NAN;
 	if (costing->totals->sampled)
 		return sums->total;

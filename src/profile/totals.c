@@ -84,15 +84,16 @@ static void list_events(const struct selection *selection, struct totals *totals
 		/* Groups of software events never have to take turns. */
 		double read =
 			totals->time_unit ? 1 : selection_share_read(selection, selection->sums, i);
+		bool was_blind = event_was_blind(&events[i], sums->total);
 
 		if ((sums->rows || sums->not_counted || sums->not_supported) && !events[i].node)
 			*APPEND(totals->events) = (struct event_row){
 				.event = &events[i],
-				.total = sums->rows ? sums->total / read : NAN,
+				.total = sums->rows && !was_blind ? sums->total / read : NAN,
 				.running = sums->valid_rows
 						   ? read * sums->running / sums->valid_rows
 						   : NAN,
-				.not_counted = sums->not_counted,
+				.not_counted = sums->not_counted + (was_blind ? sums->rows : 0),
 				.not_supported = sums->not_supported,
 				.samples = sums->perf_samples,
 			};

@@ -118,6 +118,14 @@ class OneRun(Case):
             workload = self.workload(input=paste(user=0.2, sys=0.8, **{event: 5 * 10**5}))
             self.assertEqual(workload["verdict"]["metric"], event.replace("_", "-"))
 
+    def test_switches_in_user_mode_are_no_count_of_zero(self):
+        files = [self.write(name, run_csv({"task-clock:u": 1000, "page-faults:u": 100, "context-switches:u": 0, "cpu-migrations:u": 0}))
+                 for name in "ab"]
+        events = by_name(self.workload(files[0])["events"], "name")
+        self.assertEqual([events[name]["total"] for name in ["page-faults:u", "context-switches:u", "cpu-migrations:u"]], [100, None, None])
+        self.assertNotRegex(self.spire("-v", files[0]).out, r":u +0/s")
+        self.assertNotRegex(self.spire("diff", "-v", *files).out, "switches|migrations")
+
     def test_they_cost_no_more_than_the_sys_time(self):
         workload = self.workload(input=paste(user=0.9, sys=0.1, page_faults=5 * 10**5))
         self.assertEqual(workload["verdict"]["node"], "Running.User")
