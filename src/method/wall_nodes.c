@@ -3,10 +3,10 @@
 const struct wall_node_row wall_nodes[WALL_NODE_COUNT] = {
 	[NODE_RUNNING] = { "Running", 1, "Running", "running",
 			   "Find the hotspots, and do less work in them or spread it over more "
-			   "threads.",
+			   "CPUs.",
 			   WALL_RUNNING },
 	[NODE_USER] = { "Running.User", 2, "User code", "running user code",
-			"Do less work in the hotspots, or spread it over more threads.",
+			"Do less work in the hotspots, or spread it over more CPUs.",
 			WALL_RUNNING },
 	[NODE_COLLECTOR] = { "Running.User.Garbage_Collection", 3, "Garbage collection",
 			     "collecting garbage", NULL, WALL_RUNNING },

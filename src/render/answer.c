@@ -197,7 +197,7 @@ struct answer_text answer_of(const struct workload *workload)
 				"child's output before waiting for it.";
 		return answer;
 	}
-	/* The reason's own advice comes before more threads. */
+	/* The reason's own advice comes before more CPUs. */
 	answer.worth = workload->why && verdict->breakdown->standing == STANDING_OUTER
 			       ? NULL
 			       : worth_of(workload);

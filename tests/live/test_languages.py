@@ -136,7 +136,7 @@ class Go(Walked, Recorded):
         workload = self.record("--", *self.command, "crowd")
         self.assertIn("runtime-waits-unseen", codes(workload))
         self.assertNotEqual(workload["verdict"]["confidence"], "high")
-        self.assertNotIn("more threads", workload["verdict"]["advice"])
+        self.assertNotIn("more CPUs", workload["verdict"]["advice"])
 
 
 @needs_stops

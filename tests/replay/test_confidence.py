@@ -426,7 +426,7 @@ class WallTime(Confidence):
     def test_advice_follows_from_what_was_seen(self):
         self.assertNotIn("sync", self.judged(running=0.1, disk=0.9, sync=0.4)["advice"].lower())
         self.assertIn("sync less often", self.judged(running=0.1, disk=0.9, sync=0.5)["advice"])
-        self.assertIn("more threads", self.judged(running=1, user=1, cpus=2, lines="     1.000000000,1000,msec,task-clock,1000000000,100.00,,\n")["advice"])
+        self.assertIn("more CPUs", self.judged(running=1, user=1, cpus=2, lines="     1.000000000,1000,msec,task-clock,1000000000,100.00,,\n")["advice"])
         self.assertNotIn("threads", self.judged(running=1, user=1, cpus=2, lines="     1.000000000,1900,msec,task-clock,1000000000,100.00,,\n")["advice"])
 
     def test_running_never_exceeds_the_cpu_time(self):
