@@ -155,6 +155,19 @@ static struct hotspot hotspot_of(const struct search *search, uint32_t number)
 	return hotspot;
 }
 
+/* The kernel's events are in the elapsed time already, and take no rows from what has more of it.
+ */
+static double largest_share(const struct search *search, uint32_t function)
+{
+	const struct hotspot_request *request = search->request;
+	double largest = share_of(search, function, 0);
+
+	for (size_t place = 1; place < search->width; place++)
+		if (!request->of->wall || event_is_of_hardware(request->events[place - 1]))
+			largest = fmax(largest, share_of(search, function, place));
+	return largest;
+}
+
 static void choose(const struct search *search, struct hotspots *hotspots)
 {
 	const struct code *code = &search->calls->code;
@@ -165,11 +178,9 @@ static void choose(const struct search *search, struct hotspots *hotspots)
 	hotspots->all.at = arena_alloc(search->arena, hotspots->all.count, sizeof(double));
 	for (uint32_t i = 0; i < hotspots->all.count; i++) {
 		struct candidate candidate = { i, code->functions.at[i].name,
-					       share_of(search, i, 0), 0 };
+					       share_of(search, i, 0), largest_share(search, i) };
 
 		hotspots->all.at[i] = candidate.share;
-		for (size_t place = 0; place < search->width; place++)
-			candidate.largest = fmax(candidate.largest, share_of(search, i, place));
 		hotspots->own_share +=
 			function_is_of_program(&code->functions.at[i]) ? candidate.share : 0;
 		hotspots->unknown_share +=

@@ -16,6 +16,15 @@ enum { WHERE_ROWS = 3, HOTSPOT_ROWS = 5, DETAILED_ROWS = 2, MOST_OTHER_EVENTS = 
 /* In the columns of a terminal. */
 enum { SHARE_WIDTH = 6, MOST_TITLE_WIDTH = 16, ASIDE_MARGIN = 24, LEAST_NAME_WIDTH = 24 };
 
+/* A script is its own module, which people need not read twice. */
+static void add_module(struct sections *out, const char *module, const struct hot_line *line)
+{
+	bool is_repeated =
+		out->medium != FOR_DATA && line->file && !strcmp(module, path_base(line->file));
+
+	section_text(out, "module", "Module", is_repeated ? NULL : module);
+}
+
 /* People get the file's name, and programs its path. */
 void code_add_line(struct sections *out, const struct hot_line *line)
 {
@@ -110,7 +119,7 @@ static void add_hotspots(struct sections *out, const struct hotspots *list, cons
 			text_append(&others, "%s%s %.1f%%", i ? ", " : "", list->events.at[i]->name,
 				    100 * hotspot->event_shares[i]);
 		section_text(out, "function", "Function", hotspot_name(hotspot));
-		section_text(out, "module", "Module", hotspot->module);
+		add_module(out, hotspot->module, hotspot_line(hotspot));
 		section_bars(out, "share", share_title, COLUMN_SHARE, hotspot->share);
 		code_add_line(out, hotspot_line(hotspot));
 		code_add_callers(out, &hotspot->callers);

@@ -98,8 +98,11 @@ static struct next_step pattern(const char *purpose, const char *command)
 	return (struct next_step){ xstrdup(purpose), xstrdup(command), true };
 }
 
-static struct next_step check_a_fix(void)
+/* What was running already has no command whose time could be compared. */
+static struct next_step check_a_fix(const struct workload *workload)
 {
+	if (workload->analysis->recording->watched > WATCHED_COMMAND)
+		return (struct next_step){ 0 };
 	return pattern("check a fix", "spire-perf diff --run 'OLD COMMAND' 'NEW COMMAND'");
 }
 
@@ -107,7 +110,7 @@ static struct next_step check_a_fix(void)
 static struct next_step look_closer(const struct workload *workload)
 {
 	return workload->parts.were_asked_for || !workload->analysis->recording->calls
-		       ? check_a_fix()
+		       ? check_a_fix(workload)
 		       : pattern("list every function", "--by function");
 }
 
@@ -183,7 +186,7 @@ static struct next_step find_where(const struct workload *workload)
 				 "find which of its own functions that is called from");
 	if (workload->totals.sampled)
 		return workload_asked_parts(workload).by >= finest
-			       ? check_a_fix()
+			       ? check_a_fix(workload)
 			       : pattern("list every hotspot",
 					 finest == BY_LINE ? "spire-perf --by line"
 							   : "spire-perf --by function");
@@ -240,7 +243,7 @@ static struct next_step after_verdict(const struct workload *workload)
 	    (is_placed || (is_whole && step.tool != TOOL_RECORD_AS_ROOT))) {
 		free(step.purpose);
 		free(step.options);
-		return is_placed ? check_a_fix() : look_closer(workload);
+		return is_placed ? check_a_fix(workload) : look_closer(workload);
 	}
 	if (step.tool != TOOL_USUAL)
 		return command_for(workload, step);

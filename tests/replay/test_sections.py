@@ -102,7 +102,32 @@ class StoppedAndUnobserved(Case):
             self.assertNotIn("wall.", text)
 
 
+class SavedHotspots(Case):
+    def saved(self):
+        """Of the 41 functions of a script, each of the first 25 has 4% of the time, and each of the others a 16th of the faults."""
+        marks = ["recording\t3", "thread\t1\tapp", "module\t0\t[unknown]", "module\t1\t[kernel.kallsyms]", "module\t2\t/src/app.py",
+                 f"state\t0\t2000\t1\t1\t\trunning\t{2 * 10**9}\t{2 * 10**9}"]
+        for n in range(41):
+            marks += [f"location\t{n}\t2\t{n:x}", f"stack\t{n}\t\t{n}",
+                      f"samples\t0\t2000\t1\t1\t{n}\t" + ("cpu-clock\t80000000\t16\t0" if n < 25 else "page-faults\t1000\t1\t0")]
+        marks += [f"name\t{n}\tscript\tf{n}\tf{n}\t/src/app.py\t{n + 1}" for n in range(41)]
+        counts = "".join(f"{n / 10:.9f},100000000,ns,wall.time,1,100\n{n / 10:.9f},100000000,ns,wall.running,1,100\n{n / 10:.9f},800,,page-faults,1,100\n"
+                         for n in range(1, 21))
+        return self.write("saved", watched([], *marks) + counts + watched([], "end\tstatus\t0"))
+
+    def test_page_faults_take_no_rows_from_the_time(self):
+        self.assertEqual([round(row["share"], 3) for row in self.workload(self.saved())["hotspots"]], [0.04] * 20)
+
+    def test_a_script_is_not_shown_as_a_module_too(self):
+        self.assertRegex(self.spire("--format", "markdown", self.saved()).out, r"\| Function +\| +Share \| File")
+
+
 class NextStep(Case):
+    def test_no_two_commands_are_compared_for_a_server(self):
+        for kind, advice in ("command", "check a fix"), ("processes", ""):
+            text = watched([{"running": 1}] * 20, f"watched\t{kind}", "warning\tmany-threads\tit could not see")
+            self.assertEqual((self.workload(input=text)["next"] or "").split(" with ")[0], advice)
+
     def test_a_missing_privilege_changes_the_command(self):
         for shares, code in [({"other": 1}, "waits-unseen"), ({"running": 1}, "no-samples")]:
             text = watched([shares] * 20, "target\t-- ./app", f"warning\t{code}\tit could not see")
