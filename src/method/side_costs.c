@@ -16,6 +16,11 @@
 #define MOST_RECLAIM 4
 /* For a byte, from the page cache or into it. */
 #define COPY_SECONDS 0.1e-9
+/* Reads and writes matter if they could take half of the system time, at these costs. */
+#define MOST_CALL_SECONDS 10e-6
+#define MOST_BYTE_SECONDS 1e-9
+/* From this size on, a call itself costs little beside its data. */
+#define LARGE_CALL_BYTES 32768
 
 enum { LEAST_STARTS = 10, LEAST_TRIPS = 200 };
 
@@ -94,6 +99,16 @@ static void find_trips(struct walltime_rows *rows, const struct recording *recor
 		rows->trips = (struct round_trips){ 0 };
 }
 
+static void judge_transfers(struct walltime_rows *rows, const struct transfers *moved)
+{
+	double calls = moved->reads + moved->writes,
+	       bytes = moved->read_bytes + moved->written_bytes;
+
+	rows->transfers.matter = calls * MOST_CALL_SECONDS + bytes * MOST_BYTE_SECONDS >
+				 rows->shares[NODE_SYSTEM_CALLS] * rows->seconds / 2;
+	rows->transfers.are_large = rows->transfers.matter && bytes > LARGE_CALL_BYTES * calls;
+}
+
 /* Samples share the running time. */
 void side_costs_of_services(struct walltime_rows *rows, const struct recording *recording,
 			    struct calls *calls)
@@ -144,5 +159,6 @@ void side_costs_of_run(struct walltime_rows *rows, const struct recording *recor
 					     (memory + share(rows, NODE_DISK)),
 				     MOST_RECLAIM * memory);
 	take_out_starts(rows, actors_starts(&recording->programs));
+	judge_transfers(rows, moved);
 	find_trips(rows, recording);
 }

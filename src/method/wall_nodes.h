@@ -56,6 +56,9 @@ struct walltime_rows {
 		enum wall_node node; /* that they are the cause of */
 		double calls, queue, user; /* the shares that go with them */
 	} trips;
+	struct {
+		bool matter, are_large;
+	} transfers; /* its reads and writes, among its system calls */
 	double cpus_used, cpus_available;
 	double cpus_taken; /* by all else on the machine; NaN if unknown */
 	double timeslice_seconds; /* on a CPU, between two context switches */

@@ -43,6 +43,9 @@ const char *walltime_advice(const struct walltime_rows *rows, enum wall_node nod
 		       "requests before the first answer.";
 	if ((node == NODE_NETWORK || node == NODE_PIPE) && on && advice_on_peer(on))
 		return advice_on_peer(on);
+	if (node == NODE_SYSTEM_CALLS && rows->transfers.are_large)
+		return "Its reads and writes are large already: move less data, or spare the "
+		       "copies with mmap or splice.";
 	if (node == NODE_COLLECTOR || node == NODE_COMPILER)
 		return rows->service_advice[node - NODE_COLLECTOR];
 	if (on && on->of.kind == TIE_RUNTIME)

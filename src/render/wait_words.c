@@ -12,9 +12,6 @@
 #define LEAST_LONGEST_SHARE 0.4
 /* A process with this much of each moment in which it ran was alone for most of them. */
 #define ALONE_SHARE 0.7
-/* Reads and writes are told of if they could take half of the system time, at these costs. */
-#define MOST_CALL_SECONDS 10e-6
-#define MOST_BYTE_SECONDS 1e-9
 
 enum { MANY_STARTS = 5, NAMED_PROGRAMS = 3 };
 
@@ -208,13 +205,11 @@ static void add_starts(char **text, const struct workload *workload)
 static void add_transfers(char **text, const struct workload *workload)
 {
 	const struct transfers *moved = &workload->analysis->recording->transfers;
-	const struct walltime_rows *rows = workload_walltime(workload);
 	double calls = moved->reads + moved->writes, counts[] = { moved->reads, moved->writes },
 	       bytes[] = { moved->read_bytes, moved->written_bytes };
 	const char *before = " It made ";
 
-	if (!(calls * MOST_CALL_SECONDS + (bytes[0] + bytes[1]) * MOST_BYTE_SECONDS >
-	      rows->shares[NODE_SYSTEM_CALLS] * rows->seconds / 2))
+	if (!workload_walltime(workload)->transfers.matter)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
 		if (!(counts[i] > LEAST_PROGRAM_SHARE * calls))

@@ -122,6 +122,16 @@ class SavedHotspots(Case):
         self.assertRegex(self.spire("--format", "markdown", self.saved()).out, r"\| Function +\| +Share \| File")
 
 
+class Advice(Case):
+    def test_large_calls_are_not_to_be_made_larger(self):
+        times = "".join(f"{n / 10:.9f},{count},1,100\n" for n in range(1, 21) for count in [
+            f"{10**8},ns,wall.time", f"{10**8},ns,wall.running", f"{10**7},ns,user_time", f"{9 * 10**7},ns,system_time", "0,,page-faults"])
+        for calls, size, advice in (10**6, 10, "fewer and larger"), (10**4, 2**20, "move less data"), (10, 2**20, "fewer and larger"):
+            verdict = self.workload(input=times + watched([], f"transfers\t{calls}\t0\t{calls * size}\t0"))["verdict"]
+            self.assertEqual(verdict["node"], "Running.Kernel.System_Calls")
+            self.assertIn(advice, verdict["advice"])
+
+
 class NextStep(Case):
     def test_no_two_commands_are_compared_for_a_server(self):
         for kind, advice in ("command", "check a fix"), ("processes", ""):
