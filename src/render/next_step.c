@@ -163,6 +163,18 @@ static struct next_step run_perf(const struct workload *workload, const char *pu
 	return command_for(workload, (struct step){ TOOL_PERF, xstrdup(purpose), options });
 }
 
+/* Newer kernels refuse a plain -g to an ordinary user, whose events perf marks with :u. */
+static struct next_step sample_stacks(const struct workload *workload, const char *purpose,
+				      const char *events)
+{
+	bool is_ordinary = false;
+
+	EACH (event, workload->analysis->recording->events)
+		is_ordinary |= event->privilege == PRIVILEGE_USER;
+	return run_perf(workload, purpose,
+			is_ordinary ? "record -g --user-callchains" : "record -g", events);
+}
+
 static struct next_step record_it(const struct workload *workload, enum tool tool,
 				  const char *purpose)
 {
@@ -193,11 +205,10 @@ static struct next_step find_where(const struct workload *workload)
 	if (!event && workload->verdict.breakdown->standing == STANDING_OUTER)
 		return record_it(workload, TOOL_RECORD, "find the hotspots");
 	if (!event && workload_category(workload) == CATEGORY_RETIRING)
-		return run_perf(workload, "find where the instructions are", "record -g",
-				"instructions");
+		return sample_stacks(workload, "find where the instructions are", "instructions");
 	if (!event || !event->meaning->topic->what)
-		return run_perf(workload, "find the hotspots", "record -g", NULL);
-	return run_perf(workload, "find where", "record -g", event->name);
+		return sample_stacks(workload, "find the hotspots", NULL);
+	return sample_stacks(workload, "find where", event->name);
 }
 
 /* Counts the usual causes that are missing, and else what top-down needs. */
@@ -301,7 +312,7 @@ struct next_step next_step_of(const struct workload *workload)
 	    walltime_is_mostly_unobserved(workload_walltime(workload)))
 		return (struct next_step){ 0 };
 	if (lacks_pmu(totals) || totals->time_unit)
-		return run_perf(workload, "find the hotspots", "record -g", NULL);
+		return sample_stacks(workload, "find the hotspots", NULL);
 	return count_more(workload);
 }
 

@@ -113,6 +113,10 @@ class OneRun(Case):
             workload = self.workload(input=paste(title, **RUN, branch_misses=4 * 10**7))
             self.assertTrue(workload["next"].endswith(f"-e branch-misses {target} -- sleep 10"), workload["next"])
 
+    def test_an_ordinary_user_is_told_to_ask_for_stacks_in_user_mode(self):
+        counts = {f"{event}:u": count for event, count in {**RUN, "branch-misses": 4 * 10**7}.items()}
+        self.assertIn("perf record -g --user-callchains -e branch-misses:u", self.workload(input=run_csv(counts))["next"])
+
     def test_the_kernels_events_need_no_pmu(self):
         for event in "page_faults", "context_switches", "cpu_migrations":
             workload = self.workload(input=paste(user=0.2, sys=0.8, **{event: 5 * 10**5}))
