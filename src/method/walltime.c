@@ -306,26 +306,25 @@ static bool mainly_runs(const struct walltime_rows *rows, enum wall_node loss)
 
 static enum outcome decide(struct walltime_rows *rows)
 {
-	enum wall_node loss = largest_loss(rows, NODE_RUNNING);
+	enum wall_node cause = largest_loss(rows, NODE_RUNNING);
 
-	if (loss == NODE_SYSTEM_CALLS && copying_hides_memory(rows))
-		loss = NODE_MEMORY;
+	if (cause == NODE_SYSTEM_CALLS && copying_hides_memory(rows))
+		cause = NODE_MEMORY;
 	if (rows->idle > 0 && rows->idle >= MOSTLY_IDLE * (rows->idle + share_at_work(rows)))
 		return OUTCOME_NO_WORK;
 	if (share_at_work(rows) < NOTABLE_SHARE &&
 	    share_at_work(rows) * rows->seconds < FEW_POLLS_SECONDS)
 		return OUTCOME_NO_COUNTS;
-	if (loss && is_large(rows, loss))
-		rows->found = loss;
-	else if (rows->seconds < LEAST_UNSEEN_SECONDS)
-		return OUTCOME_TOO_SHORT;
-	else if (mainly_runs(rows, loss))
-		rows->found = rows->shares[NODE_USER] > rows->shares[NODE_KERNEL] ? NODE_USER
-										  : NODE_RUNNING;
-	else if (rows->was_watched && loss && blame_of(rows, loss) > 0)
-		rows->found = loss;
-	else
-		return OUTCOME_NO_COUNTS;
+	if (!cause || !is_large(rows, cause)) {
+		if (rows->seconds < LEAST_UNSEEN_SECONDS)
+			return OUTCOME_TOO_SHORT;
+		if (mainly_runs(rows, cause))
+			cause = rows->shares[NODE_USER] > rows->shares[NODE_KERNEL] ? NODE_USER
+										    : NODE_RUNNING;
+		else if (!rows->was_watched || !cause || !(blame_of(rows, cause) > 0))
+			return OUTCOME_NO_COUNTS;
+	}
+	rows->found = cause;
 	return OUTCOME_BOUND;
 }
 
