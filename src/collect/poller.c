@@ -62,7 +62,7 @@ struct poller {
 	struct usage used; /* by the program, as of then too */
 	double started_at, polled_at, next_poll;
 	double poll_cost, cpu_at_poll, excused_seconds; /* of our own CPU time */
-	double taken_before; /* the machine's CPU time at the start */
+	double taken_before; /* the machine's CPU time but for our own, at the start */
 	bool is_over;
 	uint64_t seed;
 };
@@ -313,7 +313,7 @@ static int poll(struct poller *poller, double now, bool may_stop, struct error *
 int poller_start(struct poller *poller, double now, struct error *error)
 {
 	poller->started_at = poller->samples.started_at = poller->polled_at = now;
-	poller->taken_before = machine_taken_seconds();
+	poller->taken_before = machine_taken_seconds() - proc_own_cpu_seconds();
 	poller->cpu_at_poll = proc_own_cpu_seconds();
 	poller->excused_seconds = poller->cpu_at_poll + FIRST_LOOK_SECONDS;
 	tasks_start(&poller->tasks, poller->options.processes, poller->child);
@@ -377,7 +377,10 @@ static void fill_columns(struct poller *poller, const struct usage *usage)
 	columns[WALL_FAULTS] +=
 		(usage->system - poller->used.system) * live_samples_fault_share(&poller->samples);
 	columns[WALL_DISK_CALLS] = poller->schedule.disk_waits * DISK_WAIT_SECONDS;
-	double taken = machine_taken_seconds() - poller->taken_before - usage->cpu;
+
+	/* Our own polls are no rival that the program would have without us. */
+	double taken = machine_taken_seconds() - proc_own_cpu_seconds() - poller->taken_before -
+		       usage->cpu;
 
 	columns[WALL_TAKEN] = isnan(taken) ? NAN : fmax(columns[WALL_TAKEN], taken);
 	poller->used = *usage;

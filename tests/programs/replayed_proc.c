@@ -8,8 +8,9 @@
  *           "connection/PID/FD" has the members of struct connection
  *   gone    the path is no more
  *   denied  it may not be read
- * The file "held_until_ms" keeps spire-perf from waking before then, and "signal" has the number
- * of one that it gets. A directory has the entries that its files' paths imply.
+ * The file "held_until_ms" keeps spire-perf from waking before then, "own_cpu_ms" has its CPU time,
+ * and "signal" has the number of one that it gets. A directory has the entries that its files'
+ * paths imply.
  */
 #include <errno.h>
 #include <math.h>
@@ -117,7 +118,7 @@ double proc_seconds_until(double time)
 
 double proc_own_cpu_seconds(void)
 {
-	return 0;
+	return (double)number_at("own_cpu_ms") / 1000;
 }
 
 double proc_tick_seconds(void)

@@ -120,6 +120,13 @@ class Surroundings(Tied):
         machine = Machine(cpus=1).thread([(0.004, RUN), (0.004, QUEUE)] * 125).thread([(0.004, QUEUE), (0.004, RUN)] * 125, PID + 1)
         self.assertShares(self.assertOn(machine, "Running.User"), {"Waiting_For_CPU": 0.5})
 
+    def test_the_recorder_is_no_rival(self):
+        """Both CPUs are busy for a second, and the program has one of them."""
+        for own_ms, node in (0, "Waiting_For_CPU"), (1000, "Running.User"):
+            machine = Machine(cpus=2).thread([(0.004, RUN), (0.004, QUEUE)] * 125).thread([(0.004, QUEUE), (0.004, RUN)] * 125, PID + 1)
+            machine.file("/proc/stat", "cpu  1 0 0 0 0 0 0 0\n").file("/proc/stat", "cpu  201 0 0 0 0 0 0 0\n", 0.99)
+            self.assertOn(machine.file("own_cpu_ms", str(own_ms), 0.99), node)
+
     def test_a_stranger_is_named(self):
         machine = Machine(cpus=1).thread([(0.004, RUN), (0.004, QUEUE)] * 125).child([(0.004, QUEUE), (0.004, RUN)] * 200, STRANGER, parent=1, name="ffmpeg")
         self.assertOn(machine.child([(2, SLEEP)], STRANGER + 1, parent=1), "Waiting_For_CPU", kind="process", program="ffmpeg", pid=STRANGER)
