@@ -427,7 +427,7 @@ class WallTime(Confidence):
         self.assertNotIn("sync", self.judged(running=0.1, disk=0.9, sync=0.4)["advice"].lower())
         self.assertIn("sync less often", self.judged(running=0.1, disk=0.9, sync=0.5)["advice"])
         self.assertIn("more CPUs", self.judged(running=1, user=1, cpus=2, lines="     1.000000000,1000,msec,task-clock,1000000000,100.00,,\n")["advice"])
-        self.assertNotIn("threads", self.judged(running=1, user=1, cpus=2, lines="     1.000000000,1900,msec,task-clock,1000000000,100.00,,\n")["advice"])
+        self.assertNotIn("more CPUs", self.judged(running=1, user=1, cpus=2, lines="     1.000000000,1900,msec,task-clock,1000000000,100.00,,\n")["advice"])
 
     def test_running_never_exceeds_the_cpu_time(self):
         for msec, is_cut in (1000, False), (200, True):
