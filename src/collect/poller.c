@@ -313,8 +313,8 @@ static int poll(struct poller *poller, double now, bool may_stop, struct error *
 int poller_start(struct poller *poller, double now, struct error *error)
 {
 	poller->started_at = poller->samples.started_at = poller->polled_at = now;
-	poller->taken_before = machine_taken_seconds() - proc_own_cpu_seconds();
 	poller->cpu_at_poll = proc_own_cpu_seconds();
+	poller->taken_before = machine_taken_seconds() - poller->cpu_at_poll;
 	poller->excused_seconds = poller->cpu_at_poll + FIRST_LOOK_SECONDS;
 	tasks_start(&poller->tasks, poller->options.processes, poller->child);
 	add_transfers(poller, -1);

@@ -155,8 +155,7 @@ static struct hotspot hotspot_of(const struct search *search, uint32_t number)
 	return hotspot;
 }
 
-/* The kernel's events are in the elapsed time already, and take no rows from what has more of it.
- */
+/* The elapsed time includes the cost of the kernel's events, so they do not rank a function. */
 static double largest_share(const struct search *search, uint32_t function)
 {
 	const struct hotspot_request *request = search->request;

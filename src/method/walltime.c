@@ -295,10 +295,16 @@ static bool copying_hides_memory(const struct walltime_rows *rows)
 	       blame_of(rows, NODE_MEMORY) > blame_of(rows, NODE_SYSTEM_CALLS) - rows->copying;
 }
 
+/* Threads that queue behind each other count as running. */
+static double share_busy(const struct walltime_rows *rows)
+{
+	return rows->shares[NODE_RUNNING] + rows->own_queue;
+}
+
 /* Where the waits are told apart, running need only take longer than any one of them. */
 static bool mainly_runs(const struct walltime_rows *rows, enum wall_node loss)
 {
-	double running = rows->shares[NODE_RUNNING] + rows->own_queue;
+	double running = share_busy(rows);
 
 	return running > 0.5 * share_at_work(rows) ||
 	       (rows->was_watched && running > 0 && running >= blame_of(rows, loss));
@@ -347,8 +353,7 @@ static doubt_set doubts_of(const struct walltime_rows *rows, const struct select
 	bool is_guessed = found > NODE_BLOCKED && found < NODE_OTHER &&
 			  rows->unsure > rows->shares[found] / 2;
 	bool is_small = found > NODE_USER ? !is_large(rows, found)
-					  : rows->shares[NODE_RUNNING] + rows->own_queue <
-						    LEAST_SHARE * share_at_work(rows);
+					  : share_busy(rows) < LEAST_SHARE * share_at_work(rows);
 	double unobserved = rows->shares[NODE_UNOBSERVED];
 
 	return doubt_if(found == NODE_BLOCKED || found == NODE_OTHER || found == NODE_RUNNING ||
