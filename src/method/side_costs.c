@@ -1,9 +1,13 @@
 #include "method/side_costs.h"
 
+#include <string.h>
+
 /* The kernel's time to fork, execute and end a program is at most this, and the loader's about
  * that. */
 #define MOST_START_SECONDS 3e-3
 #define LOADER_SECONDS 0.3e-3
+/* To fork and reap a brief process takes its parent up to this share of the child's time. */
+#define PARENT_SHARE 0.5
 /* With more time than this to each wait, what the other end does matters more than the trip. */
 #define MOST_TRIP_SECONDS 500e-6
 /* The system calls of a trip and its wake-up each take up to this. */
@@ -47,11 +51,33 @@ static double share_of_cpu(const struct walltime_rows *rows, double seconds)
 	return share(rows, NODE_RUNNING) * seconds / (rows->cpus_used * rows->seconds);
 }
 
-static void take_out_starts(struct walltime_rows *rows, double starts)
+/* The CPU seconds of processes that did more than start: each program's longest, at least. */
+static double lasting_seconds(const struct actors *programs)
+{
+	double all = 0;
+
+	EACH (program, *programs) {
+		double running = program->thread_ns[WALL_RUNNING] / 1e9;
+
+		if (strcmp(program->name, UNPOLLED_NAME) != 0)
+			all += fmax(
+				fmin(program->longest.thread_ns / 1e9, running) -
+					MOST_START_SECONDS,
+				fmax(running - fmax(program->starts, 1) * MOST_START_SECONDS, 0));
+	}
+	return all;
+}
+
+static void take_out_starts(struct walltime_rows *rows, const struct actors *programs)
 {
 	double *shares = rows->shares, kernel = share(rows, NODE_KERNEL),
-	       system = fmin(kernel, share_of_cpu(rows, starts * MOST_START_SECONDS)),
-	       user = fmin(share(rows, NODE_USER), share_of_cpu(rows, starts * LOADER_SECONDS));
+	       starts = actors_starts(programs),
+	       brief = fmax(rows->cpus_used * rows->seconds - lasting_seconds(programs), 0),
+	       most = share_of_cpu(rows, (1 + PARENT_SHARE) * brief),
+	       user = fmin(fmin(share(rows, NODE_USER), fmax(most / 2, most - kernel)),
+			   share_of_cpu(rows, starts * LOADER_SECONDS)),
+	       system = fmin(fmin(kernel, most - user),
+			     share_of_cpu(rows, starts * MOST_START_SECONDS));
 
 	if (starts < LEAST_STARTS || !(kernel > 0))
 		return;
@@ -158,7 +184,7 @@ void side_costs_of_run(struct walltime_rows *rows, const struct recording *recor
 		rows->reclaim = fmin((share(rows, NODE_KERNEL) - rows->copying) * memory /
 					     (memory + share(rows, NODE_DISK)),
 				     MOST_RECLAIM * memory);
-	take_out_starts(rows, actors_starts(&recording->programs));
+	take_out_starts(rows, &recording->programs);
 	judge_transfers(rows, moved);
 	find_trips(rows, recording);
 }

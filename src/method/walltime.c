@@ -433,7 +433,7 @@ static struct range saving_of_found(const struct walltime_rows *rows)
 	if (rows->found > NODE_USER)
 		return range_exactly(saving_of(rows, rows->found));
 	if (rows->cpus_available > 0 && !walltime_fills_cpus(rows) && !rows->misses_waits)
-		saving.high = rows->shares[NODE_RUNNING] - rows->cpus_used / rows->cpus_available;
+		saving.high = share_busy(rows) - rows->cpus_used / rows->cpus_available;
 	return saving;
 }
 

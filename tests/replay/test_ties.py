@@ -173,6 +173,26 @@ class Commands(Tied):
         self.assertIn("It started 300 processes: tr 300.", self.assertOn(self.script(0.0025, 300), "Running.Starting_Programs")["summary"])
         self.assertOn(self.script(0.05, 20), "Running.User")
 
+    def test_a_process_that_lasts_is_not_part_of_the_starts(self):
+        """400 starts take 0.2 s, and the parent may be charged half as much. Then come 0.8 s in the shell itself or in one more child."""
+        for work, node in (RUN, "Running.User"), (KERNEL, "Running.Kernel.System_Calls"):
+            for is_child in False, True:
+                machine = SampledMachine().thread([(0.001, RUN), *[(0.0005, CHILD), (0.00001, RUN)] * 400, (0.8, CHILD if is_child else work)], name="sh")
+                for pid, start in ((PID + 1 + n, 0.001 + n * 0.00051) for n in range(400)):
+                    machine.child([(0.0003, KERNEL), (0.0002, RUN)], pid, name="tr", start=start).forks(start, pid, PID).executes(start, "tr", pid)
+                if is_child:
+                    machine.child([(0.8, work)], 2000, name="dd", start=0.205).forks(0.205, 2000, PID).executes(0.205, "dd", 2000)
+                self.assertShares(self.replay(machine), {"Running.Starting_Programs": 0.25, node: 0.75}, delta=0.07)
+
+    def test_threads_that_queue_behind_each_other_for_a_while_leave_cpus_free(self):
+        """Four threads share two CPUs for 0.3 s, and one goes on for 0.7 s: 1.3 s of work fit into 0.65 s."""
+        turns = [(0.005, RUN), (0.005, QUEUE)]
+        machine = Machine().thread([*turns * 30, (0.7, RUN)]).thread(turns * 30, PID + 1).thread(turns[::-1] * 30, PID + 2).thread(turns[::-1] * 30, PID + 3)
+        machine.file("/proc/stat", "cpu  1 0 0 0 0 0 0 0\n").file("/proc/stat", "cpu  131 0 0 0 0 0 0 0\n", 0.99)
+        verdict = self.replay(machine)["verdict"]
+        self.assertIn("spread it over more CPUs", verdict["advice"])
+        self.assertAlmostEqual(verdict["speedup_high"], 1 / 0.65, delta=0.08)
+
     def test_by_command(self):
         tr = by_name(self.replay(self.script(0.0025, 300), "--by", "command")["parts"], "name")["tr"]
         self.assertEqual(tr["starts"], 300)
