@@ -113,6 +113,13 @@ static void warn_of_sampling(struct recording *recording, const struct live_samp
 				"second, so it may have run up to a quarter slower. Record as "
 				"root, or spare it with --no-samples",
 				used->switches / used->elapsed);
+	if (matters(samples->added_seconds, used))
+		RECORDING_LIMIT(
+			recording, LIMIT_MANY_FORKS,
+			"sampling slows the start of each thread and process, so about %.2g "
+			"s were taken off the system time. Record as root, or spare it "
+			"with --no-samples",
+			samples->added_seconds);
 	unwinder_warn(&samples->stacks->unwinder, USUALLY_BROKEN,
 		      "That is so of stacks deeper than 32 KB, and of code without unwind tables",
 		      recording);

@@ -15,6 +15,8 @@
  * time. */
 #define COSTLY_SWITCHES_A_SECOND 800
 #define COSTLY_FAULTS_A_SECOND 25000
+/* The kernel's time to copy an event to a new thread and to free it: 2.9 us on a virtual Zen 3. */
+#define INHERITING_SECONDS 2.5e-6
 /* What a cheap page fault takes. Faults have samples of their own, and need no faster clock. */
 #define LEAST_FAULT_SECONDS 1e-6
 
@@ -82,6 +84,11 @@ static struct perf_event_attr attr_of(const struct event_sampler *events, enum r
 	return attr;
 }
 
+static size_t events_in(enum ring_kind kind)
+{
+	return kind == RING_CLOCK ? MOST_RING_EVENTS : 1;
+}
+
 /* Returns 0, or an errno. */
 static int open_ring(struct event_sampler *events, enum ring_kind kind, const struct target *target,
 		     int shrinking)
@@ -98,7 +105,7 @@ static int open_ring(struct event_sampler *events, enum ring_kind kind, const st
 	attrs[SPOT_EVENT].sample_stack_user = 0;
 	attrs[SPOT_EVENT].exclude_kernel = 1;
 	events->controls[kind] = (struct rate_control){
-		.ring = ring_open(attrs, kind == RING_CLOCK ? MOST_RING_EVENTS : 1, target,
+		.ring = ring_open(attrs, events_in(kind), target,
 				  kinds[kind].kilobytes / shrinking),
 		.costly_rate = kind == RING_FAULTS    ? COSTLY_FAULTS_A_SECOND
 			       : target->thread_count ? COSTLY_SWITCHES_A_SECOND
@@ -154,6 +161,9 @@ void event_sampler_open(struct event_sampler *events, const struct target *targe
 			  (struct cursor){ 0 });
 		for (size_t buffer = 0; ring && buffer < ring_buffer_count(ring); buffer++)
 			*APPEND(events->heads) = (struct ring_head){ kind, buffer, NULL, 0 };
+		if (ring && sampler == SAMPLER_THREAD_EVENTS)
+			events->fork_seconds += INHERITING_SECONDS *
+						(double)(events_in(kind) * ring_buffer_count(ring));
 	}
 	events->buffered_seconds =
 		(1024.0 * kinds[RING_CLOCK].kilobytes / kinds[RING_CLOCK].stack_bytes - 1) *
@@ -221,6 +231,8 @@ static void take_side_band(struct event_sampler *events, const struct ring_head 
 	if (!side_band_parse(head->record->type, head->record->misc, body_of(head->record),
 			     head->time, &seen))
 		return;
+	if (seen.kind == OBSERVED_FORK)
+		events->samples->added_seconds += events->fork_seconds;
 	/* A clock that follows a thread starts anew with it, on each CPU. */
 	if (seen.kind == OBSERVED_EXIT && events->samples->sampler == SAMPLER_THREAD_EVENTS)
 		events->samples->most_missed +=

@@ -22,6 +22,7 @@ struct event_sampler {
 	VECTOR(struct ring_head) heads;
 	double drained_at;
 	double buffered_seconds; /* what a CPU's buffer holds of the clock */
+	double fork_seconds; /* of system time, that the events add to each new thread */
 	struct numbers unpolled; /* sampled processes that no poll found; the owner clears it */
 	double spot_event_seconds; /* that its samples have stood for */
 	double recent_spots, paced_spots,

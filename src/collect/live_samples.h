@@ -37,6 +37,7 @@ struct live_samples {
 	double most_lost,
 		most_missed; /* CPU seconds: for full buffers, and of threads that ended */
 	double most_refused; /* the same, of threads that could not be stopped */
+	double added_seconds; /* of the program's system time, by the events that follow it */
 
 	uint64_t count, seed;
 	/* The CPU seconds that samples stand for; each is a part of the one before. */

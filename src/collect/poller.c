@@ -405,7 +405,9 @@ int poller_complete(struct poller *poller, struct usage *usage, struct error *er
 	if (wall_clock_settle(&poller->trace.wall, time, error))
 		return -1;
 	usage->user = fmax(usage->user, tasks->totals.user);
-	usage->system = fmax(usage->system, tasks->totals.system);
+	usage->system =
+		fmax(fmax(usage->system, tasks->totals.system) - poller->samples.added_seconds,
+		     poller->used.system);
 	usage->cpu = fmax(usage->cpu, fmax(tasks->totals.seconds, tasks->run_seconds));
 	usage->faults = fmax(usage->faults, tasks->totals.faults);
 	usage->switches = fmax(usage->switches - poller->stops.count, tasks->timeslices);

@@ -18,6 +18,9 @@
 /* Rates are averaged over about this much time. */
 #define RECENT_SECONDS 0.05
 #define MOST_REST_RATIO 31
+/* In costly rates. A shorter rest would last until the next poll, which is longer than it counts
+ * for. */
+#define LEAST_COST 2
 /* Enabling the event takes a call for each thread on each CPU, and may have this share of the
  * time. */
 #define ENABLING_LOAD 0.002
@@ -45,8 +48,7 @@ static void begin_stretch(struct rate_control *control, double now, double cpu_s
 		ring_enable(control->ring, is_boosted, true);
 	control->is_boosted = is_boosted;
 	control->is_resting = false;
-	/* A shorter rest would last until the next poll, which is longer than it counts for. */
-	control->rest_ratio = cost < 2 ? 0 : fmin(cost - 1, MOST_REST_RATIO);
+	control->rest_ratio = cost < LEAST_COST ? 0 : fmin(cost - 1, MOST_REST_RATIO);
 	control->length = (proc_now() - now) / ENABLING_LOAD / rate_control_weight(control);
 }
 
@@ -57,6 +59,9 @@ void rate_control_pace(struct rate_control *control, double count, double cpu_se
 
 	control->rate = control->rate * exp(-period / RECENT_SECONDS) +
 			(count - control->count) / fmax(RECENT_SECONDS, period);
+	/* The samples of a burst cannot stand for what comes after it. */
+	if (control->is_resting && control->rate < LEAST_COST * control->costly_rate)
+		control->length = 0;
 	control->count = count;
 	control->counted_at = now;
 	/* A rest ends at the poll that is nearest to its time. */

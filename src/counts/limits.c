@@ -13,6 +13,7 @@ static const char *const codes[LIMIT_COUNT] = {
 	[LIMIT_MANY_THREADS] = "many-threads",
 	[LIMIT_HIDDEN_FILES] = "proc-hidden",
 	[LIMIT_MANY_SWITCHES] = "many-switches",
+	[LIMIT_MANY_FORKS] = "many-forks",
 	[LIMIT_RUNTIME_UNREAD] = "runtime-unread",
 	[LIMIT_RUNTIME_WAITS] = "runtime-waits-unseen",
 	[LIMIT_TORN_STACKS] = "torn-stacks",

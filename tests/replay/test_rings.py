@@ -1,9 +1,10 @@
 """Simulated records of the kernel's ring buffers, on their way to functions."""
 import errno
+import struct
 
-from harness import codes
+from harness import by_name, codes
 from polls import CHILD, KERNEL, PID, QUEUE, SLEEP, Replayed, run_at
-from rings import AS_USER, SampledMachine
+from rings import AS_USER, SIDE_BAND, SampledMachine
 
 A, B = 0x10000, 0x20000
 
@@ -41,6 +42,25 @@ class Rings(Replayed):
     def test_samples_stand_for_the_rests_of_a_storm_of_switches(self):
         storm = [(0.00009, run_at(A)), (0.00001, QUEUE)] * 20000
         self.assertFunctions(with_two_modules(AS_USER).thread([*storm, (1.8, run_at(B))]), {"[a.so]": 0.5, "[b.so]": 0.5}, delta=0.08)
+
+    def test_a_rest_ends_with_its_storm(self):
+        """Polls are 60 ms apart, as among many threads, so the rest after a stretch would outlast the run."""
+        storm = [(0.000001, run_at(A)), (0.000039, KERNEL), (0.00001, QUEUE)] * 6000
+        machine = with_two_modules(AS_USER).thread([*storm, (1.5, run_at(B))])
+        for milliseconds in range(0, 300, 60):
+            machine.file("held_until_ms", str(milliseconds + 60), milliseconds / 1000)
+        self.assertAlmostEqual(self.functions(machine).get("[b.so]", 0), 1.5 / 1.74, delta=0.1)
+
+    def test_what_the_events_add_to_each_new_thread_is_not_its_system_time(self):
+        """A thread inherits 5 events for each of 16 CPUs, at 2.5 us each: 0.3 s for 1,500 threads."""
+        for options, system, node in ([AS_USER], 0.1, "Running.User"), ([], 0.4, "Running.Kernel.System_Calls"):
+            machine = with_two_modules(*options, cpus=16).thread([(0.4, KERNEL), (0.6, run_at(A))])
+            for number in range(1500):
+                machine.record(SIDE_BAND, 0, number / 4000, 7, 0, struct.pack("IIIIQQ", PID, PID, 1000 + number, PID, 0, 0))
+            workload = self.replay(machine)
+            self.assertEqual(workload["verdict"]["node"], node)
+            self.assertAlmostEqual(by_name(workload["events"], "name")["system_time"]["total"] / 1e9, system, delta=0.02)
+            self.assertEqual("many-forks" in codes(workload), bool(options))
 
     def test_the_kernels_time_that_a_user_cannot_sample_does_not_go_to_other_code(self):
         calls = [(0.0001, run_at(A)), (0.0009, KERNEL)] * 1000
