@@ -163,7 +163,15 @@ static int open_from(struct walk walk, const char *path, struct authors *authors
 int named_file_open(const char *root, const char *path, struct authors *authors)
 {
 	const char *start = root ? root : *path == '/' ? "/" : ".";
+	char *whole = xasprintf("%s/%s", start, path);
+	/* Most places that are tried have no file. Other authors may not learn even that. */
+	bool is_missing = !authors->count && access(whole, F_OK) && errno == ENOENT;
 
+	free(whole);
+	if (is_missing) {
+		errno = ENOENT;
+		return -1;
+	}
 	return open_from((struct walk){ .directory = open(start, O_PATH | O_CLOEXEC),
 					.depth = root ? 0 : -1 },
 			 path, authors);
