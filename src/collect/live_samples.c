@@ -77,13 +77,12 @@ static int observe(struct live_samples *samples, const struct live_sample *sampl
 void live_samples_add_spot(struct live_samples *samples, const struct live_sample *sample)
 {
 	struct trace *trace = samples->stacks->trace;
-	struct snapshot snapshot = sample->snapshot;
 
-	snapshot.maps = machine_maps(&trace->machine, sample->id.pid);
 	samples->spot_seconds += sample->value / 1e9;
 	if (spots_want(&trace->calls->spots, sample->value))
-		spots_add(&trace->calls->spots, &sample->id, sample->address, sample->value,
-			  &snapshot);
+		spots_add(&trace->calls->spots, &sample->id,
+			  machine_maps(&trace->machine, sample->id.pid), sample->address,
+			  sample->value, &sample->snapshot);
 }
 
 int live_samples_add(struct live_samples *samples, const struct live_sample *sample,

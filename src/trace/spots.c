@@ -33,10 +33,10 @@ static void thin_out(struct spots *spots)
 	spots->count = kept;
 }
 
-void spots_add(struct spots *spots, const struct sample_id *id, uint64_t address, double weight,
-	       const struct snapshot *snapshot)
+void spots_add(struct spots *spots, const struct sample_id *id, const struct maps *maps,
+	       uint64_t address, double weight, const struct snapshot *snapshot)
 {
-	const struct map *map = maps_find(snapshot->maps, address);
+	const struct map *map = maps_find(maps, address);
 	uint64_t wanted = x86_64_architecture.wanted;
 	size_t size = SPOT_REGISTERS * sizeof(*snapshot->registers);
 
@@ -52,7 +52,7 @@ void spots_add(struct spots *spots, const struct sample_id *id, uint64_t address
 			       id->cpu,
 			       fmax(weight, spots->spacing),
 			       NULL };
-	if ((snapshot->known & wanted) == wanted)
+	if (snapshot && (snapshot->known & wanted) == wanted)
 		spot->registers = memcpy(xmalloc(size), snapshot->registers, size);
 	spots->due = 2 * spots->spacing * chance(spots);
 }

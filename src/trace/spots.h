@@ -30,9 +30,9 @@ struct spots {
 	uint64_t seed;
 };
 
-/* Of the snapshot, only the maps are needed. */
-void spots_add(struct spots *spots, const struct sample_id *id, uint64_t address, double weight,
-	       const struct snapshot *snapshot);
+/* The snapshot has the registers, and may be NULL. */
+void spots_add(struct spots *spots, const struct sample_id *id, const struct maps *maps,
+	       uint64_t address, double weight, const struct snapshot *snapshot);
 
 /* Leaves it empty. */
 void spots_free(struct spots *spots);

@@ -130,11 +130,11 @@ int plain_samples_deliver(struct perfdata *perfdata, const struct queued_record 
 
 		if (stacks_want_spot(&perfdata->stacks, sample->column, sample->in_kernel,
 				     sample->value))
-			stacks_add_spot(
-				&perfdata->stacks,
-				&(struct queued_record){ sample->time, .address = sample->address,
-							 .value = sample->value, .pid = sample->pid,
-							 .tid = sample->tid, .cpu = sample->cpu });
+			spots_add(&trace->calls->spots,
+				  &(struct sample_id){ sample->time, sample->pid, sample->tid,
+						       sample->cpu },
+				  machine_maps(&trace->machine, sample->pid), sample->address,
+				  sample->value, NULL);
 		if (is_plain ? windows_add(&trace->windows, sample->time, sample->column,
 					   sample->value, error)
 			     : observe(perfdata, sample, error))
