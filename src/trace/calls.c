@@ -124,13 +124,14 @@ void calls_weigh(struct calls *calls, uint32_t column, double elapsed_ns, double
 	double all = 0;
 	size_t kept = 0;
 
+	EXTEND(calls->weighings, calls->weights.count);
 	/* Those of other columns stay marked, and so are not listed again. */
 	EACH (number, calls->unweighed) {
 		const struct weight *weight = &calls->weights.at[*number];
 
 		if (weight->column != column)
 			continue;
-		all += weight->value - calls_weighing(calls, weight)->value;
+		all += weight->value - calls->weighings.at[*number].value;
 		calls->unweighed.at[kept++] = *number;
 	}
 
@@ -138,7 +139,7 @@ void calls_weigh(struct calls *calls, uint32_t column, double elapsed_ns, double
 
 	for (size_t i = 0; i < kept; i++) {
 		struct weight *weight = &calls->weights.at[calls->unweighed.at[i]];
-		struct weighing *weighing = calls_weighing(calls, weight);
+		struct weighing *weighing = &calls->weighings.at[calls->unweighed.at[i]];
 
 		weighing->elapsed += each * (weight->value - weighing->value);
 		weighing->value = weight->value;

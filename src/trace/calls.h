@@ -117,8 +117,9 @@ static inline void calls_add(struct calls *calls, struct weight *weight, double 
 {
 	weight->value += value;
 	weight->samples += samples;
-	if (!weight->is_unweighed)
-		*APPEND(calls->unweighed) = (uint32_t)(weight - calls->weights.at);
+	/* Without a branch, which could not be predicted. */
+	*APPEND(calls->unweighed) = (uint32_t)(weight - calls->weights.at);
+	calls->unweighed.count -= weight->is_unweighed;
 	weight->is_unweighed = true;
 }
 
