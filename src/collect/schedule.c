@@ -131,6 +131,7 @@ static double note_poll(struct schedule *schedule, struct tasks *tasks)
 	EACH (task, tasks->list) {
 		runnable += is_runnable(task) && !is_launcher(task);
 		is_gap &= !is_runnable(task);
+		schedule->has_seen_an_end |= task->has_ended || task->has_reaped;
 		schedule->new_ran += task->is_new ? task->ran : 0;
 		schedule->new_queued += task->is_new ? task->queued : 0;
 		task->disk_polls -= task->disk_polls > 0;
@@ -195,7 +196,8 @@ static struct task *make_slots(struct schedule *schedule, struct tasks *tasks, d
 
 /*
  * The time that no poll saw takes the room that the others leave. A stand-in that was last seen
- * blocked leaves it for one that was seen running.
+ * blocked leaves it for one that was seen running. Until something has ended, a little of it is
+ * only the lag of the sums behind the totals.
  */
 static void add_stand_in(struct schedule *schedule, const struct task *ended, double seconds,
 			 double room, enum wall_column meanwhile)
@@ -209,7 +211,9 @@ static void add_stand_in(struct schedule *schedule, const struct task *ended, do
 					   .has_ended = true };
 
 	struct slot slot = slot_of(stand_in, meanwhile);
-	double kept = stand_in->wait_before.wait.state ? MOST_CREDIT_SECONDS / 2 : 0;
+	double kept = stand_in->wait_before.wait.state || !schedule->has_seen_an_end
+			      ? MOST_CREDIT_SECONDS / 2
+			      : 0;
 
 	slot.running = ended ? clamp(ended->run_credit, seconds) : 0;
 	slot.queued = ended ? clamp(ended->queue_credit, seconds - slot.running) : 0;

@@ -14,6 +14,7 @@ struct schedule {
 	double counted_to; /* in seconds since the run began */
 	double disk_waits; /* how many there have been */
 	struct task stand_in; /* the last thread that ended; it stands for all that no poll saw */
+	bool has_seen_an_end; /* of a thread, or of a child that was reaped */
 	double unpolled_seconds; /* their CPU time so far */
 	double run_credit, queue_credit; /* theirs, as in struct task */
 	/* Sums over recent polls. */

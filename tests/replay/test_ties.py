@@ -220,6 +220,13 @@ class Scope(Replayed):
         for scope in ["-p", f"{PID},{STRANGER + 1}"], ["-p", str(PID), "-p", str(STRANGER + 1)]:
             self.assertEqual(self.names(self.machine(), *scope), {"web", "cron"})
 
+    def test_totals_that_are_read_later_than_the_sums_are_no_brief_process(self):
+        machine = SampledMachine().thread([(0.004, RUN), (0.004, SLEEP)] * 100, name="web")
+        web = machine.threads[0]
+        for time in web.moments():
+            machine.file(f"/proc/{PID}/stat", machine.stat(web, time, [web]).replace(" 0 0 0 20 0 1 ", f" {int(time > 0.1)} 0 0 20 0 1 "), time + 1e-9)
+        self.assertEqual(self.names(machine.interrupted(0.6), "-p", str(PID)), {"web"})
+
     def test_a_cgroup_with_a_process_that_joins_later(self):
         machine = self.machine().file("/sys/fs/cgroup/jobs/cgroup.procs", f"{STRANGER + 1}\n")
         self.assertEqual(self.names(machine.file("/sys/fs/cgroup/jobs/cgroup.procs", f"{STRANGER + 1}\n{STRANGER}\n", 0.3).interrupted(0.9), "-G", "/jobs"), {"db", "cron"})
