@@ -34,10 +34,6 @@ struct task {
 	struct polled_wait found; /* if it has run; the state is WALL_NONE if it is runnable */
 
 	/* For collect/wait_places.c and collect/schedule.c. */
-	struct {
-		uint64_t sp, pc;
-		struct thread_state state;
-	} place; /* of the last wait whose stack was read */
 	struct awaited awaited; /* in the wait of the last poll */
 	bool stands_in; /* its wait is a runtime's own, and gives way to those that are parked */
 	pid_t own_id; /* in its own PID namespace; 0 until it is asked for */

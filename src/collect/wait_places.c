@@ -34,12 +34,16 @@ static struct thread_state place(struct wait_places *places, struct task *task,
 
 	if (!is_in_doubt && found->wait.is_passive && found->wait.state != WALL_SLEEP)
 		return state;
+
+	uint64_t key =
+		hash_mix(hash_mix(hash_mix(1, (uint64_t)task->thread), found->sp), found->pc);
+	struct known_place *known = &places->known[key >> (64 - KNOWN_PLACE_BITS)];
+
 	if (!live_stacks_read_wait(places->stacks, (struct far_end){ task->process, task->thread },
-				   found,
-				   task->place.sp == found->sp && task->place.pc == found->pc))
-		return is_in_doubt ? task->place.state
-				   : (struct thread_state){ found->wait,
-							    .frame = task->place.state.frame };
+				   found, known->key == key))
+		return is_in_doubt
+			       ? known->state
+			       : (struct thread_state){ found->wait, .frame = known->state.frame };
 	if (is_in_doubt && walk->waits) {
 		locks_settle_as(walk->waits, &state.wait);
 		state.wait.is_for_gil = walk->is_for_gil;
@@ -47,9 +51,8 @@ static struct thread_state place(struct wait_places *places, struct task *task,
 		locks_settle(&calls->code, &places->stacks->stack, &state.wait);
 	}
 	state.frame = calls_frame(calls, &places->stacks->stack);
-	task->place.sp = found->sp;
-	task->place.pc = found->pc;
-	return task->place.state = state;
+	*known = (struct known_place){ key, state };
+	return state;
 }
 
 /* On a whole machine, most threads wait for what is never to come. */

@@ -283,6 +283,13 @@ class Ways(Recorded):
             workload = self.verdict_is("Blocked.Disk", "sh", "-c", script, under=ON_ONE_CPU)
             self.assertAlmostEqual(shares(workload)["Running"], workload["cpus_used"], delta=0.25)
 
+    @needs_functions
+    def test_brief_waits_in_several_places_keep_their_callers(self):
+        if not self.has_a_disk():
+            self.skipTest("fsync hardly waits here")
+        where = self.verdict_is("Blocked.Disk", "./planted", "nested-syncs")["verdict"]["where"]
+        self.assertGreater(sum(place["share"] for place in where if place["module"] == "planted"), 0.75, where)
+
     def test_a_child_that_nobody_waits_for_counts_once(self):
         workload = self.record("--", "sh", "-c", "./planted user slow 100 & exec ./planted sleep slow 800")
         self.assertTrue(0.01 < workload["cpus_used"] < 0.9, workload["cpus_used"])

@@ -19,6 +19,7 @@
 #include <sys/prctl.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define NAMED __attribute__((noinline))
@@ -151,6 +152,29 @@ static void only_syncs(void)
 
 	for (int round = 0; round < 4 * rounds; round++)
 		need(write(file, "row\n", 4) == 4 && !fsync(file));
+	unlink("journal");
+}
+
+static NAMED void append_row(int file)
+{
+	need(write(file, "row\n", 4) == 4 && !fsync(file));
+}
+
+static NAMED void commit_row(int file)
+{
+	append_row(file);
+	need(!fdatasync(file));
+}
+
+/* Each wait is at another depth of the stack than the one before. */
+static void nested_syncs(void)
+{
+	int file = open("journal", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+	for (time_t end = time(NULL) + 3; time(NULL) < end;) {
+		append_row(file);
+		commit_row(file);
+	}
 	unlink("journal");
 }
 
@@ -395,6 +419,7 @@ int main(int argc, char **argv)
 		      { "dense-faults", dense_faults },
 		      { "disk", disk },
 		      { "only-syncs", only_syncs },
+		      { "nested-syncs", nested_syncs },
 		      { "short-turns", short_turns },
 		      { "ping-pong", ping_pong },
 		      { "sleep", nap },
