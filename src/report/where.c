@@ -146,6 +146,20 @@ static struct hotspots hotspots_of_actor(const struct workload *workload, const 
 			   arena);
 }
 
+/* Its stacks are then all of the waits in between, and are not where it ran. */
+static bool ran_unsampled(const struct actor *peer)
+{
+	double sampled = 0;
+
+	if (!peer || actor_state(peer) != WALL_RUNNING)
+		return false;
+	EACH (ns, peer->frame_ns)
+		sampled += *ns;
+	for (enum wall_column state = WALL_DISK; state <= WALL_OTHER; state++)
+		sampled -= peer->thread_ns[state];
+	return sampled < LEAST_CAUSE_SHARE * peer->thread_ns[WALL_RUNNING];
+}
+
 static int compare_groups(const void *a, const void *b)
 {
 	const struct actor *first = ((const struct group_row *)a)->actor,
@@ -235,7 +249,7 @@ void where_find(struct workload *workload, bool sums_cores, struct arena *arena)
 	find_explanations(workload);
 	if (!verdict->cause)
 		return;
-	if (verdict->breakdown->on)
+	if (verdict->breakdown->on && !ran_unsampled(tie_peer(verdict->breakdown->on)))
 		workload->where_of_peer = hotspots_of_actor(
 			workload, tie_peer(verdict->breakdown->on), MAX_CULPRITS, arena);
 	verdict->doubts |= doubts_of_place(workload);

@@ -255,3 +255,9 @@ class Wakers(Case):
                      arrives(900, 1), ends(1000, 1), ends(1000, 2, 1)]
             told = re.search(r"app, on a pipe +1 +0.89\n +for app, pid (\d+), which was sleeping", self.spire("-v", input="".join(lines)).out)
             self.assertEqual(int(told[1]) if told else 0, waker)
+
+    def test_a_waker_that_mostly_ran_is_not_placed_in_its_wait(self):
+        lines = [arrives(0, 1), arrives(0, 2, 1), blocks(0, 2, switch_text.SLEEP, 1, caller="nap"), blocks(10, 1, switch_text.MUTEX),
+                 arrives(100, 2, 1), head(900, 2, 1) + "sched:sched_waking: comm=app pid=1 prio=120 target_cpu=000\n",
+                 arrives(900, 1), ends(901, 2, 1), ends(1000, 1)]
+        self.assertIn("held by app, pid 2, which was running. ", self.workload(input="".join(lines))["summary"])
