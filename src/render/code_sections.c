@@ -13,6 +13,8 @@
 #define LEAST_DETAILED_SHARE 0.1
 
 enum { WHERE_ROWS = 3, HOTSPOT_ROWS = 5, DETAILED_ROWS = 2, MOST_OTHER_EVENTS = 3 };
+/* After a colon, as in cycles:uppp. */
+enum { MOST_MODIFIERS = 5 };
 /* In the columns of a terminal. */
 enum { SHARE_WIDTH = 6, MOST_TITLE_WIDTH = 16, ASIDE_MARGIN = 24, LEAST_NAME_WIDTH = 24 };
 
@@ -78,13 +80,30 @@ const char *code_weight_words(const struct event *event)
 	return !event ? "nothing" : event->wall ? "the elapsed time" : event->name;
 }
 
+/* Events whose names are long mostly differ at their ends, or after the subsystem of a tracepoint.
+ */
+static const char *event_title(struct sections *out, const struct event *event)
+{
+	struct span name = span_of(event->name), first = span_cut(&name, ':');
+	int half = MOST_TITLE_WIDTH / 2;
+
+	if (text_width(event->name) <= MOST_TITLE_WIDTH ||
+	    text_width(event->name) != (int)strlen(event->name))
+		return event->name;
+	name = name.length > MOST_MODIFIERS ? name : first;
+	if (name.length <= MOST_TITLE_WIDTH)
+		return section_words(out, "%.*s", (int)name.length, name.at);
+	return section_words(out, "%.*s…%.*s", half - 1, name.at, half,
+			     name.at + name.length - half);
+}
+
 static void add_brief_hotspot(struct sections *out, const struct hotspots *list,
 			      const struct hotspot *hotspot)
 {
 	const char **asides = section_extras(out)->asides;
 
 	for (size_t i = 0; i <= MIN(list->events.count, MOST_OTHER_EVENTS); i++) {
-		const char *title = i			 ? list->events.at[i - 1]->name
+		const char *title = i			 ? event_title(out, list->events.at[i - 1])
 				    : list->events.count ? (list->of->wall ? "time" : list->name)
 							 : "";
 

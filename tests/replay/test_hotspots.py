@@ -16,6 +16,11 @@ class Arithmetic(Case):
         self.assertEqual((workload["verdict"]["node"], places(workload["verdict"]["where"])), ("Running.Kernel.System_Calls", [("log_byte", 1)]))
         self.assertEqual([places(workload["hotspots"][0][key]) for key in ["calls", "callers"]], [[("write", 1)], [("main", 1)]])
 
+    def test_events_with_long_names_get_titles_that_differ(self):
+        events = ["cpu-clock", "syscalls:sys_enter_write", "mem_load_retired.l2_miss:ppp", "mem_load_retired.l3_miss:ppp"]
+        text = "".join(f"app 1 [000] {100 + n / 1000:.6f}: 1000000 {event}: 1000 sum+0x1 (/app)\n" for n in range(200) for event in events)
+        self.assertRegex(self.spire(input=text).out, r"cpu-clock +sys_enter_write +mem_loa….l2_miss +mem_loa….l3_miss")
+
     def test_where_follows_the_node(self):
         for stacks, node, where in [([FAULT] * 40 + [SUM] * 60, "Running.Kernel.Page_Faults", "fill"), ([FAULT] * 10 + [SUM] * 90, "Running.User", "sum")]:
             verdict = self.workload(input=script(*stacks))["verdict"]
