@@ -70,6 +70,8 @@ struct sampled_time {
 	double cpu; /* summed over threads, like the rest */
 	double user, library, system,
 		faults; /* the second and fourth are parts of the one before */
+	double unseen; /* of the span, the share without samples, if they leave the kernel out; or 0
+			*/
 };
 
 /* What spire-perf itself has watched. */
@@ -108,6 +110,8 @@ struct recording {
 	struct thread_timeline timeline;
 	enum watched watched;
 	uint32_t cpus_seen; /* on which the switch records had its threads; or 0 */
+	uint32_t most_running; /* of its threads at one time, by those records; or 0 */
+	double switched_seconds; /* their CPU time by those; or 0 */
 	struct actors programs, cgroups; /* of a watched run; the first also with --by command */
 	bool misses_starts; /* of processes that ended unseen; their estimate is that of "[too
 			       brief]" */

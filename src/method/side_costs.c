@@ -33,12 +33,18 @@ static double share(const struct walltime_rows *rows, enum wall_node node)
 	return fmax(rows->shares[node], 0);
 }
 
-/* Others can have taken only what it did not use of its CPUs, and only what they did use. */
-void side_costs_of_queue(struct walltime_rows *rows)
+/*
+ * Others can have taken only what it did not use of its CPUs, and only what they did use. Where no
+ * record names a CPU, it has as many as it ever used at once.
+ */
+void side_costs_of_queue(struct walltime_rows *rows, const struct recording *recording)
 {
-	double queue = share(rows, NODE_WAITING_FOR_CPU) - rows->throttled,
+	double usable = isnan(rows->cpus_available) && recording->most_running
+				? recording->most_running
+				: rows->cpus_available,
+	       queue = share(rows, NODE_WAITING_FOR_CPU) - rows->throttled,
 	       runnable = share(rows, NODE_RUNNING) + queue,
-	       unused = runnable - rows->cpus_used / rows->cpus_available,
+	       unused = runnable - rows->cpus_used / usable,
 	       taken = runnable * rows->cpus_taken / (rows->cpus_taken + rows->cpus_used);
 
 	if (!isnan(unused) && queue > 0 && share(rows, NODE_RUNNING) > 0)

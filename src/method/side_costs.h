@@ -6,7 +6,7 @@
 #include "method/wall_nodes.h"
 
 /* Sets .own_queue. */
-void side_costs_of_queue(struct walltime_rows *rows);
+void side_costs_of_queue(struct walltime_rows *rows, const struct recording *recording);
 /* For a whole run: sets .trips, .transfers, .copying and .reclaim, and takes the starts of programs
  * out of the running shares. */
 void side_costs_of_run(struct walltime_rows *rows, const struct recording *recording);

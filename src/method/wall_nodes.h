@@ -64,6 +64,7 @@ struct walltime_rows {
 	double timeslice_seconds; /* on a CPU, between two context switches */
 	bool was_watched; /* the source told the states, rather than just the CPU time */
 	bool was_sampled; /* the running share is divided by the stacks of samples */
+	bool omits_kernel; /* those are of user mode only */
 	bool has_guessed_faults; /* their time, from their count */
 	bool rests_on_disk_calls; /* without that estimate, something else would be found */
 	enum wall_node found;

@@ -124,6 +124,7 @@ static void share_sampled(struct walltime_rows *rows, const struct sampled_time 
 	rows->library = each * time->library;
 	rows->cpus_used = time->cpu / rows->seconds;
 	rows->was_sampled = true;
+	rows->omits_kernel = time->unseen > 0;
 }
 
 /* Counts for each CPU, or of a whole machine, include its idle time. */
@@ -170,6 +171,8 @@ static struct walltime_rows measure(const struct selection *selection, const str
 			fmin(running_seconds(selection, totals, cpu) / rows.seconds, 1);
 		rows.shares[NODE_BLOCKED] = 1 - rows.shares[NODE_RUNNING];
 	}
+	if (isnan(cpu) && !selection->whole && selection_recording(selection)->switched_seconds > 0)
+		cpu = selection_recording(selection)->switched_seconds;
 	rows.cpus_used = cpu / rows.seconds;
 	rows.timeslice_seconds = cpu / times.switches;
 	if (has_samples)
@@ -179,7 +182,7 @@ static struct walltime_rows measure(const struct selection *selection, const str
 	if (isnan(rows.cpus_available) && selection_recording(selection)->cpus_seen &&
 	    rows.was_watched)
 		rows.cpus_available = selection_recording(selection)->cpus_seen;
-	side_costs_of_queue(&rows);
+	side_costs_of_queue(&rows, selection_recording(selection));
 	if (!selection->whole && rows.was_watched)
 		side_costs_of_run(&rows, selection_recording(selection));
 	return rows;

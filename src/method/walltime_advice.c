@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* From this share of the time in the queue behind other programs on, no CPU is free. */
+/* From this share of the time in the queue on, no CPU is free, unless a count of them says so. */
 #define NOTABLE_QUEUE 0.1
 /* Linux delays an acknowledgement by 40 ms. */
 #define LEAST_DELAYED_SECONDS 0.035
@@ -10,8 +10,12 @@
 
 bool walltime_fills_cpus(const struct walltime_rows *rows)
 {
+	double queue = rows->shares[NODE_WAITING_FOR_CPU];
+
+	if (isnan(rows->cpus_available))
+		return queue > NOTABLE_QUEUE;
 	return rows->cpus_used > rows->cpus_available - 0.5 ||
-	       rows->shares[NODE_WAITING_FOR_CPU] - rows->own_queue > NOTABLE_QUEUE;
+	       queue - rows->own_queue > NOTABLE_QUEUE;
 }
 
 static const char *advice_on_peer(const struct tie *on)

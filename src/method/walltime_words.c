@@ -24,7 +24,8 @@ enum {
 const char *walltime_title(const struct walltime_rows *rows, enum wall_node node)
 {
 	if (node == NODE_BLOCKED && !rows->was_watched)
-		return "Blocked, or no CPU free";
+		return rows->omits_kernel ? "In the kernel, or not running"
+					  : "Blocked, or no CPU free";
 	return node == NODE_NETWORK && rows->idle > rows->shares[node] / 2 ? "Idle, awaiting input"
 									   : wall_nodes[node].title;
 }
@@ -210,7 +211,8 @@ static bool is_blocked(enum wall_node node)
 
 static struct step next_step(const struct method_context *context)
 {
-	enum wall_node found = ((const struct walltime_rows *)context->own->rows)->found;
+	const struct walltime_rows *rows = context->own->rows;
+	enum wall_node found = rows->found;
 	const bool *limits = context->recording->limits;
 	bool is_unseen =
 		limits[LIMIT_WAITS_UNSEEN] && (is_blocked(found) || found == NODE_UNOBSERVED);
@@ -218,6 +220,9 @@ static struct step next_step(const struct method_context *context)
 	if (found == NODE_SYSTEM_CALLS && limits[LIMIT_NO_KERNEL_SAMPLES])
 		return (struct step){ TOOL_RECORD_AS_ROOT,
 				      xstrdup("find which function makes the calls"), NULL };
+	if (found == NODE_KERNEL && rows->omits_kernel)
+		return (struct step){ TOOL_RECORD_AS_ROOT,
+				      xstrdup("find what it does in the kernel"), NULL };
 	if (is_unseen || is_blocked(found))
 		return (struct step){ is_unseen ? TOOL_RECORD_AS_ROOT : TOOL_RECORD,
 				      xstrdup("find what it waits for, and in which function"),

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "counts/event_table.h"
 #include "method/walltime_words.h"
+#include "render/no_verdict.h"
 
 /* Hotspots with less than this share of the samples in the user's own code need stacks. */
 #define LEAST_OWN_SHARE 0.5
@@ -308,6 +309,8 @@ struct next_step next_step_of(const struct workload *workload)
 		return after_verdict(workload);
 	if (outcome == OUTCOME_WAITING)
 		return run_perf(workload, "find where it waits", "record -g", "context-switches");
+	if (workload_is_partly_sampled(workload))
+		return record_it(workload, TOOL_RECORD, "find where the rest of the time goes");
 	if ((totals->sampled && !totals->is_ipc) ||
 	    walltime_is_mostly_unobserved(workload_walltime(workload)))
 		return (struct next_step){ 0 };

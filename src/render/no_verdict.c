@@ -6,8 +6,16 @@
 #include "render/code_sections.h"
 #include "render/code_words.h"
 
-/* Idle CPUs are mentioned from this share of the samples on. */
+/* Idle CPUs, and time without samples, are mentioned from this share on. */
 #define NOTABLE_SHARE 0.05
+
+bool workload_is_partly_sampled(const struct workload *workload)
+{
+	const struct sampled_time *time = &workload->analysis->recording->sampled_time;
+
+	return !workload->place.kind && !workload_walltime(workload)->was_watched &&
+	       !(time->running > 0) && time->unseen > NOTABLE_SHARE;
+}
 
 static void add_lack(char **text, const struct workload *workload)
 {
@@ -24,6 +32,11 @@ static void add_lack(char **text, const struct workload *workload)
 		text_append(text, "no event was counted beside %s and %s.", time, work);
 	else if (!isnan(totals->throughput))
 		text_append(text, "the model has none of these events.");
+	else if (workload_is_partly_sampled(workload))
+		text_append(text,
+			    "the samples are of user mode only, and for %.0f%% of the elapsed time "
+			    "it was in the kernel or not running.",
+			    100 * workload->analysis->recording->sampled_time.unseen);
 	else if (totals->pmu && !has_hardware_counts(totals))
 		text_append(text, "nothing was counted on %s.", totals->pmu);
 	else if (totals->events.count && event_has_only_samples(totals->events.at->event))

@@ -8,11 +8,17 @@
 
 /* A window of that length, in which that much CPU time was sampled. */
 void sampled_time_add(struct sampled_time *time, double seconds, double cpu);
-/*
- * Divides it by the stacks of the clock's column. All is zero where the samples would mislead.
- * is_steady: the clock ticks whenever the program runs, and no sample was lost.
- */
+
+/* What else is known of the samples. */
+struct sampled_clock {
+	uint32_t column;
+	bool is_steady; /* it ticks whenever the program runs, and no sample was lost */
+	bool omits_kernel;
+	double switched_seconds; /* the CPU time by the switch records, or 0 */
+};
+
+/* Divides it by the stacks of the clock. Where the samples would mislead, only unseen is left. */
 struct sampled_time sampled_time_finish(struct sampled_time time, const struct calls *calls,
-					uint32_t column, bool is_steady);
+					struct sampled_clock clock);
 
 #endif

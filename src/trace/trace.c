@@ -195,6 +195,17 @@ static void give_calls(struct trace *trace)
 		module_drop_source(*module);
 }
 
+static void divide_sampled_time(struct trace *trace, uint32_t clock)
+{
+	const struct event *event = windows_event(&trace->windows, clock);
+
+	trace->recording->sampled_time = sampled_time_finish(
+		trace->windows.time, trace->calls,
+		(struct sampled_clock){ clock, !trace->has_gaps && event_is_software_clock(event),
+					event->privilege == PRIVILEGE_USER,
+					trace->recording->switched_seconds });
+}
+
 int trace_finish(struct trace *trace, struct error *error)
 {
 	struct windows *windows = &trace->windows;
@@ -212,7 +223,11 @@ int trace_finish(struct trace *trace, struct error *error)
 	programs_finish(trace->recording, &trace->machine);
 	if (trace->folds.journal)
 		journal_write_sums(trace->folds.journal);
-	trace->recording->cpus_seen = is_polled ? 0 : trace->wall.cpus;
+	if (!is_polled) {
+		trace->recording->cpus_seen = trace->wall.cpus;
+		trace->recording->most_running = trace->wall.most_running;
+		trace->recording->switched_seconds = trace->wall.cpu_ns / 1e9;
+	}
 	trace->calls->history.clock = clock;
 	folds_share_runnable(&trace->folds, clock);
 	if (is_polled && name_polled_columns(trace, error))
@@ -220,9 +235,7 @@ int trace_finish(struct trace *trace, struct error *error)
 	if (has_stacks(trace))
 		give_calls(trace);
 	if (!is_polled && !trace->is_of_machine && clock != NO_NAME && !windows->by_reads)
-		trace->recording->sampled_time = sampled_time_finish(
-			windows->time, trace->calls, clock,
-			!trace->has_gaps && event_is_software_clock(windows_event(windows, clock)));
+		divide_sampled_time(trace, clock);
 	return folds_name_parts(&trace->folds, error) ||
 			       part_sums_emit(&trace->folds.parts, windows->columns.at,
 					      windows->columns.count, !is_polled, windows->batcher,

@@ -124,6 +124,7 @@ int wall_clock_advance(struct wall_clock *wall, uint64_t time, struct error *err
 
 	for (int column = WALL_RUNNING; column <= WALL_UNSURE; column++)
 		shares[column] = claims[column] * (column < WALL_DISK ? each : each_held);
+	wall->most_running = MAX(wall->most_running, claims[WALL_RUNNING]);
 	wall->cpu_ns += claims[WALL_RUNNING] * (double)(time - wall->charged);
 	wall->runnable_share += each * (double)(time - wall->charged);
 	wall->held_share += each_held * (double)(time - wall->charged);

@@ -19,6 +19,7 @@ struct wall_clock {
 	uint64_t charged; /* the totals reach up to this time */
 	double totals[WALL_COUNT]; /* in ns */
 	double cpu_ns; /* the sum over threads of their running time */
+	uint32_t most_running; /* threads at one time */
 	VECTOR(struct wall_thread) threads; /* that live, numbered by the index */
 	struct keys index;
 	uint32_t claims[WALL_COUNT]; /* how many threads in each state have a claim on the time */

@@ -30,6 +30,25 @@ class Arithmetic(Case):
         self.assertEqual(sorted(self.parts("thread", *lines).values(), key=len),
                          [{"time": 300, "running": 300}, {"time": 700, "running": 400, "runqueue": 300}])
 
+    def test_threads_that_queue_behind_each_other_where_no_record_names_a_cpu(self):
+        """Four threads take turns of 100 ms on two CPUs. With a stranger on those for half of the time, that is the cause."""
+        for busy_ms, node in (100, "Running"), (50, "Waiting_For_CPU"):
+            lines = [line for tid in range(1, 5) for line in (arrives(0, tid), leaves(0, tid, how="preempt"))]
+            for turn in range(10):
+                pair = 1 + turn % 2 * 2, 2 + turn % 2 * 2
+                lines += [arrives(100 * turn, tid) for tid in pair] + [leaves(100 * turn + busy_ms, tid, how="preempt") for tid in pair]
+            workload = self.of(*(line.replace("[000] ", "") for line in lines + [ends(1000, tid) for tid in range(1, 5)]))
+            self.assertEqual((workload["verdict"]["node"], workload["cpus_available"]), (node, None))
+
+    def test_what_a_clock_of_user_mode_leaves_of_the_running_time_is_the_kernels(self):
+        samples = [clock(ms, 1, "work").replace("cpu-clock:", "cpu-clock:u:") for ms in range(25, 1000, 25)]
+        workload = self.of(arrives(0, 1), *samples, ends(1000, 1))
+        self.assertEqual(workload["verdict"]["node"], "Running.Kernel")
+        self.assertAlmostEqual(workload["verdict"]["speedup"], 1000 / 390, places=2)
+        without_switches = self.of(*samples)
+        self.assertRegex(without_switches["summary"], r"No verdict: .* for (59|60)% of the elapsed time it was in the kernel or not running")
+        self.assertIn("spire-perf record", without_switches["next"])
+
     def test_reasons(self):
         for function, state, reason in [("io_schedule", "D", "disk"), ("__x64_sys_fsync", "S", "disk"), ("unheard_of", "D", "disk"),
                                         ("hrtimer_nanosleep", "S", "sleep"), ("anon_pipe_write", "S", "pipe"),
