@@ -135,8 +135,10 @@ static void add_hotspots(struct sections *out, const struct hotspots *list, cons
 			continue;
 		}
 		for (size_t i = 0; i < list->events.count; i++)
-			text_append(&others, "%s%s %.1f%%", i ? ", " : "", list->events.at[i]->name,
-				    100 * hotspot->event_shares[i]);
+			if (hotspot->event_shares[i] > 0 || out->medium == FOR_DATA)
+				text_append(&others, "%s%s %.1f%%", others ? ", " : "",
+					    list->events.at[i]->name,
+					    100 * hotspot->event_shares[i]);
 		section_text(out, "function", "Function", hotspot_name(hotspot));
 		add_module(out, hotspot->module, hotspot_line(hotspot));
 		section_bars(out, "share", share_title, COLUMN_SHARE, hotspot->share);
