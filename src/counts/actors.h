@@ -28,6 +28,7 @@ struct actor {
 		uint32_t pid;
 		double elapsed, thread_ns; /* the second while it could run */
 	} longest;
+	double most_cpu_ns; /* of one of its processes */
 	const char *file; /* that its longest process worked on, or NULL */
 };
 

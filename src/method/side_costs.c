@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-/* The kernel's time to fork, execute and end a program is at most this, and the loader's about
- * that. */
+/* The kernel's time to fork, execute and end a program is at most this, and the user time about
+ * that: the loader's, and all of a process that no clock tick met. */
 #define MOST_START_SECONDS 3e-3
-#define LOADER_SECONDS 0.3e-3
+#define LOADER_SECONDS 0.6e-3
 /* To fork and reap a brief process takes its parent up to this share of the child's time. */
 #define PARENT_SHARE 0.5
 /* With more time than this to each wait, what the other end does matters more than the trip. */
@@ -57,19 +57,18 @@ static double share_of_cpu(const struct walltime_rows *rows, double seconds)
 	return share(rows, NODE_RUNNING) * seconds / (rows->cpus_used * rows->seconds);
 }
 
-/* The CPU seconds of processes that did more than start: each program's longest, at least. */
+/* The CPU seconds of processes that did more than start: each program's busiest, at least. */
 static double lasting_seconds(const struct actors *programs)
 {
 	double all = 0;
 
 	EACH (program, *programs) {
-		double running = program->thread_ns[WALL_RUNNING] / 1e9;
+		double busiest = program->most_cpu_ns / 1e9 - MOST_START_SECONDS,
+		       beyond_starts = program->thread_ns[WALL_RUNNING] / 1e9 -
+				       fmax(program->starts, 1) * MOST_START_SECONDS;
 
 		if (strcmp(program->name, UNPOLLED_NAME) != 0)
-			all += fmax(
-				fmin(program->longest.thread_ns / 1e9, running) -
-					MOST_START_SECONDS,
-				fmax(running - fmax(program->starts, 1) * MOST_START_SECONDS, 0));
+			all += fmax(fmax(busiest, beyond_starts), 0);
 	}
 	return all;
 }

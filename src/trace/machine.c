@@ -26,7 +26,7 @@ static void set_name(struct thread *thread, struct span name)
 	name.length = MIN(name.length, sizeof(thread->name) - 1);
 	if (!span_is(name, thread->name)) {
 		thread->is_saved = false;
-		thread->elapsed = thread->thread_ns = 0;
+		thread->elapsed = thread->thread_ns = thread->cpu_ns = 0;
 	}
 	*(char *)mempcpy(thread->name, name.at, name.length) = '\0';
 }

@@ -14,6 +14,7 @@ struct thread {
 	struct maps *maps;
 	bool is_uncounted; /* it was started, and is not among the starts of any program yet */
 	double elapsed, thread_ns; /* as in struct longest_process, since it got its name */
+	double cpu_ns; /* of a process, since then too */
 };
 
 /* Zero it and set the code, which it borrows. */

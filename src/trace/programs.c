@@ -31,6 +31,8 @@ uint32_t programs_add_row(struct recording *recording, struct machine *machine,
 		process->elapsed += row->value;
 		process->thread_ns += row->thread_ns;
 	}
+	process->cpu_ns += row->state == WALL_RUNNING ? row->thread_ns : 0;
+	program->most_cpu_ns = MAX(program->most_cpu_ns, process->cpu_ns);
 	if (process->elapsed > program->longest.elapsed)
 		program->longest =
 			(struct longest_process){ row->pid, process->elapsed, process->thread_ns };

@@ -173,6 +173,12 @@ class Commands(Tied):
         self.assertIn("It started 300 processes: tr 300.", self.assertOn(self.script(0.0025, 300), "Running.Starting_Programs")["summary"])
         self.assertOn(self.script(0.05, 20), "Running.User")
 
+    def test_a_shell_that_reads_from_its_subshells(self):
+        machine = SampledMachine().thread([(0.001, RUN), *[(0.0006, READ), (0.0004, KERNEL)] * 1000], name="sh")
+        for pid, start in ((PID + 1 + n, 0.001 + n * 0.001) for n in range(1000)):
+            machine.child([(0.0003, KERNEL), (0.0003, RUN)], pid, name="sh", start=start).forks(start, pid, PID)
+        self.assertShares(self.replay(with_pipe(machine, STRANGER)), {"Running.Starting_Programs": 0.9}, delta=0.2)
+
     def test_a_process_that_lasts_is_not_part_of_the_starts(self):
         """400 starts take 0.2 s, and the parent may be charged half as much. Then come 0.8 s in the shell itself or in one more child."""
         for work, node in (RUN, "Running.User"), (KERNEL, "Running.Kernel.System_Calls"):
