@@ -70,8 +70,8 @@ struct sampled_time {
 	double cpu; /* summed over threads, like the rest */
 	double user, library, system,
 		faults; /* the second and fourth are parts of the one before */
-	double unseen; /* of the span, the share without samples, if they leave the kernel out; or 0
-			*/
+	bool omits_kernel;
+	double unseen; /* the share of the span that then has no samples */
 };
 
 /* What spire-perf itself has watched. */

@@ -124,7 +124,7 @@ static void share_sampled(struct walltime_rows *rows, const struct sampled_time 
 	rows->library = each * time->library;
 	rows->cpus_used = time->cpu / rows->seconds;
 	rows->was_sampled = true;
-	rows->omits_kernel = time->unseen > 0;
+	rows->omits_kernel = time->omits_kernel;
 }
 
 /* Counts for each CPU, or of a whole machine, include its idle time. */

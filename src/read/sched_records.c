@@ -360,11 +360,13 @@ static void warn(const struct scheduler *scheduler)
 
 	EACH (task, scheduler->tasks)
 		seen += task->was_seen;
-	if (seen > 1 && !scheduler->has_exits && scheduler->may_lack_exits)
+	if (seen > 1 && !scheduler->has_exits && scheduler->may_lack_exits) {
+		scheduler->trace->has_gaps = true;
 		warnings_add(&recording->warnings, "no-exits",
 			     "the text does not tell when threads end, so one that has ended may "
-			     "count as "
-			     "running. Use perf script --show-switch-events --show-task-events");
+			     "count as running. Use perf script --show-switch-events "
+			     "--show-task-events");
+	}
 	if (!scheduler->trace->windows.wall_columns[WALL_TIME] && scheduler->has_switch_samples)
 		warnings_add(&recording->warnings, "waits-not-timed",
 			     "sched:sched_switch alone tells where threads left the CPU, not for "

@@ -80,8 +80,7 @@ const char *code_weight_words(const struct event *event)
 	return !event ? "nothing" : event->wall ? "the elapsed time" : event->name;
 }
 
-/* Events whose names are long mostly differ at their ends, or after the subsystem of a tracepoint.
- */
+/* A long name loses its modifiers or a tracepoint's subsystem, and then its middle. */
 static const char *event_title(struct sections *out, const struct event *event)
 {
 	struct span name = span_of(event->name), first = span_cut(&name, ':');

@@ -39,7 +39,8 @@ char *phrase_extent(const struct workload *workload)
 		text_append(&text, "%s s elapsed, ", number_brief(totals->seconds).text);
 	if (totals->cpu_seconds > 0)
 		text_append(&text, "%s s %s time%s, ", number_brief(totals->cpu_seconds).text,
-			    workload->analysis->recording->sampled_time.unseen > 0 ? "user" : "CPU",
+			    workload->analysis->recording->sampled_time.omits_kernel ? "user"
+										     : "CPU",
 			    usage);
 	if (totals->sampled && !totals->timed)
 		text_append(&text, "no time stamps");

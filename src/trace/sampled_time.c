@@ -34,11 +34,13 @@ struct sampled_time sampled_time_finish(struct sampled_time time, const struct c
 	bool sees_all =
 		clock.is_steady && (clock.omits_kernel ? clock.switched_seconds > 0 : kernel > 0);
 
+	time.omits_kernel = clock.omits_kernel;
 	time.unseen = clock.omits_kernel && time.span > 0 ? 1 - time.running / time.span : 0;
 	if (samples < LEAST_SAMPLES || !(time.running > 0) ||
 	    sums[ACTIVITY_UNKNOWN] > MOST_UNKNOWN * all ||
 	    (!sees_all && time.running < LEAST_SEEN * time.span))
-		return (struct sampled_time){ .unseen = time.unseen };
+		return (struct sampled_time){ .omits_kernel = time.omits_kernel,
+					      .unseen = time.unseen };
 	time.user = time.cpu - each * kernel;
 	if (sees_all && clock.omits_kernel)
 		time.cpu = fmax(time.cpu, clock.switched_seconds);

@@ -17,7 +17,7 @@ struct sampled_clock {
 	double switched_seconds; /* the CPU time by the switch records, or 0 */
 };
 
-/* Divides it by the stacks of the clock. Where the samples would mislead, only unseen is left. */
+/* Divides it by the stacks of the clock. Where the samples would mislead, it has no seconds. */
 struct sampled_time sampled_time_finish(struct sampled_time time, const struct calls *calls,
 					struct sampled_clock clock);
 

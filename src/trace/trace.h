@@ -32,7 +32,7 @@ struct trace {
 		double span, elapsed, cpu; /* in ns: the run, the time in which any thread could
 					      run, and their CPU time */
 	} weighed; /* as of the last stretch whose samples were weighed */
-	bool has_gaps; /* samples were lost, or throttled */
+	bool has_gaps; /* samples were lost or throttled, or the exits of threads are missing */
 };
 
 void trace_init(struct trace *trace, struct recording *recording, struct batcher *batcher,

@@ -45,6 +45,9 @@ class Arithmetic(Case):
         workload = self.of(arrives(0, 1), *samples, ends(1000, 1))
         self.assertEqual(workload["verdict"]["node"], "Running.Kernel")
         self.assertAlmostEqual(workload["verdict"]["speedup"], 1000 / 390, places=2)
+        # The second thread may have ended long ago.
+        without_exits = self.of(arrives(0, 1), arrives(0, 2, 1), *samples)
+        self.assertEqual(without_exits["verdict"]["node"], "Running")
         without_switches = self.of(*samples)
         self.assertRegex(without_switches["summary"], r"No verdict: .* for (59|60)% of the elapsed time it was in the kernel or not running")
         self.assertIn("spire-perf record", without_switches["next"])
