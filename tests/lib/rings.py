@@ -39,8 +39,8 @@ class SampledMachine(Machine):
         identity = struct.pack("IIQQII", os.major(file.st_dev), os.minor(file.st_dev), file.st_ino, 0, 5, 2)
         return self.side_band(time, 0, 10, struct.pack("IIQQQ", PID, PID, address, 1 << 24, 0) + identity + name)
 
-    def forks(self, time, child, parent, cpu=0):
-        return self.side_band(time, cpu, 7, struct.pack("IIIIQ", child, parent, child, parent, 0))
+    def forks(self, time, child, parent, cpu=0, is_thread=False):
+        return self.side_band(time, cpu, 7, struct.pack("IIIIQ", parent if is_thread else child, parent, child, parent, 0))
 
     def executes(self, time, name, pid=PID, cpu=0):
         return self.side_band(time, cpu, 3, struct.pack("II16s", pid, pid, name.encode()), misc=1 << 13)

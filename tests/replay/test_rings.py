@@ -1,10 +1,9 @@
 """Simulated records of the kernel's ring buffers, on their way to functions."""
 import errno
-import struct
 
 from harness import by_name, codes
 from polls import CHILD, KERNEL, PID, QUEUE, SLEEP, Replayed, run_at
-from rings import AS_USER, SIDE_BAND, SampledMachine
+from rings import AS_USER, SampledMachine
 
 A, B = 0x10000, 0x20000
 
@@ -56,7 +55,7 @@ class Rings(Replayed):
         for options, system, node in ([AS_USER], 0.1, "Running.User"), ([], 0.4, "Running.Kernel.System_Calls"):
             machine = with_two_modules(*options, cpus=16).thread([(0.4, KERNEL), (0.6, run_at(A))])
             for number in range(1500):
-                machine.record(SIDE_BAND, 0, number / 4000, 7, 0, struct.pack("IIIIQQ", PID, PID, 1000 + number, PID, 0, 0))
+                machine.forks(number / 4000, 1000 + number, PID, is_thread=True)
             workload = self.replay(machine)
             self.assertEqual(workload["verdict"]["node"], node)
             self.assertAlmostEqual(by_name(workload["events"], "name")["system_time"]["total"] / 1e9, system, delta=0.02)
