@@ -80,9 +80,8 @@ void live_samples_add_spot(struct live_samples *samples, const struct live_sampl
 
 	samples->spot_seconds += sample->value / 1e9;
 	if (spots_want(&trace->calls->spots, sample->value))
-		spots_add(&trace->calls->spots, &sample->id,
-			  machine_maps(&trace->machine, sample->id.pid), sample->address,
-			  sample->value, &sample->snapshot);
+		trace_add_spot(trace, &sample->id, sample->address, sample->value,
+			       &sample->snapshot);
 }
 
 int live_samples_add(struct live_samples *samples, const struct live_sample *sample,

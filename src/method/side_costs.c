@@ -5,7 +5,7 @@
 /* The kernel's time to fork, execute and end a program is at most this, and the user time about
  * that: the loader's, and all of a process that no clock tick met. */
 #define MOST_START_SECONDS 3e-3
-#define LOADER_SECONDS 0.6e-3
+#define START_USER_SECONDS 0.6e-3
 /* To fork and reap a brief process takes its parent up to this share of the child's time. */
 #define PARENT_SHARE 0.5
 /* With more time than this to each wait, what the other end does matters more than the trip. */
@@ -80,7 +80,7 @@ static void take_out_starts(struct walltime_rows *rows, const struct actors *pro
 	       brief = fmax(rows->cpus_used * rows->seconds - lasting_seconds(programs), 0),
 	       most = share_of_cpu(rows, (1 + PARENT_SHARE) * brief),
 	       user = fmin(fmin(share(rows, NODE_USER), fmax(most / 2, most - kernel)),
-			   share_of_cpu(rows, starts * LOADER_SECONDS)),
+			   share_of_cpu(rows, starts * START_USER_SECONDS)),
 	       system = fmin(fmin(kernel, most - user),
 			     share_of_cpu(rows, starts * MOST_START_SECONDS));
 

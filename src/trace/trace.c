@@ -79,6 +79,13 @@ void trace_weigh(struct trace *trace)
 		weigh(trace, now, false);
 }
 
+void trace_add_spot(struct trace *trace, const struct sample_id *id, uint64_t address,
+		    double weight, const struct snapshot *snapshot)
+{
+	spots_add(&trace->calls->spots, id, machine_maps(&trace->machine, id->pid), address, weight,
+		  snapshot);
+}
+
 static int take_sample(struct trace *trace, const struct observation *seen, struct error *error)
 {
 	struct windows *windows = &trace->windows;

@@ -43,6 +43,9 @@ int trace_observe(struct trace *trace, const struct observation *seen, struct er
 /* Lets the samples so far share the elapsed time so far, if a stretch is over. The owner of a
  * polled trace calls it. */
 void trace_weigh(struct trace *trace);
+/* For a sample that spots_want() has chosen. The snapshot has the registers, and may be NULL. */
+void trace_add_spot(struct trace *trace, const struct sample_id *id, uint64_t address,
+		    double weight, const struct snapshot *snapshot);
 /* Emits the last slice and the parts. */
 int trace_finish(struct trace *trace, struct error *error);
 void trace_free(struct trace *trace);

@@ -130,11 +130,10 @@ int plain_samples_deliver(struct perfdata *perfdata, const struct queued_record 
 
 		if (stacks_want_spot(&perfdata->stacks, sample->column, sample->in_kernel,
 				     sample->value))
-			spots_add(&trace->calls->spots,
-				  &(struct sample_id){ sample->time, sample->pid, sample->tid,
-						       sample->cpu },
-				  machine_maps(&trace->machine, sample->pid), sample->address,
-				  sample->value, NULL);
+			trace_add_spot(trace,
+				       &(struct sample_id){ sample->time, sample->pid, sample->tid,
+							    sample->cpu },
+				       sample->address, sample->value, NULL);
 		if (is_plain ? windows_add(&trace->windows, sample->time, sample->column,
 					   sample->value, error)
 			     : observe(perfdata, sample, error))

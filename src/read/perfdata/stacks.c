@@ -304,10 +304,9 @@ void stacks_add_spot(struct stacks *stacks, const struct queued_record *item)
 {
 	struct snapshot snapshot = stack_fields_snapshot(unpack(item, false));
 
-	spots_add(&stacks->trace->calls->spots,
-		  &(struct sample_id){ item->time, item->pid, item->tid, item->cpu },
-		  machine_maps(&stacks->trace->machine, item->pid), item->address, item->value,
-		  &snapshot);
+	trace_add_spot(stacks->trace,
+		       &(struct sample_id){ item->time, item->pid, item->tid, item->cpu },
+		       item->address, item->value, &snapshot);
 }
 
 /* user is NULL if that part has not come. */
